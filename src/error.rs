@@ -1,0 +1,225 @@
+//! What can be wrong with a query's input.
+
+use core::fmt;
+
+/// One end of a time step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Frame {
+    /// The positions at t = 0.
+    Start,
+    /// The positions at t = 1.
+    End,
+}
+
+/// Input that has no answer. Indices count from 0.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Error {
+    /// A point holds a NaN or an infinity.
+    #[non_exhaustive]
+    NonFinitePoint {
+        /// Its index in the array that was passed.
+        point: usize,
+        /// Which array, when the call takes two.
+        frame: Option<Frame>,
+    },
+    /// A query of a batch holds a NaN or an infinity.
+    #[non_exhaustive]
+    NonFiniteQuery {
+        /// Its index in the batch.
+        query: usize,
+        /// Which of its points.
+        point: usize,
+        /// At which end of the step.
+        frame: Frame,
+    },
+    /// A number is outside its range, such as a negative gap.
+    #[non_exhaustive]
+    InvalidParameter {
+        /// The parameter, such as `"gap"`.
+        name: &'static str,
+        /// What was passed.
+        value: f64,
+        /// What is allowed, in words.
+        expected: &'static str,
+    },
+    /// An array does not have one entry per vertex.
+    #[non_exhaustive]
+    LengthMismatch {
+        /// The array, such as `"end"`.
+        name: &'static str,
+        /// Its length.
+        found: usize,
+        /// The number of vertices.
+        expected: usize,
+    },
+    /// An element names a vertex that does not exist.
+    #[non_exhaustive]
+    IndexOutOfRange {
+        /// The kind of element, such as `"triangle"`.
+        element: &'static str,
+        /// Its index in the list that was passed.
+        index: usize,
+        /// The vertex that it names.
+        vertex: u32,
+        /// The number of vertices.
+        vertex_count: usize,
+    },
+    /// A face or an edge names one vertex twice.
+    #[non_exhaustive]
+    RepeatedVertex {
+        /// The kind of element, such as `"triangle"`.
+        element: &'static str,
+        /// Its index in the list that was passed.
+        index: usize,
+        /// The vertex that it repeats.
+        vertex: u32,
+    },
+    /// A surface that must be closed has an edge that an odd number of faces use.
+    #[non_exhaustive]
+    OpenSurface {
+        /// The edge's vertices.
+        edge: [u32; 2],
+    },
+}
+
+impl Error {
+    /// Accepts a finite length of 0 or more.
+    #[inline]
+    pub(crate) fn check_length(name: &'static str, value: f64) -> Result<(), Self> {
+        let valid = (0.0..f64::INFINITY).contains(&value);
+        Self::check_parameter(valid, name, value, "finite and not negative")
+    }
+
+    #[inline]
+    pub(crate) fn check_parameter(
+        valid: bool,
+        name: &'static str,
+        value: f64,
+        expected: &'static str,
+    ) -> Result<(), Self> {
+        if valid {
+            return Ok(());
+        }
+        Err(Self::InvalidParameter {
+            name,
+            value,
+            expected,
+        })
+    }
+
+    /// Accepts an array with one entry per vertex.
+    pub(crate) fn check_count(
+        name: &'static str,
+        found: usize,
+        expected: usize,
+    ) -> Result<(), Self> {
+        if found == expected {
+            return Ok(());
+        }
+        Err(Self::LengthMismatch {
+            name,
+            found,
+            expected,
+        })
+    }
+
+    /// Accepts elements whose vertices all exist.
+    pub(crate) fn check_indices<const N: usize>(
+        element: &'static str,
+        elements: &[[u32; N]],
+        vertex_count: usize,
+    ) -> Result<(), Self> {
+        for (index, vertices) in elements.iter().enumerate() {
+            if let Some(&vertex) = vertices.iter().find(|&&v| v as usize >= vertex_count) {
+                return Err(Self::IndexOutOfRange {
+                    element,
+                    index,
+                    vertex,
+                    vertex_count,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// Accepts elements whose vertices all exist and differ.
+    pub(crate) fn check_elements<const N: usize>(
+        element: &'static str,
+        elements: &[[u32; N]],
+        vertex_count: usize,
+    ) -> Result<(), Self> {
+        Self::check_indices(element, elements, vertex_count)?;
+        for (index, vertices) in elements.iter().enumerate() {
+            if let Some(i) = (1..N).find(|&i| vertices[..i].contains(&vertices[i])) {
+                let vertex = vertices[i];
+                return Err(Self::RepeatedVertex {
+                    element,
+                    index,
+                    vertex,
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Frame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Start => "start",
+            Self::End => "end",
+        })
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const NOT_FINITE: &str = "has a NaN or infinite coordinate";
+        match self {
+            Self::NonFinitePoint { point, frame: None } => write!(f, "point {point} {NOT_FINITE}"),
+            Self::NonFinitePoint {
+                point,
+                frame: Some(frame),
+            } => write!(f, "{frame} point {point} {NOT_FINITE}"),
+            Self::NonFiniteQuery {
+                query,
+                point,
+                frame,
+            } => write!(f, "{frame} point {point} of query {query} {NOT_FINITE}"),
+            Self::InvalidParameter {
+                name,
+                value,
+                expected,
+            } => write!(f, "{name} is {value:?}, but must be {expected}"),
+            Self::LengthMismatch {
+                name,
+                found,
+                expected,
+            } => write!(
+                f,
+                "{name} has {found} entries, but there are {expected} vertices"
+            ),
+            Self::IndexOutOfRange {
+                element,
+                index,
+                vertex,
+                vertex_count,
+            } => write!(
+                f,
+                "{element} {index} names vertex {vertex}, but there are {vertex_count} vertices"
+            ),
+            Self::RepeatedVertex {
+                element,
+                index,
+                vertex,
+            } => write!(f, "{element} {index} repeats vertex {vertex}"),
+            Self::OpenSurface { edge: [a, b] } => write!(
+                f,
+                "the surface is not closed: an odd number of faces use the edge from vertex {a} to {b}"
+            ),
+        }
+    }
+}
+
+impl core::error::Error for Error {}

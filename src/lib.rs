@@ -1,0 +1,13 @@
+//! Exact continuous collision detection for deforming triangle meshes.
+
+#![cfg_attr(not(any(feature = "std", test)), no_std)]
+
+extern crate alloc;
+
+mod error;
+mod kind;
+mod point;
+
+pub use error::{Error, Frame};
+pub use kind::Kind;
+pub use point::{Point, Scalar};

@@ -1,0 +1,65 @@
+//! The point types that queries accept.
+
+use crate::{Error, Frame};
+
+/// `f32` or `f64`.
+pub trait Scalar: Copy + Send + Sync + Into<f64> + sealed::Sealed {}
+
+impl Scalar for f32 {}
+impl Scalar for f64 {}
+
+mod sealed {
+    pub trait Sealed {
+        /// The nearest value of this type.
+        fn nearest(value: f64) -> Self;
+    }
+
+    impl Sealed for f32 {
+        fn nearest(value: f64) -> Self {
+            value as f32
+        }
+    }
+
+    impl Sealed for f64 {
+        fn nearest(value: f64) -> Self {
+            value
+        }
+    }
+}
+
+/// Anything that converts into `[f32; 3]` or `[f64; 3]`: those arrays, glam's `Vec3` and `DVec3`,
+/// nalgebra's `Point3` and `Vector3`, or your own type with a `From` implementation.
+pub trait Point<T: Scalar>: Copy + Send + Sync + Into<[T; 3]> {}
+
+impl<T: Scalar, P: Copy + Send + Sync + Into<[T; 3]>> Point<T> for P {}
+
+/// A point as every stage sees it. Widening from `f32` is exact.
+pub(crate) type Xyz = [f64; 3];
+
+#[inline(always)]
+pub(crate) fn widen<T: Scalar>(point: impl Point<T>) -> Xyz {
+    let [x, y, z] = point.into();
+    [x.into(), y.into(), z.into()]
+}
+
+/// Widens a pair's points and repeats the last one up to four.
+#[inline(always)]
+pub(crate) fn widen_pair<T: Scalar, P: Point<T>, const N: usize>(points: [P; N]) -> [Xyz; 4] {
+    let at = |index: usize| widen(points[index.min(N - 1)]);
+    [at(0), at(1), at(2), at(3)]
+}
+
+/// Rounds to the caller's type.
+#[cfg(feature = "std")]
+pub(crate) fn narrow<T: Scalar, P: From<[T; 3]>>(point: Xyz) -> P {
+    P::from(point.map(T::nearest))
+}
+
+/// Names the first point that holds a NaN or an infinity.
+pub(crate) fn check_finite(points: &[Xyz], frame: Option<Frame>) -> Result<(), Error> {
+    let is_finite = |point: &Xyz| point.iter().all(|x| x.is_finite());
+    match points.iter().position(|point| !is_finite(point)) {
+        Some(point) => Err(Error::NonFinitePoint { point, frame }),
+        None => Ok(()),
+    }
+}
