@@ -4,6 +4,8 @@
 
 extern crate alloc;
 
+#[cfg(feature = "std")]
+pub mod contact;
 mod error;
 mod kind;
 mod point;

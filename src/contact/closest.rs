@@ -1,0 +1,146 @@
+//! The point of a triangle or parallelogram that is nearest the origin.
+
+use super::snapshot::{Snapshot, Vector};
+use crate::Kind;
+
+/// The nearest point of a [`Snapshot`], in its units.
+pub(super) struct Closest {
+    /// `s` and `u`.
+    pub parameters: [f64; 2],
+    pub distance: f64,
+    /// Towards the point, of any length. It means nothing at a distance within the noise.
+    pub direction: Vector,
+    /// When the point is inside the polygon: 1 if the direction is the plane's normal, else −1.
+    pub side: Option<f64>,
+}
+
+/// An orthogonal basis of a polygon's plane.
+///
+/// Solving in it is backward stable. The usual normal equations square the condition number, and
+/// lose every digit on edges within 1e-8 of parallel.
+pub(super) struct Plane {
+    along: Vector,
+    across: Vector,
+}
+
+impl Plane {
+    /// `None` if the polygon is no wider than `width`.
+    #[inline]
+    pub fn of(snapshot: &Snapshot, width: f64) -> Option<Self> {
+        let [along, other] = snapshot.sides();
+        if along.norm_squared() <= width * width {
+            return None;
+        }
+        let across = reject(other, along);
+        (across.norm_squared() > width * width).then_some(Self { along, across })
+    }
+
+    /// The unit vector along `(q1 − q0) × (q2 − q0)`.
+    #[inline]
+    pub fn normal(&self) -> Vector {
+        self.along.cross(&self.across).normalize()
+    }
+}
+
+impl Closest {
+    #[inline]
+    pub fn of(snapshot: &Snapshot) -> Self {
+        Self::inside(snapshot).unwrap_or_else(|| Self::on_boundary(snapshot))
+    }
+
+    #[inline]
+    fn inside(snapshot: &Snapshot) -> Option<Self> {
+        // A thinner polygon is its own boundary, to well within the noise.
+        let plane = Plane::of(snapshot, 0.25 * snapshot.noise())?;
+        let Plane { along, across } = &plane;
+        let corner = snapshot.corners[0];
+        let u = -reject(corner, *along).dot(across) / across.norm_squared();
+        let s = -(corner + snapshot.sides()[1] * u).dot(along) / along.norm_squared();
+        let reach = match snapshot.kind {
+            Kind::EdgeEdge => s.max(u),
+            _ => s + u,
+        };
+        (s >= 0.0 && u >= 0.0 && reach <= 1.0).then(|| {
+            let normal = plane.normal();
+            let height = normal.dot(&corner);
+            let side = 1.0_f64.copysign(height);
+            Self {
+                parameters: [s, u],
+                distance: height.abs(),
+                direction: normal * side,
+                side: Some(side),
+            }
+        })
+    }
+
+    #[inline]
+    fn on_boundary(snapshot: &Snapshot) -> Self {
+        let [q0, q1, q2] = snapshot.corners;
+        let [first, second] = snapshot.sides();
+        let mut best = OnSide::new(q0, first, |s| [s, 0.0]);
+        match snapshot.kind {
+            Kind::VertexFace => {
+                best.improve(OnSide::new(q0, second, |u| [0.0, u]));
+                best.improve(OnSide::new(q1, q2 - q1, |u| [1.0 - u, u]));
+            }
+            Kind::EdgeEdge => {
+                best.improve(OnSide::new(q0, second, |u| [0.0, u]));
+                best.improve(OnSide::new(q1, second, |u| [1.0, u]));
+                best.improve(OnSide::new(q2, first, |s| [s, 1.0]));
+            }
+            Kind::VertexEdge | Kind::VertexVertex => {}
+        }
+        Self {
+            parameters: best.parameters,
+            distance: best.squared_distance.sqrt(),
+            // Cancellation leaves an error along the side, which would tilt a short vector.
+            direction: best
+                .tangent
+                .map_or(best.point, |side| reject(best.point, side)),
+            side: None,
+        }
+    }
+}
+
+/// The nearest point of one side.
+struct OnSide {
+    parameters: [f64; 2],
+    point: Vector,
+    squared_distance: f64,
+    /// The side, unless the point is one of its ends.
+    tangent: Option<Vector>,
+}
+
+impl OnSide {
+    #[inline]
+    fn new(from: Vector, side: Vector, parameters: impl Fn(f64) -> [f64; 2]) -> Self {
+        let (ahead, squared_length) = (-from.dot(&side), side.norm_squared());
+        let (share, tangent) = if ahead <= 0.0 {
+            (0.0, None)
+        } else if ahead >= squared_length {
+            (1.0, None)
+        } else {
+            (ahead / squared_length, Some(side))
+        };
+        let point = from + side * share;
+        Self {
+            parameters: parameters(share),
+            point,
+            squared_distance: point.norm_squared(),
+            tangent,
+        }
+    }
+
+    #[inline]
+    fn improve(&mut self, other: Self) {
+        if other.squared_distance < self.squared_distance {
+            *self = other;
+        }
+    }
+}
+
+/// The part of `vector` that is perpendicular to `axis`.
+#[inline]
+fn reject(vector: Vector, axis: Vector) -> Vector {
+    vector - axis * (vector.dot(&axis) / axis.norm_squared())
+}

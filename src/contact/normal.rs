@@ -1,0 +1,91 @@
+//! The normal's direction, also where the closest points are too close to give one.
+
+use super::closest::{Closest, Plane};
+use super::snapshot::{Motion, Snapshot, Vector};
+
+/// How far to look back, nearest first, as shares of the time that has passed.
+const LOOK_BACK: [f64; 8] = [1e-8, 1e-6, 1e-4, 1e-3, 1e-2, 0.1, 0.5, 1.0];
+
+/// A length of this many times the noise has a direction good to about seven digits.
+const WELL_ABOVE_NOISE: f64 = 1e6;
+
+/// The unit normal at time `t`, given the pair and its closest point at that time.
+#[inline]
+pub(super) fn at(motion: &Motion, t: f64, now: &Snapshot, closest: &Closest) -> Vector {
+    if closest.distance > now.noise() {
+        closest.direction.normalize()
+    } else {
+        while_touching(motion, t, now)
+    }
+}
+
+/// The normal at t = 0.5, reversed if the closest points started the other way round.
+pub(super) fn at_midstep(motion: &Motion) -> Vector {
+    let (start, middle) = (motion.at(0.0), motion.at(0.5));
+    let closest = Closest::of(&middle);
+    let normal = at(motion, 0.5, &middle, &closest);
+    let ([s, u], [first, second]) = (closest.parameters, start.sides());
+    let offset_at_start = start.corners[0] + first * s + second * u;
+    if normal.dot(&offset_at_start) < -start.noise() {
+        -normal
+    } else {
+        normal
+    }
+}
+
+fn while_touching(motion: &Motion, t: f64, now: &Snapshot) -> Vector {
+    let plane = Plane::of(now, WELL_ABOVE_NOISE * now.noise()).map(|plane| plane.normal());
+    // The past only picks the side of a face: the face may have turned since.
+    let carry_forward = |earlier: Closest| match (plane, earlier.side) {
+        (Some(normal), Some(side)) => normal * side,
+        _ => earlier.direction.normalize(),
+    };
+    last_apart(motion, LOOK_BACK.map(|share| t - t * share))
+        .map(carry_forward)
+        .or_else(|| Some(plane? * exact_side_at_start(motion)?))
+        .or_else(|| last_apart(motion, LOOK_BACK.map(|time| -time)).map(carry_forward))
+        .or(plane)
+        .unwrap_or_else(|| any_perpendicular(now))
+}
+
+/// The closest point at the first of `times` that gives a precise direction, or failing that at
+/// the last that gives any.
+fn last_apart(motion: &Motion, times: [f64; 8]) -> Option<Closest> {
+    let mut found = None;
+    for time in times {
+        let snapshot = motion.at(time);
+        let closest = Closest::of(&snapshot);
+        let noise = snapshot.noise();
+        if closest.distance > noise {
+            if closest.side.is_some() || closest.distance > WELL_ABOVE_NOISE * noise {
+                return Some(closest);
+            }
+            found = Some(closest);
+        }
+    }
+    found
+}
+
+/// The side of the polygon's plane on which the pair starts, however small the distance.
+fn exact_side_at_start(motion: &Motion) -> Option<f64> {
+    let start = motion.at(0.0);
+    let height = Plane::of(&start, start.noise())?
+        .normal()
+        .dot(&start.corners[0]);
+    (height != 0.0).then(|| height.signum())
+}
+
+/// A unit vector across a polygon that has collapsed to a segment or a point. It has z = 0 when
+/// the polygon has, for the sake of 2D callers.
+fn any_perpendicular(snapshot: &Snapshot) -> Vector {
+    let [first, second] = snapshot.sides();
+    let longer = if first.norm_squared() >= second.norm_squared() {
+        first
+    } else {
+        second
+    };
+    Vector::z()
+        .cross(&longer)
+        .try_normalize(snapshot.noise())
+        .unwrap_or_else(Vector::x)
+}
