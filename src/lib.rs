@@ -7,6 +7,8 @@ extern crate alloc;
 #[cfg(feature = "std")]
 pub mod contact;
 mod error;
+#[cfg(feature = "io")]
+pub mod io;
 mod kind;
 mod point;
 
