@@ -26,6 +26,16 @@ impl Kind {
             Self::VertexVertex => 2,
         }
     }
+
+    /// Overwrites the entries beyond the pair's points with its last.
+    #[inline(always)]
+    pub(crate) fn padded<P: Copy>(self, [a, b, c, d]: [P; 4]) -> [P; 4] {
+        match self {
+            Self::VertexFace | Self::EdgeEdge => [a, b, c, d],
+            Self::VertexEdge => [a, b, c, c],
+            Self::VertexVertex => [a, b, b, b],
+        }
+    }
 }
 
 /// Writes `vf`, `ee`, `ve` or `vv`, as in the CSV files.

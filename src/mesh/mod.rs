@@ -1,0 +1,3 @@
+//! Whole meshes.
+
+pub(crate) mod intersect;

@@ -1,0 +1,121 @@
+//! Double-double arithmetic with a running error bound.
+
+use super::interval::product_error;
+use super::{ERROR_FLOOR, Ring, Sign, Signed, UNIT_ROUNDOFF, power_of_two};
+
+/// A real number within `error` of `high + low`.
+///
+/// The parts are not renormalised: no bound below assumes that `low` is small.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Double {
+    pub(super) high: f64,
+    pub(super) low: f64,
+    pub(super) error: f64,
+}
+
+impl Double {
+    /// The exact `a − b`.
+    #[inline(always)]
+    pub(crate) fn difference(a: f64, b: f64) -> Self {
+        let (high, low) = exact_sum(a, -b);
+        Self {
+            high,
+            low,
+            error: ERROR_FLOOR,
+        }
+    }
+
+    /// `self + time · velocity`, for a time in `[0, 1]`.
+    #[inline(always)]
+    pub(crate) fn advanced(&self, velocity: &Self, time: f64) -> Self {
+        let (high, rest) = exact_product(velocity.high, time);
+        let tail = velocity.low * time;
+        let low = rest + tail;
+        let error = velocity.error * time + UNIT_ROUNDOFF * (tail.abs() + low.abs());
+        self.plus(&Self { high, low, error })
+    }
+
+    #[inline(always)]
+    pub(crate) fn value(&self) -> f64 {
+        self.high + self.low
+    }
+}
+
+/// Knuth's rounded sum and its exact remainder.
+#[inline(always)]
+fn exact_sum(a: f64, b: f64) -> (f64, f64) {
+    let sum = a + b;
+    let from_b = sum - a;
+    (sum, (a - (sum - from_b)) + (b - from_b))
+}
+
+/// Dekker's rounded product and its remainder, exact apart from underflow. It needs no fused
+/// multiply-add, so it is quick on every CPU. An overflow gives NaN or infinity.
+#[inline(always)]
+fn exact_product(a: f64, b: f64) -> (f64, f64) {
+    let halves = |x: f64| {
+        let spread = x * (power_of_two(27) + 1.0);
+        let high = spread - (spread - x);
+        (high, x - high)
+    };
+    let ((a1, a0), (b1, b0)) = (halves(a), halves(b));
+    let product = a * b;
+    (
+        product,
+        (((a1 * b1 - product) + a1 * b0) + a0 * b1) + a0 * b0,
+    )
+}
+
+impl Ring for Double {
+    /// Only the two sums of low parts round.
+    #[inline(always)]
+    fn plus(&self, other: &Self) -> Self {
+        let (high, rest) = exact_sum(self.high, other.high);
+        let tail = self.low + other.low;
+        let low = rest + tail;
+        let error = self.error + other.error + UNIT_ROUNDOFF * (tail.abs() + low.abs());
+        Self { high, low, error }
+    }
+
+    #[inline(always)]
+    fn minus(&self, other: &Self) -> Self {
+        self.plus(&other.negated())
+    }
+
+    /// `(h + l)(H + L) = hH + hL + l(H + L)`. The second term rounds once and the third twice;
+    /// their sum adds one rounding to each, and `low` rounds last.
+    #[inline(always)]
+    fn times(&self, other: &Self) -> Self {
+        let (high, rest) = exact_product(self.high, other.high);
+        let (second, third) = (self.high * other.low, self.low * other.value());
+        let low = rest + (second + third);
+        let rounding = UNIT_ROUNDOFF * (3.0 * (second.abs() + third.abs()) + low.abs());
+        let inherited = product_error(
+            self.value().abs(),
+            self.error,
+            other.value().abs(),
+            other.error,
+        );
+        Self {
+            high,
+            low,
+            error: inherited + rounding,
+        }
+    }
+
+    #[inline(always)]
+    fn negated(&self) -> Self {
+        Self {
+            high: -self.high,
+            low: -self.low,
+            error: self.error,
+        }
+    }
+}
+
+impl Signed for Double {
+    #[inline(always)]
+    fn try_sign(&self) -> Option<Sign> {
+        Sign::beyond(self.value(), self.error)
+    }
+}

@@ -1,0 +1,108 @@
+//! The number types that the geometric formulas run on.
+//!
+//! A formula is written once, over [`Ring`]. It runs first on a type that carries an error bound,
+//! and on integers when that cannot tell a sign.
+
+mod bernstein;
+mod double;
+mod int;
+mod interval;
+mod polynomial;
+mod root;
+#[cfg(test)]
+mod tests;
+pub(crate) mod vector;
+
+pub(crate) use bernstein::{Bernstein, Curve};
+pub(crate) use double::Double;
+pub(crate) use int::{Grid, Int};
+pub(crate) use interval::Interval;
+pub(crate) use polynomial::Polynomial;
+pub(crate) use root::Root;
+
+/// The largest relative error of one rounding, called `u` in the derivations.
+pub(crate) const UNIT_ROUNDOFF: f64 = f64::EPSILON / 2.0;
+
+/// The least error that an input of a running bound is given.
+///
+/// No formula has a degree above 6, so the error term of every product stays above 2⁻⁹⁶⁰. What a
+/// product loses to underflow is below 2⁻¹⁰²⁰, which [`BOUND_MARGIN`] then covers.
+const ERROR_FLOOR: f64 = power_of_two(-160);
+
+/// Running bounds are themselves rounded, and leave out terms that are `u` times smaller than
+/// those they keep. Over the fewer than 10⁴ operations of any formula that costs under 10⁻¹⁰ of
+/// the bound, so a sign counts only beyond the bound times this.
+const BOUND_MARGIN: f64 = 1.001;
+
+/// 2 to an exponent in the normal range.
+pub(crate) const fn power_of_two(exponent: i32) -> f64 {
+    f64::from_bits(((1023 + exponent) as u64) << 52)
+}
+
+/// The sign of a real number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Sign {
+    /// Below zero.
+    Negative = -1,
+    /// Exactly zero.
+    Zero = 0,
+    /// Above zero.
+    Positive = 1,
+}
+
+impl Sign {
+    pub(crate) fn of<T: PartialOrd + Default>(value: T) -> Self {
+        let zero = T::default();
+        if value > zero {
+            Self::Positive
+        } else if value < zero {
+            Self::Negative
+        } else {
+            Self::Zero
+        }
+    }
+
+    /// The sign of a value with a running error bound. NaN and overflow give `None`.
+    #[inline(always)]
+    fn beyond(value: f64, error: f64) -> Option<Self> {
+        let sign = if value > 0.0 {
+            Self::Positive
+        } else {
+            Self::Negative
+        };
+        (value.abs() > BOUND_MARGIN * error).then_some(sign)
+    }
+
+    #[inline(always)]
+    pub(crate) fn opposes(self, other: Self) -> bool {
+        (self as i8) * (other as i8) < 0
+    }
+
+    /// Whether both a positive and a negative sign occur.
+    #[inline(always)]
+    pub(crate) fn mixed(signs: &[Self]) -> bool {
+        signs.contains(&Self::Positive) && signs.contains(&Self::Negative)
+    }
+}
+
+impl core::ops::Neg for Sign {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self::of(-(self as i8))
+    }
+}
+
+/// Arithmetic by reference, so that big integers are not copied.
+pub(crate) trait Ring: Clone {
+    fn plus(&self, other: &Self) -> Self;
+    fn minus(&self, other: &Self) -> Self;
+    fn times(&self, other: &Self) -> Self;
+    fn negated(&self) -> Self;
+}
+
+/// A number whose sign may be known.
+pub(crate) trait Signed: Ring {
+    /// The true sign, or `None` when rounding could have changed it.
+    fn try_sign(&self) -> Option<Sign>;
+}

@@ -1,0 +1,328 @@
+//! The first stage: float tests that show a pair to stay apart, without branches.
+//!
+//! A vector holds (start, end) couples: one for a single query, and as many as fit for a batch.
+//! Polynomials are in the form `Σ cᵢ tⁱ (1 − t)ⁿ⁻ⁱ`, so coefficients of one sign exclude a root.
+//! Their *outer* coefficients are the values at the ends, and swapping the couples turns the
+//! formula for one *inner* coefficient into that for its mirror image.
+//!
+//! # Error bounds
+//!
+//! Let `m = |start| + |end|` for a coordinate of `p`, `u` or `v`, and let the *scale* `M` of an
+//! axis be the sum of its three `m`. The value of a coordinate at any time is at most `m` and is
+//! computed to within `4u·m`: the difference of inputs, `1 − t`, a product and a sum round.
+//! The monomials of a determinant or a cross product are distinct terms of the product of the
+//! scales, which therefore bounds their sum. A fused multiply-add only leaves out a rounding.
+//!
+//! Scales are at least [`SCALE_FLOOR`], so each bound dwarfs what underflow can lose, and they must
+//! be below [`SCALE_LIMIT`], so nothing overflows. They are sums, so a NaN or an infinity in any
+//! input fails that limit, whatever `min` and `max` make of it.
+
+use core::marker::PhantomData;
+
+use fearless_simd::prelude::*;
+
+use super::polygon::spanning_points;
+use crate::number::vector::{other_axes, per_axis};
+use crate::number::{UNIT_ROUNDOFF, power_of_two};
+
+const SCALE_FLOOR: f64 = power_of_two(-200);
+pub(super) const SCALE_LIMIT: f64 = power_of_two(150);
+
+/// Times `M`. A corner is a sum of up to three coordinates: `4u` and two additions. Adding the
+/// bound to the gap rounds too, which matters only for a gap below `M`.
+pub(super) const CORNER_ERROR: f64 = 8.0 * UNIT_ROUNDOFF;
+
+/// Times `Mᵢ·Mⱼ`. A monomial has two factors (`8u`) and goes through at most five roundings; an
+/// inner coefficient holds two sets of monomials: `26u`.
+///
+/// Times `gap·(Mᵢ + Mⱼ)` it covers the side's length: `5u` and five roundings, twice.
+pub(super) const AREA_ERROR: f64 = 32.0 * UNIT_ROUNDOFF;
+
+/// Times `Mx·My·Mz`. A monomial has three factors (`12u`) and goes through at most eight
+/// roundings; an inner coefficient holds three sets of monomials: `60u`.
+///
+/// Times `gap·ΣMᵢ·Mⱼ` it covers the normal's length: `11u` and seven roundings, three times.
+pub(super) const VOLUME_ERROR: f64 = 64.0 * UNIT_ROUNDOFF;
+
+/// A SIMD vector of (start, end) couples.
+pub(super) trait Couples<S: Simd>: SimdFloat<S, Element = f64> {
+    #[inline(always)]
+    fn swapped(self) -> Self {
+        self.slide_within_blocks::<1>(self)
+    }
+
+    /// The sum of each couple, in both of its lanes.
+    #[inline(always)]
+    fn total(self) -> Self {
+        self + self.swapped()
+    }
+
+    /// The smaller of each couple, in both of its lanes.
+    #[inline(always)]
+    fn least(self) -> Self {
+        self.min(self.swapped())
+    }
+
+    /// The larger of each couple, in both of its lanes.
+    #[inline(always)]
+    fn most(self) -> Self {
+        self.max(self.swapped())
+    }
+}
+
+impl<S: Simd, V: SimdFloat<S, Element = f64>> Couples<S> for V {}
+
+/// Two bits for each couple, of which only the lower may be set.
+pub(super) type CoupleMask = u64;
+
+/// The couples with `a > b` at both ends.
+#[inline(always)]
+fn exceeds<S: Simd, V: Couples<S>>(a: V, b: V) -> CoupleMask {
+    both_ends(a.simd_gt(b).to_bitmask())
+}
+
+#[inline(always)]
+fn both_ends(lanes: u64) -> CoupleMask {
+    lanes & (lanes >> 1) & 0x5555
+}
+
+#[inline(always)]
+fn cross_along<S: Simd, V: Couples<S>>(a: &[V; 3], b: &[V; 3], axis: usize) -> V {
+    let (i, j) = other_axes(axis);
+    a[i].mul_sub(b[j], a[j] * b[i])
+}
+
+#[inline(always)]
+fn dot<S: Simd, V: Couples<S>>(a: &[V; 3], b: &[V; 3]) -> V {
+    a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0]))
+}
+
+#[inline(always)]
+fn swapped<S: Simd, V: Couples<S>>(a: &[V; 3]) -> [V; 3] {
+    per_axis!(k => a[k].swapped())
+}
+
+/// The couples whose primitives are more than `gap` apart along one axis at both ends.
+///
+/// This needs no bound: rounding keeps order, so a difference that rounds to more than the gap
+/// is more than the gap. It holds for finite points only.
+#[inline(always)]
+pub(super) fn apart_along_axis<S: Simd, V: Couples<S>, const QUAD: bool>(
+    points: &[[V; 3]; 4],
+    gap: V,
+) -> CoupleMask {
+    let [x, y, z] = per_axis!(k => {
+        let [a, b, c, d] = [points[0][k], points[1][k], points[2][k], points[3][k]];
+        let (above, below) = if QUAD {
+            (a.min(b) - c.max(d), c.min(d) - a.max(b))
+        } else {
+            (a - b.max(c).max(d), b.min(c).min(d) - a)
+        };
+        above.least().max(below.least())
+    });
+    exceeds(x.max(y).max(z), gap)
+}
+
+/// What the three axis projections show over a span of time.
+pub(super) struct Projections {
+    /// In one of them the origin stays more than the gap outside the polygon.
+    pub(super) outside: CoupleMask,
+    /// In one of them the origin stays strictly inside the polygon.
+    pub(super) inside: CoupleMask,
+}
+
+/// The polygon at both ends of a span of time: a parallelogram when `QUAD`, otherwise a triangle.
+/// `GAP` false promises a gap of 0.
+#[derive(Clone, Copy)]
+pub(super) struct Sweep<S, V, const QUAD: bool, const GAP: bool> {
+    pub(super) p: [V; 3],
+    pub(super) u: [V; 3],
+    pub(super) v: [V; 3],
+    pub(super) scale: [V; 3],
+    gap: V,
+    level: PhantomData<S>,
+}
+
+impl<S: Simd, V: Couples<S>, const QUAD: bool, const GAP: bool> Sweep<S, V, QUAD, GAP> {
+    #[inline(always)]
+    pub(super) fn new(points: &[[V; 3]; 4], gap: V) -> Self {
+        let [p, u, v] = per_axis!(row => {
+            let [a, b] = spanning_points(QUAD)[row];
+            per_axis!(k => points[a][k] - points[b][k])
+        });
+        let scale =
+            per_axis!(k => ((p[k].abs() + u[k].abs()) + (v[k].abs() + SCALE_FLOOR)).total());
+        Self {
+            p,
+            u,
+            v,
+            scale,
+            gap,
+            level: PhantomData,
+        }
+    }
+
+    /// The couples for which the tests hold. Their inputs are finite.
+    #[inline(always)]
+    pub(super) fn in_range(&self) -> CoupleMask {
+        let [x, y, z] = self.scale;
+        both_ends((x + y + z).simd_lt(SCALE_LIMIT).to_bitmask())
+    }
+
+    /// The part of the whole step from `a` to `b`, given `(1 − a, b)` and `(a, 1 − b)`.
+    #[inline(always)]
+    pub(super) fn part(&self, own: V, other: V) -> Self {
+        let [p, u, v] = per_axis!(row => {
+            let whole = [&self.p, &self.u, &self.v][row];
+            per_axis!(k => whole[k].mul_add(own, whole[k].swapped() * other))
+        });
+        Self { p, u, v, ..*self }
+    }
+
+    /// The least and the largest coordinate of the corners.
+    #[inline(always)]
+    pub(super) fn extent(&self, axis: usize) -> [V; 2] {
+        let (p, u, v) = (self.p[axis], self.u[axis], self.v[axis]);
+        let (second, last) = (p + u, p + v);
+        let third = if QUAD { second + v } else { last };
+        [
+            p.min(second).min(third.min(last)),
+            p.max(second).max(third.max(last)),
+        ]
+    }
+
+    /// The couples whose corners stay beyond the gap on one side of an axis plane.
+    #[inline(always)]
+    pub(super) fn beside_axis_plane(&self) -> CoupleMask {
+        let [x, y, z] = per_axis!(k => {
+            let [least, most] = self.extent(k);
+            exceeds(least.least().max(-most.most()), self.scale[k].mul_add(CORNER_ERROR, self.gap))
+        });
+        x | y | z
+    }
+
+    /// The volume's outer and inner coefficients, and coefficients that bound the normal's length.
+    #[inline(always)]
+    pub(super) fn volume(&self) -> ([V; 2], [V; 2]) {
+        let v_swapped = swapped(&self.v);
+        let outer = per_axis!(k => cross_along(&self.u, &self.v, k));
+        let inner = per_axis!(k => cross_along(&self.u, &v_swapped, k).total());
+        let volume = [
+            dot(&self.p, &outer),
+            dot(&swapped(&self.p), &outer) + dot(&self.p, &inner),
+        ];
+        let length = outer[0].abs() + outer[1].abs() + outer[2].abs();
+        (
+            volume,
+            [
+                length,
+                length + (inner[0].abs() + inner[1].abs() + inner[2].abs()),
+            ],
+        )
+    }
+
+    /// The couples whose plane stays more than the gap from the origin: `|volume| > gap·|normal|`.
+    #[inline(always)]
+    pub(super) fn off_plane(&self) -> CoupleMask {
+        let ([outer, inner], lengths) = self.volume();
+        let [x, y, z] = self.scale;
+        let mut error = x * y * (z * VOLUME_ERROR);
+        if GAP {
+            error = (x * y + (x + y) * z).mul_add(self.gap * VOLUME_ERROR, error);
+        }
+        let reach = GAP.then_some([lengths[0] * self.gap, lengths[1] * self.gap]);
+        let [above, below] = clearances([outer, inner], reach);
+        exceeds(above, error) | exceeds(below, error)
+    }
+
+    /// The outer and inner coefficients of twice the area between the origin and each side, in
+    /// the projection along `axis`. The sides are `u`, `v`, and then `v − u` twice or `u` and `v`.
+    #[inline(always)]
+    pub(super) fn areas(&self, axis: usize) -> [[V; 2]; 4] {
+        let (p, u, v) = (&self.p, &self.u, &self.v);
+        let (p_swapped, v_swapped) = (swapped(p), swapped(v));
+        let first = [
+            cross_along(p, u, axis),
+            cross_along(&p_swapped, u, axis).total(),
+        ];
+        let last = [
+            cross_along(v, p, axis),
+            cross_along(v, &p_swapped, axis).total(),
+        ];
+        let whole = [
+            cross_along(u, v, axis),
+            cross_along(u, &v_swapped, axis).total(),
+        ];
+        let rest = [whole[0] - first[0], whole[1] - first[1]];
+        if QUAD {
+            [first, last, rest, [whole[0] - last[0], whole[1] - last[1]]]
+        } else {
+            let middle = [rest[0] - last[0], rest[1] - last[1]];
+            [first, last, middle, middle]
+        }
+    }
+
+    /// A point of the polygon makes areas of one sign with the sides, and moving it by the gap
+    /// changes an area by at most the gap times the side's length. So two areas that stay beyond
+    /// that, with opposite signs, keep the origin away. This also holds in a flat pair.
+    #[inline(always)]
+    pub(super) fn projections(&self) -> Projections {
+        let [x, y, z] = per_axis!(axis => self.projection(axis));
+        Projections {
+            outside: x.outside | y.outside | z.outside,
+            inside: x.inside | y.inside | z.inside,
+        }
+    }
+
+    #[inline(always)]
+    fn projection(&self, axis: usize) -> Projections {
+        let (i, j) = other_axes(axis);
+        let (u, v, scale) = (&self.u, &self.v, &self.scale);
+        let mut error = scale[i] * (scale[j] * AREA_ERROR);
+        if GAP {
+            error = (scale[i] + scale[j]).mul_add(self.gap * AREA_ERROR, error);
+        }
+        let (along_u, along_v) = (u[i].abs() + u[j].abs(), v[i].abs() + v[j].abs());
+        let across = (v[i] - u[i]).abs() + (v[j] - u[j]).abs();
+        let lengths = if QUAD {
+            [along_u, along_v, along_u, along_v]
+        } else {
+            [along_u, along_v, across, across]
+        };
+        let areas = self.areas(axis);
+        let (mut any, mut all) = ([error; 2], [error; 2]);
+        for side in 0..if QUAD { 4 } else { 3 } {
+            let reach = lengths[side] * self.gap;
+            let clear = clearances(areas[side], GAP.then_some([reach, reach.total()]));
+            for sign in 0..2 {
+                let clear = clear[sign].least();
+                any[sign] = if side == 0 {
+                    clear
+                } else {
+                    any[sign].max(clear)
+                };
+                all[sign] = if side == 0 {
+                    clear
+                } else {
+                    all[sign].min(clear)
+                };
+            }
+        }
+        Projections {
+            outside: exceeds(any[0].min(any[1]), error),
+            inside: exceeds(all[0].max(all[1]), error),
+        }
+    }
+}
+
+/// How far coefficients stay above `reach`, and how far below its negative.
+#[inline(always)]
+fn clearances<S: Simd, V: Couples<S>>([outer, inner]: [V; 2], reach: Option<[V; 2]>) -> [V; 2] {
+    match reach {
+        Some([near, middle]) => [
+            (outer - near).min(inner - middle),
+            -(outer + near).max(inner + middle),
+        ],
+        None => [outer.min(inner), -outer.max(inner)],
+    }
+}

@@ -1,0 +1,157 @@
+//! The last stage: first contact in integer arithmetic, for every finite input.
+
+use alloc::vec;
+use alloc::vec::Vec;
+use core::cell::OnceCell;
+
+use super::feature::Feature;
+use super::polygon::{Ask, Motion, Polygon, holds_origin};
+use crate::number::vector::{Vector, cross_along};
+use crate::number::{Grid, Int, Polynomial, Root, Sign};
+
+/// Whether the primitives touch.
+pub(crate) fn touches(motion: Motion) -> bool {
+    ever_holds_origin(&on_grids(motion, Grid::per_axis(motion.points())))
+}
+
+/// Whether a moving polygon holds the origin at some time.
+pub(crate) fn ever_holds_origin(polygon: &Polygon<Polynomial>) -> bool {
+    let touch = Touch::new(polygon);
+    // Resting contact is common, and the ends need no roots.
+    touch.holds_at_end(Int::ZERO)
+        || touch.holds_at_end(Int::ONE)
+        || touch.first_roots().next().is_some()
+}
+
+/// The first time at which the distance is at most `gap`, rounded down.
+pub(crate) fn first_time(motion: Motion, gap: f64) -> Option<f64> {
+    if gap > 0.0 {
+        return first_time_within(motion, gap);
+    }
+    let polygon = on_grids(motion, Grid::per_axis(motion.points()));
+    let touch = Touch::new(&polygon);
+    if touch.holds_at_end(Int::ZERO) {
+        return Some(0.0);
+    }
+    earliest(touch.first_roots())
+}
+
+fn on_grids(motion: Motion, grids: [Grid; 3]) -> Polygon<Polynomial> {
+    motion.polygon(|axis, start, end| {
+        let grid = grids[axis];
+        Polynomial::line(
+            grid.difference(start[0], start[1]),
+            &grid.difference(end[0], end[1]),
+        )
+    })
+}
+
+/// Rounding down keeps order, so roots of different polynomials are never compared.
+fn earliest(roots: impl Iterator<Item = Root>) -> Option<f64> {
+    roots.map(|mut root| root.round_down()).reduce(f64::min)
+}
+
+fn first_time_within(motion: Motion, gap: f64) -> Option<f64> {
+    let grid = Grid::holding(motion.points().flatten().copied().chain([gap]));
+    let (polygon, gap) = (on_grids(motion, [grid; 3]), grid.integer(gap));
+
+    let at_start = polygon.map(|line| line.coefficient(0).clone());
+    let starts_within = |feature: Feature| {
+        feature.all_conditions(&at_start, |condition| condition.sign() == Sign::Positive)
+            && feature.value(&at_start, &gap).sign() != Sign::Positive
+    };
+    if Feature::with_gap(motion.kind).any(starts_within) {
+        return Some(0.0);
+    }
+
+    let gap = Polynomial::new(vec![gap]);
+    earliest(Feature::with_gap(motion.kind).filter_map(|feature| {
+        let mut roots = Root::all(&feature.value(&polygon, &gap));
+        feature.all_conditions(&polygon, |condition| {
+            roots.retain_mut(|root| root.sign_of(&condition) == Sign::Positive);
+            !roots.is_empty()
+        });
+        roots.into_iter().next()
+    }))
+}
+
+/// The polynomials of a query with no gap, the areas computed when first needed.
+struct Touch<'a> {
+    polygon: &'a Polygon<Polynomial>,
+    volume: Polynomial,
+    corners: Vec<Vector<Polynomial>>,
+    areas: [[OnceCell<Polynomial>; 3]; 4],
+}
+
+impl<'a> Touch<'a> {
+    fn new(polygon: &'a Polygon<Polynomial>) -> Self {
+        Self {
+            polygon,
+            volume: if polygon.kind.has_interior() {
+                polygon.volume()
+            } else {
+                Polynomial::new(Vec::new())
+            },
+            corners: (0..polygon.kind.corner_count())
+                .map(|index| polygon.corner(index))
+                .collect(),
+            areas: Default::default(),
+        }
+    }
+
+    fn area(&self, corner: usize, axis: usize) -> &Polynomial {
+        let next = &self.corners[(corner + 1) % self.corners.len()];
+        self.areas[corner][axis].get_or_init(|| cross_along(&self.corners[corner], next, axis))
+    }
+
+    fn holds_at_end(&self, time: Int) -> bool {
+        let mut time = Root::at(time);
+        time.sign_of(&self.volume) == Sign::Zero && self.holds_at(&mut time)
+    }
+
+    /// For a time at which the volume is zero.
+    fn holds_at(&self, time: &mut Root) -> bool {
+        holds_origin(self.corners.len(), |ask| {
+            time.sign_of(match ask {
+                Ask::Area { corner, axis } => self.area(corner, axis),
+                Ask::Coordinate { corner, axis } => &self.corners[corner][axis],
+            })
+        })
+    }
+
+    /// Polynomials, none zero at all times, of which a first contact after t = 0 is a root.
+    ///
+    /// While the volume is zero the origin can enter only through a side, where that side's area
+    /// is zero. Through a side that is always in line with it, it can enter only at a corner.
+    fn candidates(&self) -> Vec<&Polynomial> {
+        if !self.volume.is_zero() {
+            return vec![&self.volume];
+        }
+        let count = self.corners.len();
+        let mut candidates = Vec::new();
+        for side in 0..self.polygon.kind.side_count().max(1) {
+            match (0..3)
+                .map(|axis| self.area(side, axis))
+                .find(|area| !area.is_zero())
+            {
+                Some(area) => candidates.push(area),
+                None => {
+                    let ends = [side, (side + 1) % count].map(|corner| &self.corners[corner]);
+                    candidates.extend(
+                        ends.iter()
+                            .filter_map(|end| end.iter().find(|x| !x.is_zero())),
+                    );
+                }
+            }
+        }
+        candidates
+    }
+
+    /// For each candidate, its first root that is a contact.
+    fn first_roots(&self) -> impl Iterator<Item = Root> {
+        self.candidates().into_iter().filter_map(|candidate| {
+            let mut roots = Root::all(candidate).into_iter();
+            roots.find_map(|mut root| self.holds_at(&mut root).then_some(root))
+        })
+    }
+}

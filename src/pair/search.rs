@@ -1,0 +1,238 @@
+//! The first root of one feature that is a contact, certified in floats.
+
+use fearless_simd::Level;
+
+use super::dispatch::{Verdict, cull_span};
+use super::feature::Feature;
+use super::polygon::{Motion, Polygon};
+use crate::number::{Bernstein, Curve, Sign, Signed, UNIT_ROUNDOFF, power_of_two};
+
+/// A span that holds exactly one root of a feature's value, which is a contact.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Bracket {
+    pub(super) feature: Feature,
+    /// The value is monotonic in here, and has opposite signs at the ends.
+    pub(super) span: [f64; 2],
+    /// Near the root, and the approximate slope there.
+    pub(super) guess: f64,
+    pub(super) slope: f64,
+    /// The root is no earlier.
+    pub(super) earliest: f64,
+    /// The root is no later.
+    pub(super) latest: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Found {
+    Nothing,
+    /// The feature is in contact at t = 0.
+    AtStart,
+    Root(Bracket),
+    /// Floats cannot tell from this time on.
+    UnknownFrom(f64),
+}
+
+/// These limits hand a query to the exact stage; they never decide it.
+const MOST_PIECES: u32 = 160;
+const MOST_DEPTH: u32 = 34;
+/// A value that is all rounding noise is worth only this many halvings.
+const MOST_DEPTH_IN_NOISE: u32 = 7;
+
+/// The first cut is off centre, so that no cut falls on a round time such as 1/2.
+const FIRST_CUT: f64 = 31.0 / 64.0;
+
+/// Rounds a time up to eight significant bits, and to at least 2⁻⁶⁰. With [`FIRST_CUT`] and
+/// [`MOST_DEPTH`] halvings after it, every cut is then exact.
+pub(super) fn coarse_ceiling(time: f64) -> f64 {
+    const DROPPED: u64 = (1 << 45) - 1;
+    f64::from_bits((time.max(power_of_two(-60)).to_bits() + DROPPED) & !DROPPED)
+}
+
+/// A search through a pair that is in range for the float stages.
+pub(super) struct Search<'a> {
+    level: Level,
+    motion: &'a Motion<'a>,
+    gap: f64,
+    feature: Feature,
+    /// Roots after this do not matter.
+    latest: f64,
+    pieces: u32,
+    /// The value is positive up to what was found.
+    pub(super) stayed_positive: bool,
+}
+
+impl<'a> Search<'a> {
+    pub(super) fn new(
+        level: Level,
+        motion: &'a Motion,
+        gap: f64,
+        feature: Feature,
+        latest: f64,
+    ) -> Self {
+        Self {
+            level,
+            motion,
+            gap,
+            feature,
+            latest,
+            pieces: 0,
+            stayed_positive: false,
+        }
+    }
+
+    /// The span's ends are coarse. Unless it begins at 0 there is no contact up to its beginning.
+    pub(super) fn run(&mut self, span: [f64; 2]) -> Found {
+        match self.feature {
+            Feature::Plane => self.begin::<4>(span),
+            Feature::FlatSide { .. } | Feature::Corner(_) => self.begin::<3>(span),
+            Feature::Side(_) => self.begin::<5>(span),
+            Feature::Face => self.begin::<7>(span),
+        }
+    }
+
+    #[inline(always)]
+    fn polygon(&self, span: [f64; 2]) -> Polygon<Curve> {
+        self.motion.polygon(
+            #[inline(always)]
+            |_, start, end| Curve::line(start[0] - start[1], end[0] - end[1], span),
+        )
+    }
+
+    #[inline(never)]
+    fn value<const N: usize>(&self, span: [f64; 2]) -> Bernstein<N> {
+        let (polygon, gap) = (
+            self.polygon(span),
+            Curve::line(self.gap, self.gap, [0.0; 2]),
+        );
+        // Naming the features of each degree leaves one formula in each instance.
+        match (N, self.feature) {
+            (3, Feature::Corner(index)) => Feature::Corner(index).value(&polygon, &gap).bernstein(),
+            (3, Feature::FlatSide { side, axis }) => Feature::FlatSide { side, axis }
+                .value(&polygon, &gap)
+                .bernstein(),
+            (4, _) => Feature::Plane.value(&polygon, &gap).bernstein(),
+            (5, Feature::Side(index)) => Feature::Side(index).value(&polygon, &gap).bernstein(),
+            (7, _) => Feature::Face.value(&polygon, &gap).bernstein(),
+            _ => unreachable!("`run` picks the degree"),
+        }
+    }
+
+    /// Whether a root in the span would be a contact.
+    fn verdict(&self, span: [f64; 2]) -> Verdict {
+        match self.feature {
+            Feature::Plane => cull_span(self.level, self.motion, 0.0, span),
+            Feature::Corner(_) => Verdict::Inside,
+            _ => self.verdict_of_conditions(span),
+        }
+    }
+
+    #[inline(never)]
+    fn verdict_of_conditions(&self, span: [f64; 2]) -> Verdict {
+        let mut verdict = Verdict::Inside;
+        self.feature.all_conditions(
+            &self.polygon(span),
+            #[inline(always)]
+            |condition| {
+                match condition.try_sign() {
+                    Some(Sign::Positive) => {}
+                    Some(_) => verdict = Verdict::Outside,
+                    None => verdict = Verdict::Unknown,
+                }
+                verdict != Verdict::Outside
+            },
+        );
+        verdict
+    }
+
+    fn begin<const N: usize>(&mut self, span: [f64; 2]) -> Found {
+        let mut value = self.value::<N>(span);
+        self.stayed_positive = value.end_signs()[0] == Some(Sign::Positive);
+        if self.gap > 0.0 && span[0] == 0.0 && !self.stayed_positive {
+            // The bound of a single time is tighter than that of the span.
+            let sign = value.end_signs()[0].or_else(|| self.value::<N>([0.0; 2]).sign());
+            match (sign, self.verdict([0.0; 2])) {
+                (Some(Sign::Positive), _) | (_, Verdict::Outside) => {}
+                (Some(_), Verdict::Inside) => return Found::AtStart,
+                _ => return Found::UnknownFrom(0.0),
+            }
+        }
+        self.descend(span, &mut value, 0)
+    }
+
+    fn descend<const N: usize>(
+        &mut self,
+        span: [f64; 2],
+        value: &mut Bernstein<N>,
+        depth: u32,
+    ) -> Found {
+        if value.sign().is_some() || span[0] > self.latest {
+            return Found::Nothing;
+        }
+        self.pieces += 1;
+        if self.gap > 0.0 && depth > 0 && value.unknown_signs() > 0 {
+            // A sum of squares is far more accurate when built from the small values nearby.
+            *value = self.value(span);
+            if value.sign().is_some() {
+                return Found::Nothing;
+            }
+        }
+        if let Some(found) = self.single_root(span, value) {
+            return found;
+        }
+        let unknown_signs = value.unknown_signs();
+        if (unknown_signs > 0 || depth % 4 == 3) && self.verdict(span) == Verdict::Outside {
+            self.stayed_positive = false;
+            return Found::Nothing;
+        }
+        let most_depth = if unknown_signs == N {
+            MOST_DEPTH_IN_NOISE
+        } else {
+            MOST_DEPTH
+        };
+        if depth >= most_depth || self.pieces > MOST_PIECES {
+            return Found::UnknownFrom(span[0]);
+        }
+        let fraction = if depth == 0 { FIRST_CUT } else { 0.5 };
+        let cut = span[0] + fraction * (span[1] - span[0]);
+        let [before, after] = &mut value.split(fraction);
+        match self.descend([span[0], cut], before, depth + 1) {
+            Found::Nothing => self.descend([cut, span[1]], after, depth + 1),
+            found => found,
+        }
+    }
+
+    /// Settles a span where the value is monotonic, or gives `None` when cutting it may help.
+    #[inline(always)]
+    fn single_root<const N: usize>(
+        &mut self,
+        span: [f64; 2],
+        value: &Bernstein<N>,
+    ) -> Option<Found> {
+        let estimate = value.estimate_root()?;
+        let length = span[1] - span[0];
+        let guess = span[0] + estimate.root * length;
+        // The guess rounds twice and each end once; none is above the span's end.
+        let radius = estimate.radius * length + 4.0 * UNIT_ROUNDOFF * span[1];
+        let (earliest, latest) = ((guess - radius).max(span[0]), (guess + radius).min(span[1]));
+        let crosses = matches!(value.end_signs(), [Some(first), Some(last)] if first != last);
+        match self.verdict([earliest, latest]) {
+            Verdict::Outside => {
+                self.stayed_positive = false;
+                Some(Found::Nothing)
+            }
+            Verdict::Inside if crosses => {
+                let (feature, slope) = (self.feature, estimate.slope / length);
+                Some(Found::Root(Bracket {
+                    feature,
+                    span,
+                    guess,
+                    slope,
+                    earliest,
+                    latest,
+                }))
+            }
+            _ if radius > 1e-7 * length && self.pieces < MOST_PIECES / 4 => None,
+            _ => Some(Found::UnknownFrom(earliest)),
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! The time of impact: the first time at which two primitives are within a gap of each other.
+//!
+//! The time is exact and then rounded down to `f64`, so it is the same bits on every machine, and
+//! the distance is above the gap at every earlier time. It is 0 only for a pair that starts within
+//! the gap, or gets there before the least positive `f64`. With a gap of 0 there is a time exactly
+//! when [`vertex_face`](crate::vertex_face) or [`edge_edge`](crate::edge_edge) is true.
+//!
+//! # Errors
+//!
+//! Every function here refuses a point that holds a NaN or an infinity, and a gap that is negative
+//! or not finite.
+
+use crate::pair::{self, Motion, Stage};
+use crate::point::{Xyz, widen_pair};
+use crate::{Error, Kind, Point, Scalar};
+
+/// The [time of impact](self) of a vertex and a triangle, `[vertex, f0, f1, f2]`.
+///
+/// ```
+/// let [a, b, c] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+/// let (start, end) = ([[0.25, 0.25, 1.0], a, b, c], [[0.25, 0.25, -1.0], a, b, c]);
+/// assert_eq!(ccd::toi::vertex_face(start, end, 0.0)?, Some(0.5));
+/// assert_eq!(ccd::toi::vertex_face(start, end, 0.5)?, Some(0.25));
+/// # Ok::<(), ccd::Error>(())
+/// ```
+#[inline]
+pub fn vertex_face<T: Scalar, P: Point<T>>(
+    start: [P; 4],
+    end: [P; 4],
+    gap: f64,
+) -> Result<Option<f64>, Error> {
+    checked(
+        Kind::VertexFace,
+        &widen_pair(start),
+        &widen_pair(end),
+        gap,
+        1.0,
+    )
+}
+
+/// The [time of impact](self) of two edges, `[a0, a1, b0, b1]`.
+///
+/// ```
+/// // Parallel edges need no special care.
+/// let [b0, b1] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0]];
+/// let start = [[0.5, 0.0, 3.0], [2.0, 0.0, 3.0], b0, b1];
+/// let end = [[0.5, 0.0, -1.0], [2.0, 0.0, -1.0], b0, b1];
+/// assert_eq!(ccd::toi::edge_edge(start, end, 0.0)?, Some(0.75));
+/// # Ok::<(), ccd::Error>(())
+/// ```
+#[inline]
+pub fn edge_edge<T: Scalar, P: Point<T>>(
+    start: [P; 4],
+    end: [P; 4],
+    gap: f64,
+) -> Result<Option<f64>, Error> {
+    checked(
+        Kind::EdgeEdge,
+        &widen_pair(start),
+        &widen_pair(end),
+        gap,
+        1.0,
+    )
+}
+
+/// The [time of impact](self) of a vertex and an edge, `[vertex, e0, e1]`.
+///
+/// With z = 0 this is the collision test of a 2D engine:
+///
+/// ```
+/// let lift = |[x, y]: [f64; 2]| [x, y, 0.0];
+/// let start = [[0.0, 1.0], [-1.0, 0.0], [1.0, 0.0]].map(lift);
+/// let end = [[0.0, -3.0], [-1.0, 0.0], [1.0, 0.0]].map(lift);
+/// assert_eq!(ccd::toi::vertex_edge(start, end, 0.0)?, Some(0.25));
+/// # Ok::<(), ccd::Error>(())
+/// ```
+#[inline]
+pub fn vertex_edge<T: Scalar, P: Point<T>>(
+    start: [P; 3],
+    end: [P; 3],
+    gap: f64,
+) -> Result<Option<f64>, Error> {
+    checked(
+        Kind::VertexEdge,
+        &widen_pair(start),
+        &widen_pair(end),
+        gap,
+        1.0,
+    )
+}
+
+/// The [time of impact](self) of two vertices: with a gap, that of two balls whose radii sum to it.
+///
+/// ```
+/// let (start, end) = ([[0.0; 3], [3.0, 0.0, 0.0]], [[0.0; 3], [-1.0, 0.0, 0.0]]);
+/// assert_eq!(ccd::toi::vertex_vertex(start, end, 1.0)?, Some(0.5));
+/// # Ok::<(), ccd::Error>(())
+/// ```
+#[inline]
+pub fn vertex_vertex<T: Scalar, P: Point<T>>(
+    start: [P; 2],
+    end: [P; 2],
+    gap: f64,
+) -> Result<Option<f64>, Error> {
+    checked(
+        Kind::VertexVertex,
+        &widen_pair(start),
+        &widen_pair(end),
+        gap,
+        1.0,
+    )
+}
+
+/// The [time of impact](self) of a pair of any kind, if it is at most `bound`.
+///
+/// A search for the earliest of many impacts passes the best time so far, which saves the work on
+/// later ones. Points beyond the kind's [count](Kind::point_count) are not read. A bound that is
+/// negative or NaN is an error; one of 1 or more asks about the whole step.
+///
+/// ```
+/// use ccd::{Kind, toi};
+///
+/// let [a, b, c] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+/// let (start, end) = ([[0.25, 0.25, 1.0], a, b, c], [[0.25, 0.25, -1.0], a, b, c]);
+/// assert_eq!(toi::until(Kind::VertexFace, start, end, 0.0, 0.5)?, Some(0.5));
+/// assert_eq!(toi::until(Kind::VertexFace, start, end, 0.0, 0.4)?, None);
+/// # Ok::<(), ccd::Error>(())
+/// ```
+#[inline]
+pub fn until<T: Scalar, P: Point<T>>(
+    kind: Kind,
+    start: [P; 4],
+    end: [P; 4],
+    gap: f64,
+    bound: f64,
+) -> Result<Option<f64>, Error> {
+    checked(
+        kind,
+        &widen_pair(kind.padded(start)),
+        &widen_pair(kind.padded(end)),
+        gap,
+        bound,
+    )
+}
+
+#[inline]
+pub(crate) fn check_gap_and_bound(gap: f64, bound: f64) -> Result<(), Error> {
+    Error::check_length("gap", gap)?;
+    Error::check_parameter(bound >= 0.0, "bound", bound, "0 or more")
+}
+
+#[inline(never)]
+fn checked(
+    kind: Kind,
+    start: &[Xyz; 4],
+    end: &[Xyz; 4],
+    gap: f64,
+    bound: f64,
+) -> Result<Option<f64>, Error> {
+    check_gap_and_bound(gap, bound)?;
+    let motion = Motion { kind, start, end };
+    let (time, stage) = pair::first_time(pair::best_level(), motion, gap, bound);
+    if stage == Stage::NotFinite {
+        pair::check_points(motion)?;
+    }
+    Ok(time)
+}
