@@ -16,9 +16,9 @@ use crate::Kind;
 /// In lowest terms an `f64` needs at most 324 digits. The limit keeps parsing time linear.
 const MAX_DIGITS: usize = 1000;
 
-/// Whether the row starts with a number, and is narrow enough to be meant as fractions.
+/// Whether the row is meant as fractions, even if one of its cells is malformed.
 pub(super) fn is_data(row: &Row) -> bool {
-    row.width() <= 8 && row.cells[0].parse::<f64>().is_ok()
+    row.width() <= 8 && 2 * row.number_count() > row.width()
 }
 
 pub(super) fn parse(
@@ -82,8 +82,13 @@ fn integer(text: &str) -> Result<BigInt, String> {
     if text.len() > MAX_DIGITS {
         return Err(format!("{} has over {MAX_DIGITS} digits", quote(text)));
     }
-    text.parse()
-        .map_err(|_| format!("{} is not an integer written out in digits", quote(text)))
+    // `2.0` has all its digits. `6.0048E+15` is what a spreadsheet leaves after rounding.
+    let digits = match text.split_once('.') {
+        Some((whole, zeros)) if zeros.bytes().all(|digit| digit == b'0') => whole,
+        _ => text,
+    };
+    let invalid = |_| format!("{} is not an integer written out in digits", quote(text));
+    digits.parse().map_err(invalid)
 }
 
 fn fraction(numerator: &str, denominator: &str) -> Result<f64, String> {

@@ -70,7 +70,7 @@ fn parse(path: &Path) -> Result<Vec<QueryRecord>, Fault> {
             break;
         }
         // What is left must be a title.
-        if row.width() > 2 && !row.is_words() {
+        if row.width() > 2 && row.number_count() > 0 {
             return Err(row.fault(format!(
                 "this row of {} columns is neither 6 integers (three fractions) nor a header \
                  with `kind` and `x0_start` to `z3_end`",

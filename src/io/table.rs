@@ -23,10 +23,10 @@ impl Row {
         Fault::on_line(self.line, cause)
     }
 
-    /// Whether no cell reads as a number: a title or a header, which holds no data.
-    pub fn is_words(&self) -> bool {
-        let is_number = |cell: &str| cell.parse::<f64>().is_ok();
-        !self.cells.iter().any(is_number)
+    /// How many cells read as numbers. In a title or a header none does.
+    pub fn number_count(&self) -> usize {
+        let is_number = |cell: &&str| cell.parse::<f64>().is_ok();
+        self.cells.iter().filter(is_number).count()
     }
 }
 
