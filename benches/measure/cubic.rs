@@ -63,7 +63,7 @@ fn collides(
             let at_high = volume.at(high);
             let crosses = (at_low < 0.0) != (at_high < 0.0);
             // A graze has no sign change, so the ends of the pieces are tested too.
-            if crosses && is_close(volume.root(low, high, at_low, at_high, flat))
+            if crosses && is_close(volume.root(low, high, at_low, at_high))
                 || at_high.abs() <= flat && is_close(high)
             {
                 return true;
@@ -107,12 +107,11 @@ impl Cubic {
     }
 
     /// Newton's method from the secant's root, with bisection when a step leaves the bracket.
-    fn root(self, mut low: f64, mut high: f64, at_low: f64, at_high: f64, flat: f64) -> f64 {
+    fn root(self, mut low: f64, mut high: f64, at_low: f64, at_high: f64) -> f64 {
         let mut t = low + (high - low) * at_low / (at_low - at_high);
         for _ in 0..64 {
             let value = self.at(t);
-            // Well inside the tolerance, as `flat` overestimates the normal's length.
-            if value.abs() <= flat / 64.0 {
+            if value == 0.0 {
                 break;
             }
             if (value < 0.0) == (at_low < 0.0) {
@@ -121,7 +120,8 @@ impl Cubic {
                 high = t;
             }
             let next = t - value / self.slope(t);
-            if (next - t).abs() <= 1e-12 {
+            // The error is about the square of the last step.
+            if (next - t).abs() <= 1e-9 {
                 return next.clamp(low, high);
             }
             let is_inside = low < next && next < high;
