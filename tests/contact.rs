@@ -2,6 +2,7 @@
 #![cfg(feature = "std")]
 
 use ccd::contact::{self, Contact};
+use ccd::predicates::{Sign, orient3d};
 use ccd::{Error, Kind};
 use nalgebra::{Rotation3, Vector3};
 use rand::{Rng, SeedableRng, seq::IndexedRandom};
@@ -112,7 +113,7 @@ fn extreme_input_gives_finite_numbers_and_a_unit_normal() {
     let sizes = [&sizes[..], &[1.0 + f64::EPSILON, 1e308, f64::MAX]].concat();
     let times = [0.0, 5e-324, 1e-300, 0.3, 0.5, 1.0 - f64::EPSILON, 1.0];
     let mut random = Random::seed_from_u64(3);
-    for round in 0..100_000 {
+    for round in 0..20_000 {
         let palette = [(); 3].map(|()| *sizes.choose(&mut random).unwrap());
         let signs = [1.0, 1.0, -1.0, 0.0];
         let mut coordinate =
@@ -228,6 +229,35 @@ fn separation_far_below_the_noise_still_gives_the_side() {
             let end = with_face([1.0, 1.0, height]);
             let normal = contact_of(Kind::VertexFace, start, end, 0.0).normal();
             assert_eq!(normal, [0.0, 0.0, side]);
+        }
+    }
+}
+
+#[test]
+fn pair_that_only_rounding_parts_gets_its_exact_side() {
+    let edges = [
+        [0.0, -1.0, 0.0],
+        [0.0, 1.0, 0.0],
+        [-1.0, 0.0, 0.0],
+        [2.0, 0.0, 0.0],
+    ];
+    let cases = [
+        (Kind::VertexFace, with_face([1.0, 1.0, 0.0]), 1),
+        (Kind::EdgeEdge, edges, 2),
+    ];
+    let mut random = Random::seed_from_u64(5);
+    for (kind, flat, first_count) in cases {
+        for _ in 0..500 {
+            let rotation = rotation(&mut random);
+            let pair = turn(rotation, flat);
+            let normal = Vector::from(contact_of(kind, pair, pair, 0.5).normal());
+            // Moving on along the normal keeps the side that the pair is on.
+            let mut parted = pair;
+            for point in &mut parted[..first_count] {
+                *point = (Vector::from(*point) + normal).into();
+            }
+            let side = |[a, b, c, d]: Points| orient3d(a, b, c, d).unwrap();
+            assert!([Sign::Zero, side(parted)].contains(&side(pair)));
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::closest::{Closest, Plane};
 use super::snapshot::{Motion, Snapshot, Vector};
+use crate::predicates::{Sign, orient3d};
 
 /// How far to look back, nearest first, as shares of the time that has passed.
 const LOOK_BACK: [f64; 8] = [1e-8, 1e-6, 1e-4, 1e-3, 1e-2, 0.1, 0.5, 1.0];
@@ -68,11 +69,13 @@ fn last_apart(motion: &Motion, times: [f64; 8]) -> Option<Closest> {
 
 /// The side of the polygon's plane on which the pair starts, however small the distance.
 fn exact_side_at_start(motion: &Motion) -> Option<f64> {
-    let start = motion.at(0.0);
-    let height = Plane::of(&start, start.noise())?
-        .normal()
-        .dot(&start.corners[0]);
-    (height != 0.0).then(|| height.signum())
+    let [a, b, c, d] = *motion.start;
+    // For both kinds with a plane, `det(q0, q1, q2)` is minus the points' orientation.
+    match orient3d(a, b, c, d).ok()? {
+        Sign::Negative => Some(1.0),
+        Sign::Zero => None,
+        Sign::Positive => Some(-1.0),
+    }
 }
 
 /// A unit vector across a polygon that has collapsed to a segment or a point. It has z = 0 when
