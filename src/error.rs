@@ -33,6 +33,12 @@ pub enum Error {
         /// At which end of the step.
         frame: Frame,
     },
+    /// A vertex's rest position, given for remeshing, holds a NaN or an infinity.
+    #[non_exhaustive]
+    NonFiniteRestPosition {
+        /// The vertex.
+        vertex: usize,
+    },
     /// A number is outside its range, such as a negative gap.
     #[non_exhaustive]
     InvalidParameter {
@@ -187,6 +193,9 @@ impl fmt::Display for Error {
                 point,
                 frame,
             } => write!(f, "{frame} point {point} of query {query} {NOT_FINITE}"),
+            Self::NonFiniteRestPosition { vertex } => {
+                write!(f, "the rest position of vertex {vertex} {NOT_FINITE}")
+            }
             Self::InvalidParameter {
                 name,
                 value,

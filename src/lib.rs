@@ -22,6 +22,8 @@ pub mod parity;
 mod point;
 pub mod predicates;
 pub mod ray;
+#[cfg(feature = "std")]
+pub mod remesh;
 mod threads;
 pub mod toi;
 mod touch;
