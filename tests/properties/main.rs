@@ -1,0 +1,16 @@
+//! Seeded property tests of the public API, against an exact oracle that shares no code with it.
+//!
+//! `CCD_SEED` picks other cases, and `CCD_EFFORT` multiplies their number. The long run is
+//! described in `stress.rs`.
+#![cfg(feature = "std")]
+
+mod batch;
+mod generate;
+mod oracle;
+mod pairs;
+mod predicates;
+mod query;
+mod rays;
+mod runner;
+#[cfg(feature = "internals")]
+mod stress;
