@@ -16,3 +16,31 @@ pub(crate) fn for_each_chunk<T: Send>(
     }
     items.chunks_mut(size).enumerate().for_each(numbered);
 }
+
+/// How many threads the loops here use.
+#[cfg(feature = "std")]
+pub(crate) fn count() -> usize {
+    #[cfg(feature = "parallel")]
+    return rayon::current_num_threads();
+    #[cfg(not(feature = "parallel"))]
+    1
+}
+
+/// Replaces the contents of `output`. Threads share the cost of first touching its memory.
+#[cfg(feature = "std")]
+pub(crate) fn map_into<A: Sync, B: Send>(
+    input: &[A],
+    output: &mut Vec<B>,
+    convert: impl Fn(&A) -> B + Send + Sync,
+) {
+    #[cfg(feature = "parallel")]
+    if size_of::<B>() * input.len() > 1 << 18 && count() > 1 {
+        return input
+            .par_iter()
+            .with_min_len((1 << 16) / size_of::<B>())
+            .map(convert)
+            .collect_into_vec(output);
+    }
+    output.clear();
+    output.extend(input.iter().map(convert));
+}

@@ -32,7 +32,7 @@ impl Polynomial {
         self.0.len().saturating_sub(1)
     }
 
-    pub(crate) fn coefficient(&self, power: usize) -> &Int {
+    pub(super) fn coefficient(&self, power: usize) -> &Int {
         self.0.get(power).unwrap_or(&Int::ZERO)
     }
 

@@ -142,6 +142,14 @@ impl Block {
         }
     }
 
+    #[cfg(feature = "std")]
+    #[inline(always)]
+    pub(crate) fn set_couples(&mut self, slot: usize, point: usize, couples: &[[f64; 2]; 3]) {
+        for (stored, couple) in self.0[point].iter_mut().zip(couples) {
+            stored[slot] = *couple;
+        }
+    }
+
     /// Overwrites the points that a kind does not use with its last.
     pub(crate) fn repeat_last_point(&mut self, kind: Kind) {
         for point in kind.point_count()..4 {

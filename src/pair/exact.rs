@@ -4,7 +4,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::cell::OnceCell;
 
-use super::feature::Feature;
+use super::feature::{Feature, is_within};
 use super::polygon::{Ask, Motion, Polygon, holds_origin};
 use crate::number::vector::{Vector, cross_along};
 use crate::number::{Grid, Int, Polynomial, Root, Sign};
@@ -51,19 +51,24 @@ fn earliest(roots: impl Iterator<Item = Root>) -> Option<f64> {
     roots.map(|mut root| root.round_down()).reduce(f64::min)
 }
 
-fn first_time_within(motion: Motion, gap: f64) -> Option<f64> {
-    let grid = Grid::holding(motion.points().flatten().copied().chain([gap]));
-    let (polygon, gap) = (on_grids(motion, [grid; 3]), grid.integer(gap));
+/// The one grid on which distances keep their meaning.
+fn common_grid(motion: Motion, gap: f64) -> Grid {
+    Grid::holding(motion.points().flatten().copied().chain([gap]))
+}
 
-    let at_start = polygon.map(|line| line.coefficient(0).clone());
-    let starts_within = |feature: Feature| {
-        feature.all_conditions(&at_start, |condition| condition.sign() == Sign::Positive)
-            && feature.value(&at_start, &gap).sign() != Sign::Positive
-    };
-    if Feature::with_gap(motion.kind).any(starts_within) {
+/// Whether the distance at t = 0 is at most `gap`.
+pub(super) fn starts_within(motion: Motion, gap: f64) -> bool {
+    let grid = common_grid(motion, gap);
+    let polygon = motion.polygon(|_, [a, b], _| grid.difference(a, b));
+    is_within(&polygon, &grid.integer(gap)).expect("integers have signs")
+}
+
+fn first_time_within(motion: Motion, gap: f64) -> Option<f64> {
+    if starts_within(motion, gap) {
         return Some(0.0);
     }
-
+    let grid = common_grid(motion, gap);
+    let (polygon, gap) = (on_grids(motion, [grid; 3]), grid.integer(gap));
     let gap = Polynomial::new(vec![gap]);
     earliest(Feature::with_gap(motion.kind).filter_map(|feature| {
         let mut roots = Root::all(&feature.value(&polygon, &gap));

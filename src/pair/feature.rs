@@ -7,8 +7,8 @@
 
 use super::polygon::Polygon;
 use crate::Kind;
-use crate::number::Ring;
 use crate::number::vector::{self, cross, dot};
+use crate::number::{Ring, Sign, Signed};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Feature {
@@ -95,4 +95,31 @@ impl Feature {
             Self::Corner(_) => true,
         }
     }
+}
+
+/// Whether a still polygon is within `gap` of the origin, or `None` when a sign is unknown.
+#[inline(always)]
+pub(super) fn is_within<N: Signed>(polygon: &Polygon<N>, gap: &N) -> Option<bool> {
+    let mut answer = Some(false);
+    for feature in Feature::with_gap(polygon.kind) {
+        let sign = feature.value(polygon, gap).try_sign();
+        if sign == Some(Sign::Positive) {
+            if feature == Feature::Face {
+                break;
+            }
+            continue;
+        }
+        let mut is_sure = sign.is_some();
+        let is_possible = feature.all_conditions(polygon, |condition| {
+            let sign = condition.try_sign();
+            is_sure &= sign.is_some();
+            sign.is_none_or(|sign| sign == Sign::Positive)
+        });
+        match (is_possible, is_sure) {
+            (true, true) => return Some(true),
+            (true, false) => answer = None,
+            (false, _) => {}
+        }
+    }
+    answer
 }

@@ -12,7 +12,9 @@ mod tests;
 
 use fearless_simd::Level;
 
-pub(crate) use dispatch::{Block, best_level, set_bits};
+#[cfg(feature = "std")]
+pub(crate) use dispatch::set_bits;
+pub(crate) use dispatch::{Block, best_level};
 use dispatch::{Culled, cull_step};
 pub(crate) use polygon::{Ask, Motion, Polygon, holds_origin};
 
@@ -115,6 +117,19 @@ fn first_time_after_culling(
         (None, Stage::NotFinite)
     };
     (time.filter(|&time| time <= bound), stage)
+}
+
+/// Whether a finite pair that does not move is at most `gap` apart.
+#[cfg(feature = "std")]
+pub(crate) fn starts_within(level: Level, motion: Motion, gap: f64) -> bool {
+    use crate::number::Interval;
+
+    if let Culled::Clear(_) = cull_step(level, motion, gap) {
+        return false;
+    }
+    let polygon = motion.polygon(|_, [a, b], _| Interval::difference(a, b));
+    feature::is_within(&polygon, &Interval::difference(gap, 0.0))
+        .unwrap_or_else(|| exact::starts_within(motion, gap))
 }
 
 /// Names the first point that is not finite.

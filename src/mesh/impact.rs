@@ -1,0 +1,134 @@
+//! Pairs of a mesh's primitives, and their impacts.
+
+use core::fmt;
+
+use crate::contact::{self, Contact};
+use crate::point::{check_finite, widen};
+use crate::{Error, Frame, Kind, Point, Scalar};
+
+/// Two primitives of a mesh. Pairs are ordered by kind and then by vertices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Pair {
+    pub(super) kind: Kind,
+    pub(super) vertices: [u32; 4],
+    /// 0 unless the pair has a face.
+    pub(super) triangle: u32,
+}
+
+impl Pair {
+    /// Which primitives these are.
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// The vertices in the order of the [`Kind`], the last repeated when there are fewer than four.
+    /// Those of a face or an edge ascend, and of two edges or two vertices the smaller is first.
+    pub fn vertices(&self) -> [u32; 4] {
+        self.vertices
+    }
+
+    /// The index in [`Mesh::triangles`](super::Mesh::triangles) of a vertex-face pair's face.
+    pub fn triangle(&self) -> Option<u32> {
+        (self.kind == Kind::VertexFace).then_some(self.triangle)
+    }
+
+    /// The closest points and the normal at time `t` of a step, in floating point.
+    ///
+    /// # Errors
+    ///
+    /// The positions lack one of the pair's vertices or it is not finite, or `t` is not in `[0, 1]`.
+    pub fn contact<T: Scalar, P: Point<T>>(
+        &self,
+        start: &[P],
+        end: &[P],
+        t: f64,
+    ) -> Result<Contact, Error> {
+        Error::check_count("end", end.len(), start.len())?;
+        Error::check_indices("pair", &[self.vertices], start.len())?;
+        Error::check_parameter((0.0..=1.0).contains(&t), "t", t, "between 0 and 1")?;
+        let gather = |positions: &[P], frame| {
+            let points = self
+                .vertices
+                .map(|vertex| widen(positions[vertex as usize]));
+            match (0..4).find(|&i| check_finite(&points[i..=i], None).is_err()) {
+                Some(i) => Err(Error::NonFinitePoint {
+                    point: self.vertices[i] as usize,
+                    frame: Some(frame),
+                }),
+                None => Ok(points),
+            }
+        };
+        Ok(contact::of_kind(
+            self.kind,
+            &gather(start, Frame::Start)?,
+            &gather(end, Frame::End)?,
+            t,
+        ))
+    }
+}
+
+impl fmt::Display for Pair {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [a, b, c, d] = self.vertices;
+        match self.kind {
+            Kind::VertexFace => write!(f, "vertex {a} and face ({b}, {c}, {d})"),
+            Kind::EdgeEdge => write!(f, "edge ({a}, {b}) and edge ({c}, {d})"),
+            Kind::VertexEdge => write!(f, "vertex {a} and edge ({b}, {c})"),
+            Kind::VertexVertex => write!(f, "vertex {a} and vertex {b}"),
+        }
+    }
+}
+
+/// A pair that collides during a step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Impact {
+    pub(super) pair: Pair,
+    pub(super) time: f64,
+}
+
+impl Impact {
+    /// The primitives that collide.
+    pub fn pair(&self) -> Pair {
+        self.pair
+    }
+
+    /// The exact [time of impact](crate::toi), rounded down.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    /// The closest points and the normal at the time of impact, for the step that it was found in.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Pair::contact`].
+    pub fn contact<T: Scalar, P: Point<T>>(
+        &self,
+        start: &[P],
+        end: &[P],
+    ) -> Result<Contact, Error> {
+        self.pair.contact(start, end, self.time)
+    }
+
+    /// Orders as the pairs do, in fewer comparisons.
+    pub(super) fn order(&self) -> (u128, u32) {
+        let Pair {
+            kind,
+            vertices,
+            triangle,
+        } = self.pair;
+        // A vertex has at most 31 bits.
+        let key = vertices
+            .iter()
+            .fold(kind as u128, |key, &vertex| key << 31 | u128::from(vertex));
+        (key, triangle)
+    }
+
+    pub(super) fn earlier(self, other: Self) -> Self {
+        if (other.time, other.pair) < (self.time, self.pair) {
+            other
+        } else {
+            self
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! The self-intersections of one frame.
+
+use core::fmt;
+
+use super::Mesh;
+use super::bounds::Horizon;
+use super::intersect::simplices_intersect;
+use super::sweep::{any_flagged, gather};
+use super::traverse::Tasks;
+use crate::{Error, Point, Scalar};
+
+/// A part of a mesh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Element {
+    /// A triangle, by its index in [`Mesh::triangles`].
+    Triangle(u32),
+    /// A loose edge, by its vertices, the smaller first.
+    Edge([u32; 2]),
+    /// A particle.
+    Vertex(u32),
+}
+
+/// Two elements that have a point in common, other than in the vertices and edges that they share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Intersection([Element; 2]);
+
+impl Intersection {
+    /// The elements, the smaller first.
+    pub fn elements(&self) -> [Element; 2] {
+        self.0
+    }
+}
+
+impl fmt::Display for Element {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Triangle(index) => write!(f, "triangle {index}"),
+            Self::Edge([a, b]) => write!(f, "edge ({a}, {b})"),
+            Self::Vertex(index) => write!(f, "vertex {index}"),
+        }
+    }
+}
+
+impl fmt::Display for Intersection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} and {}", self.0[0], self.0[1])
+    }
+}
+
+impl Mesh {
+    /// The exact self-intersections of one frame, in order. Touching counts, and so do coplanar
+    /// overlap, neighbours folded flat onto each other, and a triangle that is listed twice.
+    /// Obstacles are not tested against each other.
+    ///
+    /// ```
+    /// let folded = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [1.0, 1.0, 0.0]];
+    /// let mut mesh = ccd::mesh::Mesh::new(4, &[[0, 1, 2], [1, 0, 3]])?;
+    /// assert_eq!(mesh.intersections(&folded)?[0].to_string(), "triangle 0 and triangle 1");
+    /// # Ok::<(), ccd::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// See the [module](super#errors).
+    pub fn intersections<T: Scalar, P: Point<T>>(
+        &mut self,
+        positions: &[P],
+    ) -> Result<Vec<Intersection>, Error> {
+        self.vertices
+            .load_frame(self.topology.vertex_count, positions)?;
+        Ok(self.loaded_intersections())
+    }
+
+    fn loaded_intersections(&mut self) -> Vec<Intersection> {
+        let (cells, triangle_count) = (&self.topology.cells, self.topology.triangles.len());
+        self.vertices.bound(0.0);
+        self.tree.update(cells, &self.vertices, &self.is_free);
+        let tasks = Tasks::new(&self.tree, true);
+        let mut found = gather(&tasks, &mut self.workers, |worker| {
+            let mut found = Vec::new();
+            while let Some(cell_pairs) = worker.cursor.advance(&tasks, Horizon::new(1.0)) {
+                found.extend(cell_pairs.iter().filter_map(|&[a, b]| {
+                    let [first, second] = [a, b].map(|id| cells[id as usize].distinct_vertices());
+                    let intersect = (any_flagged(&self.is_free, first)
+                        || any_flagged(&self.is_free, second))
+                        && simplices_intersect(first, second, |vertex| {
+                            self.vertices.position(vertex, 0)
+                        });
+                    intersect.then_some([a.min(b), a.max(b)])
+                }));
+            }
+            found
+        });
+        found.sort_unstable();
+        let element = |id: u32| match cells[id as usize].vertices {
+            _ if (id as usize) < triangle_count => Element::Triangle(id),
+            [a, b, _] if a != b => Element::Edge([a, b]),
+            [vertex, ..] => Element::Vertex(vertex),
+        };
+        found
+            .into_iter()
+            .map(|ids| Intersection(ids.map(element)))
+            .collect()
+    }
+}

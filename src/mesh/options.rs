@@ -1,0 +1,124 @@
+//! What a mesh query counts as an impact.
+
+use core::fmt;
+
+use super::Pair;
+use crate::Error;
+
+/// Which test decides that a pair collides.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Detection {
+    /// Every contact.
+    #[default]
+    Touch,
+    /// Only contacts with odd root [parity](crate::parity). This ignores a vertex that passes
+    /// through and comes back, and cannot be combined with a gap.
+    Parity,
+}
+
+/// Settings of a mesh query. By default it finds every touch, with no gap.
+///
+/// ```
+/// use ccd::mesh::{Options, Pair};
+///
+/// // Two bodies of 100 vertices each, which need no tests within themselves.
+/// let between_bodies = |pair: Pair| pair.vertices()[0] / 100 != pair.vertices()[3] / 100;
+/// let options = Options::new().gap(1e-3).filter(&between_bodies);
+/// ```
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Options<'a> {
+    pub(super) gap: f64,
+    pub(super) detection: Detection,
+    pub(super) step_fraction: f64,
+    pub(super) filter: Option<&'a (dyn Fn(Pair) -> bool + Sync)>,
+    pub(super) involving: Option<&'a [bool]>,
+}
+
+impl<'a> Options<'a> {
+    /// The defaults.
+    pub const fn new() -> Self {
+        Self {
+            gap: 0.0,
+            detection: Detection::Touch,
+            step_fraction: 0.8,
+            filter: None,
+            involving: None,
+        }
+    }
+
+    /// Pairs collide when their distance is at most this, which is finite and not negative.
+    ///
+    /// Neighbours in one surface count too unless they share a vertex, so keep the gap below the
+    /// height of the smallest triangle or [filter](Self::filter) them out.
+    pub const fn gap(self, gap: f64) -> Self {
+        Self { gap, ..self }
+    }
+
+    /// Chooses between touch and parity.
+    pub const fn detection(self, detection: Detection) -> Self {
+        Self { detection, ..self }
+    }
+
+    /// The share of the time to the first impact that [`safe_step`](super::Mesh::safe_step) takes:
+    /// above 0 and below 1, and 0.8 by default.
+    pub const fn step_fraction(self, step_fraction: f64) -> Self {
+        Self {
+            step_fraction,
+            ..self
+        }
+    }
+
+    /// Keeps only the pairs for which `filter` is true. It is called from any thread, in no fixed
+    /// order, and only for pairs that come close.
+    pub const fn filter(self, filter: &'a (dyn Fn(Pair) -> bool + Sync)) -> Self {
+        Self {
+            filter: Some(filter),
+            ..self
+        }
+    }
+
+    /// Keeps only the pairs with a flagged vertex, and passes over the rest of the tree.
+    pub(crate) const fn involving(self, flags: &'a [bool]) -> Self {
+        Self {
+            involving: Some(flags),
+            ..self
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        Error::check_length("gap", self.gap)?;
+        let gap_is_allowed = self.gap == 0.0 || self.detection == Detection::Touch;
+        Error::check_parameter(
+            gap_is_allowed,
+            "gap",
+            self.gap,
+            "0 when detecting by parity",
+        )?;
+        let fraction = self.step_fraction;
+        Error::check_parameter(
+            fraction > 0.0 && fraction < 1.0,
+            "step_fraction",
+            fraction,
+            "above 0 and below 1",
+        )
+    }
+}
+
+impl Default for Options<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Options<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Options")
+            .field("gap", &self.gap)
+            .field("detection", &self.detection)
+            .field("step_fraction", &self.step_fraction)
+            .field("has_filter", &self.filter.is_some())
+            .finish_non_exhaustive()
+    }
+}

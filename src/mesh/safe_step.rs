@@ -1,0 +1,109 @@
+//! How far a mesh can go, in the caller's own precision.
+
+use super::{Impact, Mesh, Options, Pair};
+use crate::point::{narrow, widen};
+use crate::{Error, Point, Scalar};
+
+/// The outcome of [`Mesh::safe_step`].
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub enum SafeStep<P> {
+    /// The whole step is clear.
+    #[non_exhaustive]
+    Full {
+        /// The end positions.
+        positions: Vec<P>,
+    },
+    /// The step was cut short of an impact.
+    #[non_exhaustive]
+    Partial {
+        /// The share of the step that was taken. When rounding leaves no room to move, the
+        /// positions are those of the start.
+        time: f64,
+        /// The rounded positions at that time. The step from the start to these is clear.
+        positions: Vec<P>,
+        /// The first impact of the whole step.
+        impact: Impact,
+    },
+    /// The step starts in contact, so no part of it is clear.
+    #[non_exhaustive]
+    InContact {
+        /// The first of the pairs that are within the gap at the start.
+        pair: Pair,
+    },
+}
+
+impl Mesh {
+    /// Goes [a fraction](Options::step_fraction) of the way to the first impact, or all the way
+    /// when there is none.
+    ///
+    /// Rounding the positions moves them off the lines that were tested, so the step to the rounded
+    /// positions is swept again, and shortened until it is clear.
+    ///
+    /// ```
+    /// use ccd::mesh::{Mesh, Options, SafeStep};
+    ///
+    /// let start: [[f32; 3]; 4] = [[0.0, 0.0, 0.0], [4.0, 0.0, 0.0], [0.0, 4.0, 0.0], [1.0, 1.0, 1.0]];
+    /// let mut end = start;
+    /// end[3][2] = -1.0;
+    /// match Mesh::new(4, &[[0, 1, 2]])?.safe_step(&start, &end, Options::new())? {
+    ///     SafeStep::Partial { time, positions, .. } => assert_eq!((time, positions[3][2]), (0.4, 0.2)),
+    ///     other => panic!("{other:?}"),
+    /// }
+    /// # Ok::<(), ccd::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// See the [module](super#errors).
+    pub fn safe_step<T: Scalar, P: Point<T> + From<[T; 3]>>(
+        &mut self,
+        start: &[P],
+        end: &[P],
+        options: Options,
+    ) -> Result<SafeStep<P>, Error> {
+        let Some(impact) = self.first_impact(start, end, options)? else {
+            return Ok(SafeStep::Full {
+                positions: end.to_vec(),
+            });
+        };
+        // A time of 0 can also be a contact before the least positive float.
+        if impact.time == 0.0
+            && let Some(&pair) = self.close_pairs(start, options.gap, options)?.first()
+        {
+            return Ok(SafeStep::InContact { pair });
+        }
+        let mut time = options.step_fraction * impact.time;
+        // The time at least halves, and the start, which it ends at, is clear.
+        loop {
+            let at_time = |(&from, &to): (&P, &P)| {
+                let (from, to) = (widen(from), widen(to));
+                narrow(core::array::from_fn(|axis| {
+                    between(from[axis], to[axis], time)
+                }))
+            };
+            let positions: Vec<P> = start.iter().zip(end).map(at_time).collect();
+            match self.first_impact(start, &positions, options)? {
+                Some(again) => time *= (options.step_fraction * again.time).min(0.5),
+                None => {
+                    return Ok(SafeStep::Partial {
+                        time,
+                        positions,
+                        impact,
+                    });
+                }
+            }
+        }
+    }
+}
+
+/// Stays between the ends, and is `from` at time 0, even when their difference overflows.
+fn between(from: f64, to: f64, time: f64) -> f64 {
+    let travel = to - from;
+    let value = if travel.is_finite() {
+        from + time * travel
+    } else {
+        (1.0 - time) * from + time * to
+    };
+    value.clamp(from.min(to), from.max(to))
+}

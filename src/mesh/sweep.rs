@@ -1,0 +1,189 @@
+//! Streams a step's candidate pairs through the pair queries.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use super::bounds::{Horizon, Vertices};
+use super::candidates::Candidates;
+use super::topology::Topology;
+use super::traverse::{Cursor, Tasks};
+use super::tree::Tree;
+use super::{Detection, Impact, Options, Pair};
+use crate::pair::{self, Block, Motion, best_level};
+use crate::{parity, threads};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Goal {
+    All,
+    /// Impacts among which is the earliest.
+    First,
+    /// At least one impact, if there is any.
+    Any,
+    /// The pairs of a single frame that are within the gap.
+    Close,
+}
+
+/// One thread's buffers, aligned so that no two threads write to one cache line.
+#[derive(Clone, Default)]
+#[repr(align(128))]
+pub(super) struct Worker {
+    pub(super) cursor: Cursor,
+    candidates: Candidates,
+}
+
+pub(super) struct Sweep<'a> {
+    topology: &'a Topology,
+    vertices: &'a Vertices,
+    is_free: &'a [bool],
+    goal: Goal,
+    options: Options<'a>,
+    /// The bits of the latest time that still matters, which order as the times do.
+    bound: AtomicU64,
+    is_done: AtomicBool,
+}
+
+/// Whether any of the vertices is flagged. No flags at all stand for every vertex.
+pub(super) fn any_flagged(flags: &[bool], vertices: &[u32]) -> bool {
+    flags.is_empty() || vertices.iter().any(|&vertex| flags[vertex as usize])
+}
+
+/// Runs `work` on as many workers as the tasks have threads, and joins what they find.
+pub(super) fn gather<T: Send>(
+    tasks: &Tasks,
+    workers: &mut Vec<Worker>,
+    work: impl Fn(&mut Worker) -> Vec<T> + Sync,
+) -> Vec<T> {
+    workers.resize_with(tasks.threads, Worker::default);
+    let mut jobs: Vec<_> = workers
+        .iter_mut()
+        .map(|worker| (worker, Vec::new()))
+        .collect();
+    threads::for_each_chunk(&mut jobs, 1, |_, jobs| {
+        for (worker, found) in jobs {
+            worker.cursor.reset();
+            *found = work(worker);
+        }
+    });
+    let joined = jobs
+        .into_iter()
+        .map(|(_, found)| found)
+        .reduce(|mut all, mut more| {
+            all.append(&mut more);
+            all
+        });
+    joined.unwrap_or_default()
+}
+
+impl<'a> Sweep<'a> {
+    pub(super) fn new(
+        topology: &'a Topology,
+        vertices: &'a Vertices,
+        is_free: &'a [bool],
+        goal: Goal,
+        options: Options<'a>,
+    ) -> Self {
+        let bound = AtomicU64::new(1.0_f64.to_bits());
+        Self {
+            topology,
+            vertices,
+            is_free,
+            goal,
+            options,
+            bound,
+            is_done: AtomicBool::new(false),
+        }
+    }
+
+    /// The impacts in the order of their pairs.
+    pub(super) fn run(&self, tree: &Tree, workers: &mut Vec<Worker>) -> Vec<Impact> {
+        let tasks = Tasks::new(tree, self.vertices.is_still);
+        let mut impacts = gather(&tasks, workers, |worker| self.work(&tasks, worker));
+        // The stable sort merges the threads' sorted runs.
+        impacts.sort_by_key(Impact::order);
+        impacts
+    }
+
+    fn bound(&self) -> f64 {
+        f64::from_bits(self.bound.load(Relaxed))
+    }
+
+    fn work(&self, tasks: &Tasks, Worker { cursor, candidates }: &mut Worker) -> Vec<Impact> {
+        let (mut block, mut impacts) = (Block::new(), Vec::new());
+        candidates.queues.iter_mut().for_each(Vec::clear);
+        let mut has_more = true;
+        while has_more && !self.is_done.load(Relaxed) {
+            let horizon = Horizon::new(self.bound());
+            match cursor.advance(tasks, horizon) {
+                Some(cell_pairs) => {
+                    candidates.add(self.topology, self.vertices, cell_pairs, horizon)
+                }
+                None => has_more = false,
+            }
+            for queue in &mut candidates.queues {
+                let waiting = if has_more {
+                    queue.len() % Block::CAPACITY
+                } else {
+                    0
+                };
+                for pairs in queue[waiting..].chunks(Block::CAPACITY) {
+                    self.test_block(&mut block, pairs, &mut impacts);
+                }
+                queue.truncate(waiting);
+            }
+        }
+        impacts.sort_unstable_by_key(Impact::order);
+        impacts
+    }
+
+    fn test_block(&self, block: &mut Block, pairs: &[Pair], impacts: &mut Vec<Impact>) {
+        for (slot, pair) in (0..Block::CAPACITY).zip(pairs) {
+            for (point, &vertex) in pair.vertices.iter().enumerate() {
+                block.set_couples(slot, point, &self.vertices.couples[vertex as usize]);
+            }
+        }
+        for slot in block.survivors(best_level(), pairs[0].kind, self.options.gap, pairs.len()) {
+            let (pair, [start, end]) = (pairs[slot], &block.get(slot));
+            if self.is_wanted(pair)
+                && let Some(time) = self.time(Motion {
+                    kind: pair.kind,
+                    start,
+                    end,
+                })
+            {
+                self.record(Impact { pair, time }, impacts);
+            }
+        }
+    }
+
+    fn is_wanted(&self, pair: Pair) -> bool {
+        any_flagged(self.is_free, &pair.vertices)
+            && self
+                .options
+                .involving
+                .is_none_or(|flags| any_flagged(flags, &pair.vertices))
+            && self.options.filter.is_none_or(|filter| filter(pair))
+    }
+
+    fn time(&self, motion: Motion) -> Option<f64> {
+        let gap = self.options.gap;
+        if self.goal == Goal::Close {
+            return pair::starts_within(best_level(), motion, gap).then_some(0.0);
+        }
+        let (time, _) = pair::first_time(best_level(), motion, gap, self.bound());
+        time.filter(|_| {
+            self.options.detection == Detection::Touch
+                || parity::is_odd(motion.kind, motion.start, motion.end)
+        })
+    }
+
+    fn record(&self, mut impact: Impact, impacts: &mut Vec<Impact>) {
+        match self.goal {
+            Goal::All | Goal::Close => {}
+            Goal::Any => self.is_done.store(true, Relaxed),
+            Goal::First => {
+                self.bound.fetch_min(impact.time.to_bits(), Relaxed);
+                impact = impacts.pop().map_or(impact, |best| best.earlier(impact));
+            }
+        }
+        impacts.push(impact);
+    }
+}
