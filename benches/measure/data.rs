@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use ccd::io::{QueryRecord, read_mesh, read_queries};
+use ccd::mesh::Mesh;
 use glam::DVec3;
 use walkdir::WalkDir;
 
@@ -54,6 +55,11 @@ impl Scene {
         })
     }
 
+    /// The topology, with no tree built yet.
+    pub fn mesh(&self) -> Mesh {
+        Mesh::new(self.start.len(), &self.triangles).expect("the reader checks the triangles")
+    }
+
     /// Each edge once.
     pub fn edges(&self) -> Vec<[u32; 2]> {
         let sides = |&[a, b, c]: &[u32; 3]| [[a, b], [b, c], [c, a]];
@@ -76,5 +82,20 @@ impl Scene {
     pub fn extent(&self) -> DVec3 {
         let points = || self.start.iter().chain(&self.end).map(|&p| DVec3::from(p));
         points().fold(DVec3::MIN, DVec3::max) - points().fold(DVec3::MAX, DVec3::min)
+    }
+
+    /// Copies side by side along x, far enough apart not to meet.
+    pub fn tiled(&self, copies: u32) -> Self {
+        let pitch = (1.1 * self.extent().x).ceil();
+        let mut tiled = Self::default();
+        for copy in 0..copies {
+            let first = tiled.start.len() as u32;
+            let shift = |&[x, y, z]: &[f64; 3]| [x + pitch * f64::from(copy), y, z];
+            let renumber = |triangle: &[u32; 3]| triangle.map(|vertex| first + vertex);
+            tiled.start.extend(self.start.iter().map(shift));
+            tiled.end.extend(self.end.iter().map(shift));
+            tiled.triangles.extend(self.triangles.iter().map(renumber));
+        }
+        tiled
     }
 }

@@ -3,11 +3,15 @@
 //! ```sh
 //! cargo bench --features io,internals --bench measure -- touch toi --scene rod-twist
 //! ```
+//!
+//! `compare.py` runs this program beside ipctk.
 
 mod candidates;
 mod cubic;
 mod data;
 mod hard_pairs;
+mod memory;
+mod meshes;
 mod meter;
 mod scene_pairs;
 mod workload;
@@ -41,6 +45,12 @@ enum Section {
     Handcrafted,
     /// The slowest row of each file of hard cases
     Slowest,
+    /// Whole meshes on 1 and 2 threads
+    Mesh,
+    /// Peak memory (Linux only)
+    Memory,
+    /// Ten copies of cloth-ball
+    Tiled,
 }
 
 #[derive(Parser)]
@@ -62,6 +72,9 @@ struct Arguments {
     /// Passed by `cargo bench`.
     #[arg(long, hide = true)]
     bench: bool,
+    /// How the memory section starts a fresh process.
+    #[arg(long, hide = true)]
+    peak_of: Option<memory::Case>,
 }
 
 impl Arguments {
@@ -75,12 +88,12 @@ impl Arguments {
 }
 
 fn measure_scene(arguments: &Arguments, name: &str) -> Result<()> {
-    use Section::{Cubic, Parity, Stages, Toi, Touch, Unculled};
+    use Section::{Cubic, Mesh, Parity, Stages, Toi, Touch, Unculled};
     let wants = |section| arguments.wants(section);
     let wants_pairs = [Touch, Parity, Unculled, Toi, Cubic, Stages]
         .map(wants)
         .contains(&true);
-    if !wants_pairs {
+    if !wants_pairs && !wants(Mesh) {
         return Ok(());
     }
     let (scene, meter) = (Scene::load(name)?, arguments.meter(name));
@@ -100,6 +113,9 @@ fn measure_scene(arguments: &Arguments, name: &str) -> Result<()> {
         for (_, measure) in sections.into_iter().filter(|&(section, _)| wants(section)) {
             on_threads(1, || measure(&pairs, &meter))?;
         }
+    }
+    if wants(Mesh) {
+        meshes::measure(&scene, &meter)?;
     }
     Ok(())
 }
@@ -128,6 +144,9 @@ fn measure_query_files(arguments: &Arguments) -> Result<()> {
 }
 
 fn run(arguments: &Arguments) -> Result<()> {
+    if let Some(case) = arguments.peak_of {
+        return memory::run_and_print_peak(case);
+    }
     let is_limited = !arguments.scene.is_empty();
     for name in SCENES.into_iter().filter(|_| !arguments.no_scenes) {
         if !is_limited || arguments.scene.iter().any(|scene| scene == name) {
@@ -138,6 +157,14 @@ fn run(arguments: &Arguments) -> Result<()> {
         return Ok(());
     }
     measure_query_files(arguments)?;
+    if arguments.wants(Section::Tiled) {
+        meshes::measure_tiled(&arguments.meter("cloth-ball x10"))?;
+    }
+    if arguments.wants(Section::Memory) {
+        for &case in memory::Case::value_variants() {
+            memory::measure(case, &arguments.meter(case.subject()))?;
+        }
+    }
     Ok(())
 }
 
