@@ -3,6 +3,7 @@
 
 mod adapt;
 mod operations;
+mod random;
 
 use ccd::remesh::{Remeshed, Remesher, VertexData};
 use glam::DVec3;

@@ -37,9 +37,9 @@ fn flip_does_not_swallow_a_component_inside_its_tetrahedron() {
 
 #[test]
 fn flip_does_not_cut_a_triangle_that_hangs_from_its_own_corner() {
-    for corner in 0..4 {
+    for (corner, point) in SADDLE.iter().enumerate() {
         let flip = |z: f64| {
-            let through = |axis: usize, x: f64| 2.0 * x - SADDLE[corner][axis];
+            let through = |axis: usize, x: f64| 2.0 * x - point[axis];
             let tip = [through(0, 2.0), through(1, 2.0), through(2, z)];
             let positions = [&SADDLE[..], &[tip, [2.0, 2.0, 9.0]]].concat();
             reckless(&positions, &[QUAD[0], QUAD[1], [corner as u32, 4, 5]]).flip([0, 2])

@@ -1,0 +1,135 @@
+//! Random operations, with no limit on shape, where there is almost no room for them.
+
+use crate::{OCTAHEDRON, Scene, reckless, without_limits};
+use ccd::mesh::{Mesh, Options};
+use ccd::ray::ClosedSurface;
+use ccd::remesh::{Refusal, Remesher, VertexData};
+use rand::{Rng, SeedableRng, seq::IndexedRandom};
+use rand_xoshiro::Xoshiro256PlusPlus as Random;
+use std::collections::HashMap;
+
+/// How often a split (0), a flip (1) or a collapse (2) had each outcome.
+type Outcomes = HashMap<(u32, Result<(), Refusal>), u32>;
+
+fn operate<P, D: VertexData>(
+    remesher: &mut Remesher<P, D>,
+    random: &mut Random,
+    outcomes: &mut Outcomes,
+) {
+    let edges = remesher.edges();
+    for _ in 0..20 {
+        let &[a, b] = edges.choose(random).unwrap();
+        let [a, b] = if random.random() { [a, b] } else { [b, a] };
+        let operation = random.random_range(0..3);
+        let outcome = match operation {
+            0 => remesher.split([a, b]).map(drop),
+            1 => remesher.flip([a, b]),
+            _ => remesher.collapse(a, b),
+        };
+        *outcomes.entry((operation, outcome)).or_default() += 1;
+    }
+}
+
+/// Guards against a test that passes because nothing happens, or nothing is at risk.
+#[track_caller]
+fn assert_exercised(outcomes: &Outcomes, refusal: Refusal, refused: std::ops::Range<u32>) {
+    let wanted = (0..3).map(|operation| (operation, Ok(())));
+    for key in wanted.chain(refused.map(|operation| (operation, Err(refusal)))) {
+        assert!(outcomes.get(&key) >= Some(&10), "{key:?} in {outcomes:?}");
+    }
+}
+
+/// Three copies of a bumpy sheet. Their heights are on a grid of f32, so that `spacing` is exact.
+fn stack(bumps: f64, spacing: f64, random: &mut Random) -> Scene {
+    let seed = random.random();
+    (0..3).fold(Scene::default(), |scene, layer| {
+        let mut random = Random::seed_from_u64(seed);
+        scene.with_sheet(4, |u, v| {
+            let height = f64::from((1.5 + bumps * random.random::<f64>()) as f32);
+            [u, v, height + spacing * f64::from(layer)]
+        })
+    })
+}
+
+/// Asserts that the sheets stay whole and apart, and returns what became of the operations.
+fn churn<T: ccd::Scalar>(narrow: fn(f64) -> T, bumps: f64, spacing: f64, gap: f64) -> Outcomes {
+    let (mut random, mut outcomes) = (Random::seed_from_u64(1), Outcomes::new());
+    for _ in 0..6 {
+        let scene = stack(bumps, spacing, &mut random);
+        let mut positions: Vec<[T; 3]> = scene.positions.iter().map(|p| p.map(narrow)).collect();
+        if spacing < 1e-12 {
+            // Use every bit, or no midpoint would round.
+            let layer = positions.len() / 3;
+            for (index, point) in positions.iter_mut().enumerate() {
+                point[2] = narrow(point[2].into() + spacing * (index % layer * 7 % 16) as f64);
+            }
+        }
+        let remesher = Remesher::new(&positions, &scene.triangles, scene.data);
+        let mut remesher = without_limits(remesher.unwrap());
+        remesher.set_clearance(gap).unwrap();
+        for _ in 0..15 {
+            operate(&mut remesher, &mut random, &mut outcomes);
+            let now = Scene::from(remesher.clone().finish());
+            now.assert_whole(3);
+            let mass: f64 = now.data.iter().map(|data| data.mass).sum();
+            assert!((mass - 75.0).abs() < 1e-12);
+            let mut mesh = Mesh::new(now.positions.len(), &now.triangles).unwrap();
+            assert_eq!(mesh.intersections(&now.positions).unwrap(), []);
+            let close = mesh.close_pairs(&now.positions, gap, Options::new());
+            assert_eq!(close.unwrap(), []);
+        }
+    }
+    outcomes
+}
+
+#[test]
+fn sheets_closer_than_their_bumps_never_intersect() {
+    let outcomes = churn(|x| x, 0.1, 1.0 / 64.0, 0.0);
+    assert_exercised(&outcomes, Refusal::Collision, 1..3);
+}
+
+#[test]
+fn sheets_one_ulp_apart_never_intersect_in_f32() {
+    let outcomes = churn(|x| x as f32, 1e-6, f32::EPSILON.into(), 0.0);
+    assert_exercised(&outcomes, Refusal::Collision, 0..3);
+}
+
+#[test]
+fn sheets_one_ulp_apart_never_intersect_in_f64() {
+    let outcomes = churn(|x| x, 0.0, f64::EPSILON, 0.0);
+    assert_exercised(&outcomes, Refusal::Collision, 0..3);
+}
+
+#[test]
+fn no_pair_comes_within_the_clearance() {
+    let outcomes = churn(|x| x, 0.05, 1.0 / 32.0, 0.025);
+    assert_exercised(&outcomes, Refusal::Clearance, 0..3);
+}
+
+#[test]
+fn particles_stay_on_their_side_of_a_closed_surface() {
+    let (mut random, mut outcomes) = (Random::seed_from_u64(2), Outcomes::new());
+    for round in 0..40 {
+        let (corners, faces) = OCTAHEDRON;
+        // On a grid, particles lie in the planes that the operations sweep.
+        let mut coordinate = || match random.random_range(-0.8..0.8_f64) {
+            x if round % 2 == 0 => (4.0 * x).round() / 4.0,
+            x => x,
+        };
+        let mut particles = [(); 12].map(|()| [(); 3].map(|()| coordinate())).to_vec();
+        particles.retain(|[x, y, z]| x.abs() + y.abs() + z.abs() != 1.0);
+        let mut remesher = reckless(&[&corners, &particles[..]].concat(), &faces);
+        let sides = |remesher: &Remesher<[f64; 3]>| {
+            let mesh = remesher.clone().finish();
+            let surface = ClosedSurface::new(&mesh.positions, &mesh.triangles, &[]).unwrap();
+            let sides = particles.iter().map(|&p| surface.locate(p).unwrap());
+            sides.collect::<Vec<_>>()
+        };
+        let at_first = sides(&remesher);
+        for _ in 0..10 {
+            operate(&mut remesher, &mut random, &mut outcomes);
+            assert_eq!(sides(&remesher), at_first);
+        }
+    }
+    assert_exercised(&outcomes, Refusal::Collision, 1..3);
+}
