@@ -6,6 +6,7 @@
 
 mod batch;
 mod generate;
+mod mesh;
 mod oracle;
 mod pairs;
 mod predicates;

@@ -3,9 +3,11 @@
 mod orientation;
 mod pair;
 mod polynomial;
+mod simplices;
 
 pub use orientation::orientation;
 pub use pair::{Roots, is_within_gap, parity, roots, time_of_impact, touch};
+pub use simplices::simplices_meet;
 
 use crate::query::Query;
 use crate::runner::effort;

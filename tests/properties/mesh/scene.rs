@@ -1,0 +1,217 @@
+//! Small meshes in motion, and their impacts by brute force.
+
+use crate::generate::{grid_point, pick, rotation};
+use crate::query::Query;
+use crate::runner::Random;
+use ccd::Kind;
+use ccd::mesh::{Impact, Mesh};
+use glam::DVec3;
+use rand::{Rng, seq::SliceRandom};
+use std::collections::BTreeSet;
+
+/// A pair and its time.
+pub type Hit = (Kind, [u32; 4], f64);
+
+pub fn hit(impact: &Impact) -> Hit {
+    (
+        impact.pair().kind(),
+        impact.pair().vertices(),
+        impact.time(),
+    )
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    pub triangles: Vec<[u32; 3]>,
+    /// They may repeat, or be sides of triangles.
+    pub edges: Vec<[u32; 2]>,
+    pub obstacles: Vec<u32>,
+    pub start: Vec<[f64; 3]>,
+    pub end: Vec<[f64; 3]>,
+    /// Suits the scene's size, or is 0.
+    pub gap: f64,
+}
+
+impl Scene {
+    pub fn any(random: &mut Random) -> Self {
+        match random.random_ratio(2, 3) {
+            true => Self::soup(random),
+            false => Self::sheets(random.random_range(1..=2), random),
+        }
+        .placed(random)
+    }
+
+    /// Triangles, rods and particles on shared vertices, so seldom a manifold.
+    pub fn soup(random: &mut Random) -> Self {
+        let mut vertices: Vec<u32> = (0..random.random_range(3..14)).collect();
+        let (faces, rods) = (random.random_range(0..8), pick(&[0, 0, 2, 5], random));
+        let mut triples = (0..faces + rods).map(|_| {
+            vertices.shuffle(random);
+            [vertices[0], vertices[1], vertices[2]]
+        });
+        let mut scene = Self {
+            triangles: triples.by_ref().take(faces).collect(),
+            edges: triples.map(|[a, b, _]| [a, b]).collect(),
+            start: vec![[0.0; 3]; vertices.len()],
+            ..Self::default()
+        };
+        scene.scatter(random);
+        scene
+    }
+
+    /// New positions for the same topology: on a grid, in a plane, on a line or anywhere.
+    pub fn scatter(&mut self, random: &mut Random) {
+        let (reach, pace) = (
+            pick(&[1, 2, 4], random),
+            pick(&[0.0, 0.25, 1.0, 2.0], random),
+        );
+        let shapes = [
+            [1.0; 3],
+            [1.0; 3],
+            [1.0; 3],
+            [1.0, 0.0, 1.0],
+            [0.0, 0.0, 1.0],
+        ];
+        let (shape, on_grid) = (
+            DVec3::from(pick(&shapes, random)),
+            random.random_ratio(2, 3),
+        );
+        let mut point = |reach: i32| match on_grid {
+            true => shape * DVec3::from(grid_point(reach, random)),
+            false => shape * (DVec3::from(random.random::<[f64; 3]>()) * 2.0 - 1.0),
+        };
+        self.start.fill_with(|| point(reach).into());
+        let moved = |&p: &[f64; 3]| (DVec3::from(p) + pace * point(1)).into();
+        self.end = self.start.iter().map(moved).collect();
+        self.gap = pick(&[0.0, 0.0, 0.125, 0.5], random);
+    }
+
+    /// One sheet of unit cells falls on another, or slides over it.
+    pub fn sheets(cells: u32, random: &mut Random) -> Self {
+        let mut scene = Self::default();
+        let (bumps, fall) = (pick(&[0.0, 0.3], random), pick(&[0.0, 0.5, 1.0], random));
+        let slide = DVec3::from(grid_point(2, random)).with_z(0.0) / 4.0;
+        for (height, motion) in [(0.0, DVec3::ZERO), (0.5, slide - fall * DVec3::Z)] {
+            let (first, row) = (scene.start.len() as u32, cells + 1);
+            for (i, j) in (0..row * row).map(|k| (k % row, k / row)) {
+                let point = DVec3::new(i.into(), j.into(), height);
+                let mut bump = || bumps * DVec3::from(random.random::<[f64; 3]>());
+                scene.start.push((point + bump()).into());
+                scene.end.push((point + motion + bump()).into());
+                if i < cells && j < cells {
+                    let [a, b, c, d] = [0, 1, row + 1, row].map(|k| first + j * row + i + k);
+                    scene.triangles.extend([[a, b, c], [a, c, d]]);
+                }
+            }
+        }
+        scene.gap = pick(&[0.0, 0.0, 0.125, 0.5], random);
+        scene
+    }
+
+    /// Puts the scene where boxes of f32 are at their worst, and picks obstacles.
+    pub fn placed(mut self, random: &mut Random) -> Self {
+        let exponent = pick(&[0, 0, 0, 0, 0, 127, 200, 1018, -147, -200, -1066], random);
+        let scale = 2.0_f64.powi(exponent / 2) * 2.0_f64.powi(exponent - exponent / 2);
+        let offsets = [0.0, 0.0, 0.1, 1e7 + 0.1, -1e13];
+        let offset = pick(&offsets[..if exponent > 1000 { 3 } else { 5 }], random);
+        let turn = match random.random_ratio(1, 4) {
+            true => rotation(random),
+            false => glam::DMat3::IDENTITY,
+        };
+        // A shared velocity changes no answer, but stretches every swept box.
+        let drift = DVec3::from(grid_point(1, random)) * pick(&[0.0, 0.0, 16.0], random);
+        for (frame, shift) in [(&mut self.start, DVec3::ZERO), (&mut self.end, drift)] {
+            for point in frame {
+                *point = ((turn * DVec3::from(*point) + shift + offset) * scale).into();
+            }
+        }
+        if random.random_ratio(1, 10) {
+            let outlier = random.random_range(0..self.start.len());
+            self.start[outlier][0] = 1e40;
+        }
+        self.gap *= scale;
+        let share = pick(&[0.0, 0.0, 0.5, 0.9], random);
+        self.obstacles = (self.vertices().filter(|_| random.random_bool(share))).collect();
+        self
+    }
+
+    pub fn mesh(&self) -> Mesh {
+        let mut mesh = Mesh::with_edges(self.start.len(), &self.triangles, &self.edges).unwrap();
+        mesh.set_obstacles(self.obstacles.iter().copied()).unwrap();
+        mesh
+    }
+
+    pub fn vertices(&self) -> std::ops::Range<u32> {
+        0..self.start.len() as u32
+    }
+
+    fn sides(&self) -> BTreeSet<[u32; 2]> {
+        let sides = |&[a, b, c]: &[u32; 3]| [[a, b], [b, c], [c, a]].map(sorted);
+        self.triangles.iter().flat_map(sides).collect()
+    }
+
+    pub fn loose_edges(&self) -> BTreeSet<[u32; 2]> {
+        &self.edges.iter().copied().map(sorted).collect() - &self.sides()
+    }
+
+    pub fn all_edges(&self) -> BTreeSet<[u32; 2]> {
+        &self.sides() | &self.loose_edges()
+    }
+
+    pub fn particles(&self) -> Vec<u32> {
+        let used: BTreeSet<u32> = self.all_edges().into_iter().flatten().collect();
+        self.vertices().filter(|v| !used.contains(v)).collect()
+    }
+
+    pub fn are_all_obstacles(&self, vertices: &[u32]) -> bool {
+        vertices.iter().all(|v| self.obstacles.contains(v))
+    }
+
+    /// The pairs that the documentation of `ccd::mesh` lists, in order.
+    fn pairs(&self) -> Vec<(Kind, [u32; 4])> {
+        let (edges, loose, particles) = (self.all_edges(), self.loose_edges(), self.particles());
+        let are_joined = |e: &[u32; 2], f: &[u32; 2]| e.iter().any(|v| f.contains(v));
+        let mut pairs = Vec::new();
+        for v in self.vertices() {
+            let faces = self.triangles.iter().filter(|face| !face.contains(&v));
+            let faces = faces.map(|&face| sorted(face));
+            pairs.extend(faces.map(|[a, b, c]| (Kind::VertexFace, [v, a, b, c])));
+            for rod in loose.iter().filter(|rod| !rod.contains(&v)) {
+                if (edges.iter().filter(|e| e.contains(&v))).all(|e| are_joined(e, rod)) {
+                    pairs.push((Kind::VertexEdge, [v, rod[0], rod[1], rod[1]]));
+                }
+            }
+        }
+        for e in &edges {
+            let later = edges.range(*e..).filter(|f| !are_joined(e, f));
+            pairs.extend(later.map(|f| (Kind::EdgeEdge, [e[0], e[1], f[0], f[1]])));
+        }
+        for (index, &a) in particles.iter().enumerate() {
+            let later = particles[index + 1..].iter();
+            pairs.extend(later.map(|&b| (Kind::VertexVertex, [a, b, b, b])));
+        }
+        pairs.retain(|(_, vertices)| !self.are_all_obstacles(vertices));
+        pairs.sort_unstable();
+        pairs
+    }
+
+    pub fn query(&self, kind: Kind, vertices: [u32; 4]) -> Query {
+        Query {
+            kind,
+            start: vertices.map(|v| self.start[v as usize]),
+            end: vertices.map(|v| self.end[v as usize]),
+            gap: self.gap,
+        }
+    }
+
+    pub fn hits(&self) -> Vec<Hit> {
+        let with_time =
+            |(kind, vertices)| Some((kind, vertices, self.query(kind, vertices).time()?));
+        self.pairs().into_iter().filter_map(with_time).collect()
+    }
+}
+
+fn sorted<const N: usize>(mut vertices: [u32; N]) -> [u32; N] {
+    vertices.sort_unstable();
+    vertices
+}

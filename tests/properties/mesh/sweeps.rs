@@ -1,0 +1,139 @@
+//! Every impact, the first, any, and close pairs.
+
+use super::scene::{Hit, Scene, hit};
+use crate::runner::{Random, drawn, for_all};
+use ccd::mesh::{Detection, Mesh, Options, Pair};
+use ccd::{Point, Scalar};
+use rand::Rng;
+
+fn assert_finds<T: Scalar, P: Point<T>>(
+    mesh: &mut Mesh,
+    [start, end]: [&[P]; 2],
+    options: Options,
+    expected: &[Hit],
+) {
+    let impacts = mesh.impacts(start, end, options).unwrap();
+    assert_eq!(impacts.iter().map(hit).collect::<Vec<_>>(), expected);
+    let first = mesh.first_impact(start, end, options).unwrap();
+    let earliest = expected.iter().min_by(|a, b| a.2.total_cmp(&b.2));
+    assert_eq!(first.as_ref().map(hit).as_ref(), earliest);
+    assert_eq!(mesh.is_clear(start, end, options), Ok(expected.is_empty()));
+}
+
+fn assert_scene_finds(mesh: &mut Mesh, scene: &Scene, options: Options, expected: &[Hit]) {
+    let frames = [&scene.start[..], &scene.end];
+    assert_finds(mesh, frames, options.gap(scene.gap), expected);
+}
+
+#[test]
+fn impacts_equal_brute_force() {
+    for_all(400, drawn(Scene::any), |scene| {
+        let mut mesh = scene.mesh();
+        assert!(mesh.edges().iter().eq(&scene.all_edges()));
+        assert_scene_finds(&mut mesh, &scene, Options::new(), &scene.hits());
+    });
+}
+
+#[test]
+fn impacts_of_a_deep_tree_equal_brute_force() {
+    let scenes = drawn(|random| Scene::sheets(7, random).placed(random));
+    for_all(10, scenes, |scene| {
+        assert_scene_finds(&mut scene.mesh(), &scene, Options::new(), &scene.hits());
+    });
+}
+
+#[test]
+fn impacts_of_a_large_mesh_do_not_depend_on_threads() {
+    let scenes = drawn(|random| Scene::sheets(40, random));
+    for_all(1, scenes, |mut scene| {
+        // Slide half a cell while falling through, so that no contact is degenerate.
+        let upper = scene.start.len() / 2;
+        for (from, to) in scene.start.iter().zip(&mut scene.end).skip(upper) {
+            *to = [from[0] + 0.37, from[1] + 0.21, -0.4];
+        }
+        let on_threads = |count: usize| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build();
+            pool.unwrap().install(|| {
+                let (mut mesh, options) = (scene.mesh(), Options::new());
+                let all = mesh.impacts(&scene.start, &scene.end, options);
+                (all, mesh.first_impact(&scene.start, &scene.end, options))
+            })
+        };
+        let alone = on_threads(1);
+        assert!(alone.0.as_ref().unwrap().len() > upper);
+        assert!(alone == on_threads(3));
+    });
+}
+
+#[test]
+fn parity_keeps_the_impacts_with_odd_parity() {
+    for_all(150, drawn(Scene::any), |mut scene| {
+        scene.gap = 0.0;
+        let mut expected = scene.hits();
+        expected.retain(|&(kind, vertices, _)| scene.query(kind, vertices).parity());
+        let options = Options::new().detection(Detection::Parity);
+        assert_scene_finds(&mut scene.mesh(), &scene, options, &expected);
+    });
+}
+
+#[test]
+fn filter_drops_exactly_the_pairs_that_it_refuses() {
+    let keeps = |[a, b, c, d]: [u32; 4]| (a + 2 * b + 4 * c + 3 * d).is_multiple_of(5);
+    for_all(100, drawn(Scene::any), |scene| {
+        let mut expected = scene.hits();
+        expected.retain(|&(_, vertices, _)| keeps(vertices));
+        let filter = |pair: Pair| keeps(pair.vertices());
+        let options = Options::new().filter(&filter);
+        assert_scene_finds(&mut scene.mesh(), &scene, options, &expected);
+    });
+}
+
+#[test]
+fn close_pairs_equal_brute_force() {
+    for_all(200, drawn(Scene::any), |mut scene| {
+        scene.end = scene.start.clone();
+        let close = (scene.mesh()).close_pairs(&scene.start, scene.gap, Options::new());
+        let as_hit = |pair: Pair| (pair.kind(), pair.vertices(), 0.0);
+        let found: Vec<Hit> = close.unwrap().into_iter().map(as_hit).collect();
+        assert_eq!(found, scene.hits());
+    });
+}
+
+#[test]
+fn f32_positions_give_the_impacts_of_their_exact_values() {
+    let narrow = |p: &[f64; 3]| glam::Vec3::from(p.map(|x| x.clamp(-3e38, 3e38) as f32));
+    let scenes = drawn(Scene::any);
+    for_all(60, scenes, |mut scene| {
+        let [start, end] = [&mut scene.start, &mut scene.end].map(|frame| {
+            let narrowed: Vec<glam::Vec3> = frame.iter().map(narrow).collect();
+            *frame = narrowed.iter().map(|p| p.as_dvec3().into()).collect();
+            narrowed
+        });
+        let options = Options::new().gap(scene.gap);
+        assert_finds(&mut scene.mesh(), [&start, &end], options, &scene.hits());
+    });
+}
+
+#[test]
+fn one_mesh_serves_unlike_steps_and_queries_in_turn() {
+    let steps = drawn(|random: &mut Random| {
+        let mut scene = match random.random() {
+            true => Scene::soup(random),
+            false => Scene::sheets(2, random),
+        };
+        [(); 4].map(|()| {
+            let step = scene.clone().placed(random);
+            scene.scatter(random);
+            step
+        })
+    });
+    for_all(25, steps, |steps| {
+        let mut mesh = steps[0].mesh();
+        for scene in &steps {
+            mesh.set_obstacles(scene.obstacles.iter().copied()).unwrap();
+            assert_scene_finds(&mut mesh, scene, Options::new(), &scene.hits());
+            let fresh = scene.mesh().intersections(&scene.end);
+            assert_eq!(mesh.intersections(&scene.end), fresh);
+        }
+    });
+}
