@@ -8,9 +8,9 @@ use core::sync::atomic::{AtomicBool, Ordering};
 
 use fearless_simd::Level;
 
-use crate::pair::{self, Block, Motion, Stage};
-use crate::point::{widen, widen_pair};
-use crate::{Error, Frame, Kind, Point, Scalar, threads, toi};
+use crate::pair::{self, Block, Culled, Motion, Stage};
+use crate::point::{Track, track, tracks};
+use crate::{Error, Kind, Point, Scalar, threads, toi};
 
 /// A thread takes this many queries at a time.
 const CHUNK: usize = 4096;
@@ -114,8 +114,8 @@ impl<'a, T: Scalar, P: Point<T>> Batch<'a, T, P> {
     pub fn toi_until(&self, kind: Kind, gap: f64, bound: f64) -> Result<Vec<Option<f64>>, Error> {
         toi::check_gap_and_bound(gap, bound)?;
         let not_finite = AtomicBool::new(false);
-        let times = self.answer(kind, gap, &|level, motion| {
-            let (time, stage) = first_time(level, motion, gap, bound);
+        let times = self.answer(kind, gap, &|level, motion, culled| {
+            let (time, stage) = pair::first_time(level, motion, culled, gap, bound);
             if stage == Stage::NotFinite {
                 not_finite.store(true, Ordering::Relaxed);
             }
@@ -134,56 +134,35 @@ impl<'a, T: Scalar, P: Point<T>> Batch<'a, T, P> {
         }
     }
 
-    #[inline(always)]
-    fn query(&self, index: usize) -> ([P; 4], [P; 4]) {
-        match self.source {
-            Source::Points(queries) => queries[index],
-            Source::Indexed {
-                start,
-                end,
-                queries,
-            } => {
-                let [a, b, c, d] = queries[index];
-                let gather = |points: &[P]| {
-                    [
-                        points[a as usize],
-                        points[b as usize],
-                        points[c as usize],
-                        points[d as usize],
-                    ]
-                };
-                (gather(start), gather(end))
-            }
-        }
-    }
-
     fn check_points(&self, kind: Kind) -> Result<(), Error> {
         (0..self.len()).try_for_each(|query| {
-            let (start, end) = self.query(query);
-            let (start, end) = (
-                &widen_pair(kind.padded(start)),
-                &widen_pair(kind.padded(end)),
-            );
-            pair::check_points(Motion { kind, start, end }).map_err(|error| match error {
-                Error::NonFinitePoint { point, frame } => Error::NonFiniteQuery {
+            let mut one = [[[[0.0; 2]; 3]; 4]];
+            self.copy_into(&mut one, query, kind);
+            Motion {
+                kind,
+                tracks: &one[0],
+            }
+            .check_finite()
+            .map_err(|error| match error {
+                Error::NonFinitePoint {
+                    point,
+                    frame: Some(frame),
+                } => Error::NonFiniteQuery {
                     query,
                     point,
-                    frame: frame.unwrap_or(Frame::Start),
+                    frame,
                 },
                 other => other,
             })
         })
     }
 
-    /// Copies `count` queries from `first` on into the block.
-    fn fill(&self, block: &mut Block, first: usize, count: usize) {
-        let slots = 0..count.min(Block::CAPACITY);
+    /// Copies queries, from the one at `first` on.
+    fn copy_into(&self, slots: &mut [[Track; 4]], first: usize, kind: Kind) {
         match self.source {
             Source::Points(queries) => {
-                for (slot, (start, end)) in slots.zip(&queries[first..]) {
-                    for point in 0..4 {
-                        block.set(slot, point, widen(start[point]), widen(end[point]));
-                    }
+                for (slot, (start, end)) in slots.iter_mut().zip(&queries[first..]) {
+                    *slot = tracks(start, end);
                 }
             }
             Source::Indexed {
@@ -191,17 +170,17 @@ impl<'a, T: Scalar, P: Point<T>> Batch<'a, T, P> {
                 end,
                 queries,
             } => {
-                for (slot, query) in slots.zip(&queries[first..]) {
-                    for (point, &vertex) in query.iter().enumerate() {
-                        block.set(
-                            slot,
-                            point,
-                            widen(start[vertex as usize]),
-                            widen(end[vertex as usize]),
-                        );
+                // Saying that the lengths are equal saves half of the bounds checks.
+                let end = &end[..start.len()];
+                for (slot, query) in slots.iter_mut().zip(&queries[first..]) {
+                    for (point, &vertex) in slot.iter_mut().zip(query) {
+                        *point = track(start[vertex as usize], end[vertex as usize]);
                     }
                 }
             }
+        }
+        if kind.point_count() < 4 {
+            slots.iter_mut().for_each(|slot| *slot = kind.padded(*slot));
         }
     }
 
@@ -210,17 +189,21 @@ impl<'a, T: Scalar, P: Point<T>> Batch<'a, T, P> {
         &self,
         kind: Kind,
         gap: f64,
-        settle: &(dyn Fn(Level, Motion) -> A + Sync),
+        settle: &(dyn Fn(Level, Motion, Culled) -> A + Sync),
     ) -> Vec<A> {
         let mut answers = vec![A::default(); self.len()];
         threads::for_each_chunk(&mut answers, CHUNK, |offset, answers| {
             let mut block = Block::new();
             for (index, answers) in answers.chunks_mut(Block::CAPACITY).enumerate() {
-                self.fill(&mut block, offset + index * Block::CAPACITY, answers.len());
-                block.repeat_last_point(kind);
-                for slot in block.survivors(self.level, kind, gap, answers.len()) {
-                    let [start, end] = &block.get(slot);
-                    answers[slot] = settle(self.level, Motion { kind, start, end });
+                self.copy_into(
+                    &mut block.queries[..answers.len()],
+                    offset + index * Block::CAPACITY,
+                    kind,
+                );
+                block.open(answers.len());
+                block.cull_along_axes(self.level, kind, gap);
+                for (slot, motion, culled) in block.survivors(self.level, kind, gap) {
+                    answers[slot] = settle(self.level, motion, culled);
                 }
             }
         });
@@ -228,15 +211,10 @@ impl<'a, T: Scalar, P: Point<T>> Batch<'a, T, P> {
     }
 }
 
-fn touches(level: Level, motion: Motion) -> bool {
-    pair::touch(level, motion).0
+fn touches(level: Level, motion: Motion, culled: Culled) -> bool {
+    pair::touch(level, motion, culled).0
 }
 
-fn is_odd(level: Level, motion: Motion) -> bool {
-    pair::parity(level, motion).0
-}
-
-#[inline(never)]
-fn first_time(level: Level, motion: Motion, gap: f64, bound: f64) -> (Option<f64>, Stage) {
-    pair::first_time(level, motion, gap, bound)
+fn is_odd(level: Level, motion: Motion, culled: Culled) -> bool {
+    pair::parity(level, motion, culled).0
 }

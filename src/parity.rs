@@ -7,10 +7,10 @@
 //! untangled but is a contact. To find every contact use [`vertex_face`](crate::vertex_face) and
 //! [`edge_edge`](crate::edge_edge), which cost no more.
 
+use crate::number::Interval;
 use crate::number::vector::{Vector, per_axis};
-use crate::number::{Grid, Interval};
 use crate::pair::{self, Motion};
-use crate::point::{Xyz, widen_pair};
+use crate::point::{Track, tracks};
 use crate::ray::{Crossing, Ray, RayNumber};
 use crate::{Kind, Point, Scalar};
 
@@ -25,7 +25,7 @@ use crate::{Kind, Point, Scalar};
 #[inline]
 #[must_use]
 pub fn point_triangle<T: Scalar, P: Point<T>>(start: [P; 4], end: [P; 4]) -> bool {
-    is_odd(Kind::VertexFace, &widen_pair(start), &widen_pair(end))
+    is_odd(Kind::VertexFace, &tracks(&start, &end))
 }
 
 /// The root [parity](crate::parity) of two edges, `[a0, a1, b0, b1]`.
@@ -41,12 +41,20 @@ pub fn point_triangle<T: Scalar, P: Point<T>>(start: [P; 4], end: [P; 4]) -> boo
 #[inline]
 #[must_use]
 pub fn segment_segment<T: Scalar, P: Point<T>>(start: [P; 4], end: [P; 4]) -> bool {
-    is_odd(Kind::EdgeEdge, &widen_pair(start), &widen_pair(end))
+    is_odd(Kind::EdgeEdge, &tracks(&start, &end))
 }
 
+#[inline(always)]
+pub(crate) fn is_odd(kind: Kind, tracks: &[Track; 4]) -> bool {
+    let motion = Motion { kind, tracks };
+    !pair::is_apart_along_axis(motion, 0.0) && is_odd_past_axes(motion)
+}
+
+/// Not inlined, so that the kernels are compiled once, in this crate.
 #[inline(never)]
-pub(crate) fn is_odd(kind: Kind, start: &[Xyz; 4], end: &[Xyz; 4]) -> bool {
-    pair::parity(pair::best_level(), Motion { kind, start, end }).0
+fn is_odd_past_axes(motion: Motion) -> bool {
+    let level = pair::best_level();
+    pair::parity(level, motion, pair::cull_step(level, motion, 0.0)).0
 }
 
 /// Parity on intervals, or `None` when a sign is unknown.
@@ -56,7 +64,7 @@ pub(crate) fn filtered(motion: &Motion) -> Option<bool> {
 
 /// Parity of a finite query.
 pub(crate) fn exact(motion: &Motion) -> bool {
-    let grids = Grid::per_axis(motion.points());
+    let grids = motion.grids();
     cast_ray(motion, |axis, a, b| grids[axis].difference(a, b)).expect("integers have signs")
 }
 
@@ -73,13 +81,13 @@ fn cast_ray<N: RayNumber>(
     } else {
         [[0, 1], [0, 2], [0, 3], [0, 1]]
     };
-    let corners = |points: &[Xyz; 4]| -> [Vector<N>; 4] {
+    let corners = |frame: usize| -> [Vector<N>; 4] {
         core::array::from_fn(|corner| {
             let [a, b] = pairs[corner];
-            per_axis!(k => difference(k, points[a][k], points[b][k]))
+            per_axis!(k => difference(k, motion.tracks[a][k][frame], motion.tracks[b][k][frame]))
         })
     };
-    let (start, end) = (corners(motion.start), corners(motion.end));
+    let (start, end) = (corners(0), corners(1));
     let ray = Ray::along_x();
     let mut total = Crossing::Even;
     for [a, b, c, d] in [&start, &end] {

@@ -43,10 +43,41 @@ pub(crate) fn widen<T: Scalar>(point: impl Point<T>) -> Xyz {
 }
 
 /// Widens a pair's points and repeats the last one up to four.
+#[cfg(feature = "std")]
 #[inline(always)]
 pub(crate) fn widen_pair<T: Scalar, P: Point<T>, const N: usize>(points: [P; N]) -> [Xyz; 4] {
     let at = |index: usize| widen(points[index.min(N - 1)]);
     [at(0), at(1), at(2), at(3)]
+}
+
+/// A point's (start, end) couple for each axis, which is what a SIMD vector loads.
+pub(crate) type Track = [[f64; 2]; 3];
+
+#[inline(always)]
+pub(crate) fn track<T: Scalar, P: Point<T>>(start: P, end: P) -> Track {
+    let (start, end) = (widen(start), widen(end));
+    [[start[0], end[0]], [start[1], end[1]], [start[2], end[2]]]
+}
+
+/// A pair's tracks, the last repeated up to four.
+#[inline(always)]
+pub(crate) fn tracks<T: Scalar, P: Point<T>, const N: usize>(
+    start: &[P; N],
+    end: &[P; N],
+) -> [Track; 4] {
+    let (third, fourth) = (2.min(N - 1), N - 1);
+    [
+        track(start[0], end[0]),
+        track(start[1], end[1]),
+        track(start[third], end[third]),
+        track(start[fourth], end[fourth]),
+    ]
+}
+
+/// Where a track is at the start (0) or at the end (1).
+#[inline(always)]
+pub(crate) fn position([x, y, z]: &Track, frame: usize) -> Xyz {
+    [x[frame], y[frame], z[frame]]
 }
 
 /// Rounds to the caller's type.

@@ -11,7 +11,7 @@
 //! or not finite.
 
 use crate::pair::{self, Motion, Stage};
-use crate::point::{Xyz, widen_pair};
+use crate::point::{Track, tracks};
 use crate::{Error, Kind, Point, Scalar};
 
 /// The [time of impact](self) of a vertex and a triangle, `[vertex, f0, f1, f2]`.
@@ -29,13 +29,7 @@ pub fn vertex_face<T: Scalar, P: Point<T>>(
     end: [P; 4],
     gap: f64,
 ) -> Result<Option<f64>, Error> {
-    checked(
-        Kind::VertexFace,
-        &widen_pair(start),
-        &widen_pair(end),
-        gap,
-        1.0,
-    )
+    checked(Kind::VertexFace, &tracks(&start, &end), gap, 1.0)
 }
 
 /// The [time of impact](self) of two edges, `[a0, a1, b0, b1]`.
@@ -54,13 +48,7 @@ pub fn edge_edge<T: Scalar, P: Point<T>>(
     end: [P; 4],
     gap: f64,
 ) -> Result<Option<f64>, Error> {
-    checked(
-        Kind::EdgeEdge,
-        &widen_pair(start),
-        &widen_pair(end),
-        gap,
-        1.0,
-    )
+    checked(Kind::EdgeEdge, &tracks(&start, &end), gap, 1.0)
 }
 
 /// The [time of impact](self) of a vertex and an edge, `[vertex, e0, e1]`.
@@ -80,13 +68,7 @@ pub fn vertex_edge<T: Scalar, P: Point<T>>(
     end: [P; 3],
     gap: f64,
 ) -> Result<Option<f64>, Error> {
-    checked(
-        Kind::VertexEdge,
-        &widen_pair(start),
-        &widen_pair(end),
-        gap,
-        1.0,
-    )
+    checked(Kind::VertexEdge, &tracks(&start, &end), gap, 1.0)
 }
 
 /// The [time of impact](self) of two vertices: with a gap, that of two balls whose radii sum to it.
@@ -102,13 +84,7 @@ pub fn vertex_vertex<T: Scalar, P: Point<T>>(
     end: [P; 2],
     gap: f64,
 ) -> Result<Option<f64>, Error> {
-    checked(
-        Kind::VertexVertex,
-        &widen_pair(start),
-        &widen_pair(end),
-        gap,
-        1.0,
-    )
+    checked(Kind::VertexVertex, &tracks(&start, &end), gap, 1.0)
 }
 
 /// The [time of impact](self) of a pair of any kind, if it is at most `bound`.
@@ -134,13 +110,7 @@ pub fn until<T: Scalar, P: Point<T>>(
     gap: f64,
     bound: f64,
 ) -> Result<Option<f64>, Error> {
-    checked(
-        kind,
-        &widen_pair(kind.padded(start)),
-        &widen_pair(kind.padded(end)),
-        gap,
-        bound,
-    )
+    checked(kind, &kind.padded(tracks(&start, &end)), gap, bound)
 }
 
 #[inline]
@@ -149,19 +119,30 @@ pub(crate) fn check_gap_and_bound(gap: f64, bound: f64) -> Result<(), Error> {
     Error::check_parameter(bound >= 0.0, "bound", bound, "0 or more")
 }
 
-#[inline(never)]
-fn checked(
-    kind: Kind,
-    start: &[Xyz; 4],
-    end: &[Xyz; 4],
-    gap: f64,
-    bound: f64,
-) -> Result<Option<f64>, Error> {
+#[inline(always)]
+fn checked(kind: Kind, tracks: &[Track; 4], gap: f64, bound: f64) -> Result<Option<f64>, Error> {
     check_gap_and_bound(gap, bound)?;
-    let motion = Motion { kind, start, end };
-    let (time, stage) = pair::first_time(pair::best_level(), motion, gap, bound);
+    let motion = Motion { kind, tracks };
+    if pair::is_apart_along_axis(motion, gap) {
+        Ok(None)
+    } else {
+        time_past_axes(motion, gap, bound)
+    }
+}
+
+/// Not inlined, so that the kernels are compiled once, in this crate.
+#[inline(never)]
+fn time_past_axes(motion: Motion, gap: f64, bound: f64) -> Result<Option<f64>, Error> {
+    let level = pair::best_level();
+    let (time, stage) = pair::first_time(
+        level,
+        motion,
+        pair::cull_step(level, motion, gap),
+        gap,
+        bound,
+    );
     if stage == Stage::NotFinite {
-        pair::check_points(motion)?;
+        motion.check_finite()?;
     }
     Ok(time)
 }

@@ -8,7 +8,7 @@ use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
 use crate::number::power_of_two;
-use crate::point::{Xyz, check_finite, widen};
+use crate::point::{Track, Xyz, check_finite, position, track};
 use crate::{Error, Frame, Point, Scalar, threads};
 
 /// `[x, y, z, 0]` of a box's low corner, then the same of its negated high corner. So a union is
@@ -26,8 +26,7 @@ const ABSOLUTE_PADDING: f64 = power_of_two(-60);
 
 #[derive(Clone, Default)]
 pub(super) struct Vertices {
-    /// A (start, end) couple for each coordinate.
-    pub(super) couples: Vec<[[f64; 2]; 3]>,
+    pub(super) tracks: Vec<Track>,
     /// At the start and at the end, with the gap added to the high corner.
     pub(super) boxes: Vec<[Box8; 2]>,
     /// A single frame is loaded.
@@ -62,12 +61,13 @@ impl Vertices {
         end: &[P],
         frames: [Option<Frame>; 2],
     ) -> Result<(), Error> {
-        self.couples.clear();
-        self.couples
-            .extend(start.iter().zip(end).map(|(&start, &end)| {
-                let (start, end) = (widen(start), widen(end));
-                [[start[0], end[0]], [start[1], end[1]], [start[2], end[2]]]
-            }));
+        self.tracks.clear();
+        self.tracks.extend(
+            start
+                .iter()
+                .zip(end)
+                .map(|(&start, &end)| track(start, end)),
+        );
         self.is_still = frames[0].is_none();
         self.measure(frames)
     }
@@ -75,7 +75,7 @@ impl Vertices {
     fn measure(&mut self, frames: [Option<Frame>; 2]) -> Result<(), Error> {
         // The upper bits order magnitudes, put NaN above infinity, and keep the exponent.
         let magnitudes = self
-            .couples
+            .tracks
             .as_flattened()
             .as_flattened()
             .iter()
@@ -83,7 +83,7 @@ impl Vertices {
         self.largest = f64::from_bits((magnitudes.fold(0, i32::max) as u64) << 32);
         if !self.largest.is_finite() {
             for (index, frame) in frames.into_iter().enumerate() {
-                let points: Vec<Xyz> = (0..self.couples.len())
+                let points: Vec<Xyz> = (0..self.tracks.len())
                     .map(|vertex| self.position(vertex as u32, index))
                     .collect();
                 check_finite(&points, frame)?;
@@ -94,16 +94,15 @@ impl Vertices {
 
     #[inline(always)]
     pub(super) fn position(&self, vertex: u32, frame: usize) -> Xyz {
-        let [x, y, z] = &self.couples[vertex as usize];
-        [x[frame], y[frame], z[frame]]
+        position(&self.tracks[vertex as usize], frame)
     }
 
     /// The median of a few vertices, which a stray one does not move.
     fn centre(&self, axis: usize, frame: usize) -> f64 {
         let mut samples: [f64; 15] = core::array::from_fn(|sample| {
-            self.couples
-                .get(sample * (self.couples.len() / 15))
-                .map_or(0.0, |couples| couples[axis][frame])
+            self.tracks
+                .get(sample * (self.tracks.len() / 15))
+                .map_or(0.0, |track| track[axis][frame])
         });
         *samples.select_nth_unstable_by(7, f64::total_cmp).1
     }
@@ -116,13 +115,13 @@ impl Vertices {
         let gap = (gap * scale).min(power_of_two(RANGE_EXPONENT + 2));
         let centres = [0, 1, 2].map(|axis| [0, 1].map(|frame| self.centre(axis, frame) * scale));
         let padded_gap = gap + gap * RELATIVE_PADDING;
-        let couples = &self.couples;
-        self.boxes.resize(couples.len(), [[0.0; 8]; 2]);
+        let tracks = &self.tracks;
+        self.boxes.resize(tracks.len(), [[0.0; 8]; 2]);
         threads::for_each_chunk(&mut self.boxes, 8192, |first, boxes| {
-            for (boxes, couples) in boxes.iter_mut().zip(&couples[first..]) {
+            for (boxes, track) in boxes.iter_mut().zip(&tracks[first..]) {
                 for axis in 0..3 {
                     for frame in 0..2 {
-                        let x = couples[axis][frame] * scale - centres[axis][frame];
+                        let x = track[axis][frame] * scale - centres[axis][frame];
                         let padding = x.abs() * RELATIVE_PADDING + ABSOLUTE_PADDING;
                         boxes[frame][axis] = (x - padding) as f32;
                         boxes[frame][axis + 4] = -(x + (padding + padded_gap)) as f32;

@@ -6,8 +6,9 @@ use fearless_simd::{dispatch, f32x4, f32x8, u8x16};
 use super::Pair;
 use super::bounds::{Box8, Horizon, Vertices};
 use super::topology::{CELL_EDGES, Cell, Topology};
+use super::traverse::set_bits;
 use crate::Kind;
-use crate::pair::{best_level, set_bits};
+use crate::pair::best_level;
 
 /// The pairs between two triangles: 3 + 3 of a vertex and a face, then 9 of two edges.
 const COMBINATIONS: usize = 15;

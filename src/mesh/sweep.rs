@@ -8,8 +8,8 @@ use super::topology::Topology;
 use super::traverse::{Cursor, Tasks};
 use super::tree::Tree;
 use super::{Detection, Impact, Options, Pair};
-use crate::pair::{self, Block, Motion, best_level};
-use crate::{parity, threads};
+use crate::pair::{self, Block, Culled, Motion, best_level};
+use crate::threads;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Goal {
@@ -135,19 +135,18 @@ impl<'a> Sweep<'a> {
     }
 
     fn test_block(&self, block: &mut Block, pairs: &[Pair], impacts: &mut Vec<Impact>) {
-        for (slot, pair) in (0..Block::CAPACITY).zip(pairs) {
-            for (point, &vertex) in pair.vertices.iter().enumerate() {
-                block.set_couples(slot, point, &self.vertices.couples[vertex as usize]);
+        for (slot, pair) in block.queries.iter_mut().zip(pairs) {
+            for (track, &vertex) in slot.iter_mut().zip(&pair.vertices) {
+                *track = self.vertices.tracks[vertex as usize];
             }
         }
-        for slot in block.survivors(best_level(), pairs[0].kind, self.options.gap, pairs.len()) {
-            let (pair, [start, end]) = (pairs[slot], &block.get(slot));
+        // The boxes have already tested the axes.
+        block.open(pairs.len());
+        for (slot, motion, culled) in block.survivors(best_level(), pairs[0].kind, self.options.gap)
+        {
+            let pair = pairs[slot];
             if self.is_wanted(pair)
-                && let Some(time) = self.time(Motion {
-                    kind: pair.kind,
-                    start,
-                    end,
-                })
+                && let Some(time) = self.time(motion, culled)
             {
                 self.record(Impact { pair, time }, impacts);
             }
@@ -163,15 +162,14 @@ impl<'a> Sweep<'a> {
             && self.options.filter.is_none_or(|filter| filter(pair))
     }
 
-    fn time(&self, motion: Motion) -> Option<f64> {
-        let gap = self.options.gap;
+    fn time(&self, motion: Motion, culled: Culled) -> Option<f64> {
+        let (level, gap) = (best_level(), self.options.gap);
         if self.goal == Goal::Close {
-            return pair::starts_within(best_level(), motion, gap).then_some(0.0);
+            return pair::starts_within(motion, gap).then_some(0.0);
         }
-        let (time, _) = pair::first_time(best_level(), motion, gap, self.bound());
+        let (time, _) = pair::first_time(level, motion, culled, gap, self.bound());
         time.filter(|_| {
-            self.options.detection == Detection::Touch
-                || parity::is_odd(motion.kind, motion.start, motion.end)
+            self.options.detection == Detection::Touch || pair::parity(level, motion, culled).0
         })
     }
 

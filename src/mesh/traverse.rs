@@ -7,7 +7,7 @@ use fearless_simd::{dispatch, f32x8};
 
 use super::bounds::Horizon;
 use super::tree::{LEAF, Node, Sides, Tree, WIDTH};
-use crate::pair::{best_level, set_bits};
+use crate::pair::best_level;
 use crate::threads;
 
 /// A smaller tree is searched by one thread.
@@ -200,4 +200,14 @@ fn meeting<S: Simd, const STILL: bool>(
         .max(e.max(f))
         .simd_le(0.0)
         .to_bitmask() as u8
+}
+
+/// The positions of the ones, from the lowest.
+#[inline(always)]
+pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(move || {
+        let lowest = (bits != 0).then_some(bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
 }

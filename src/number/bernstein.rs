@@ -182,6 +182,13 @@ fn range(values: &[f64]) -> (f64, f64) {
 }
 
 impl<const N: usize> Bernstein<N> {
+    pub(crate) fn new(coefficients: [f64; N], error: f64) -> Self {
+        Self {
+            coefficients,
+            error,
+        }
+    }
+
     #[inline(always)]
     fn rounded(coefficients: [f64; N], inherited: f64, roundings: f64) -> Self {
         let (least, most) = range(&coefficients);

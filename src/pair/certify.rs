@@ -82,13 +82,8 @@ pub(super) fn first_time(
 
 /// An axis along which the four points are level at both ends, and so throughout.
 fn flat_axis(motion: &Motion) -> Option<usize> {
-    let level_along = |points: &[[f64; 3]; 4], axis: usize| {
-        points[1..]
-            .iter()
-            .all(|point| point[axis] == points[0][axis])
-    };
-    let axis =
-        (0..3).find(|&axis| level_along(motion.start, axis) && level_along(motion.end, axis));
+    let [first, others @ ..] = motion.tracks;
+    let axis = (0..3).find(|&axis| others.iter().all(|track| track[axis] == first[axis]));
     axis.filter(|_| motion.kind.side_count() > 0)
 }
 

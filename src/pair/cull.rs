@@ -102,10 +102,11 @@ fn swapped<S: Simd, V: Couples<S>>(a: &[V; 3]) -> [V; 3] {
     per_axis!(k => a[k].swapped())
 }
 
-/// The couples whose primitives are more than `gap` apart along one axis at both ends.
+/// The couples whose points are finite and whose primitives are more than `gap` apart along one
+/// axis at both ends.
 ///
 /// This needs no bound: rounding keeps order, so a difference that rounds to more than the gap
-/// is more than the gap. It holds for finite points only.
+/// is more than the gap. A NaN or an infinity shows in the sum of all coordinates.
 #[inline(always)]
 pub(super) fn apart_along_axis<S: Simd, V: Couples<S>, const QUAD: bool>(
     points: &[[V; 3]; 4],
@@ -118,9 +119,9 @@ pub(super) fn apart_along_axis<S: Simd, V: Couples<S>, const QUAD: bool>(
         } else {
             (a - b.max(c).max(d), b.min(c).min(d) - a)
         };
-        above.least().max(below.least())
+        (above.least().max(below.least()), (a + b) + (c + d))
     });
-    exceeds(x.max(y).max(z), gap)
+    exceeds((x.1 + y.1 + z.1).mul_add(0.0, x.0.max(y.0).max(z.0)), gap)
 }
 
 /// What the three axis projections show over a span of time.
@@ -169,9 +170,19 @@ impl<S: Simd, V: Couples<S>, const QUAD: bool, const GAP: bool> Sweep<S, V, QUAD
         both_ends((x + y + z).simd_lt(SCALE_LIMIT).to_bitmask())
     }
 
-    /// The part of the whole step from `a` to `b`, given `(1 − a, b)` and `(a, 1 − b)`.
+    /// A part of the whole step.
     #[inline(always)]
-    pub(super) fn part(&self, own: V, other: V) -> Self {
+    pub(super) fn during(&self, [from, to]: [f64; 2]) -> Self {
+        let times = V::from_fn(
+            self.gap.token(),
+            |lane| if lane % 2 == 0 { from } else { to },
+        );
+        let is_start = V::from_fn(
+            self.gap.token(),
+            |lane| if lane % 2 == 0 { 1.0 } else { 0.0 },
+        );
+        // The weights `(1 − from, to)` and `(from, 1 − to)`.
+        let (own, other) = ((is_start - times).abs(), (is_start.swapped() - times).abs());
         let [p, u, v] = per_axis!(row => {
             let whole = [&self.p, &self.u, &self.v][row];
             per_axis!(k => whole[k].mul_add(own, whole[k].swapped() * other))
@@ -221,12 +232,18 @@ impl<S: Simd, V: Couples<S>, const QUAD: bool, const GAP: bool> Sweep<S, V, QUAD
         )
     }
 
+    #[inline(always)]
+    pub(super) fn volume_error(&self) -> V {
+        let [x, y, z] = self.scale;
+        x * y * (z * VOLUME_ERROR)
+    }
+
     /// The couples whose plane stays more than the gap from the origin: `|volume| > gap·|normal|`.
     #[inline(always)]
     pub(super) fn off_plane(&self) -> CoupleMask {
         let ([outer, inner], lengths) = self.volume();
         let [x, y, z] = self.scale;
-        let mut error = x * y * (z * VOLUME_ERROR);
+        let mut error = self.volume_error();
         if GAP {
             error = (x * y + (x + y) * z).mul_add(self.gap * VOLUME_ERROR, error);
         }

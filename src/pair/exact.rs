@@ -11,7 +11,7 @@ use crate::number::{Grid, Int, Polynomial, Root, Sign};
 
 /// Whether the primitives touch.
 pub(crate) fn touches(motion: Motion) -> bool {
-    ever_holds_origin(&on_grids(motion, Grid::per_axis(motion.points())))
+    ever_holds_origin(&on_grids(motion, motion.grids()))
 }
 
 /// Whether a moving polygon holds the origin at some time.
@@ -28,7 +28,7 @@ pub(crate) fn first_time(motion: Motion, gap: f64) -> Option<f64> {
     if gap > 0.0 {
         return first_time_within(motion, gap);
     }
-    let polygon = on_grids(motion, Grid::per_axis(motion.points()));
+    let polygon = on_grids(motion, motion.grids());
     let touch = Touch::new(&polygon);
     if touch.holds_at_end(Int::ZERO) {
         return Some(0.0);
@@ -53,7 +53,7 @@ fn earliest(roots: impl Iterator<Item = Root>) -> Option<f64> {
 
 /// The one grid on which distances keep their meaning.
 fn common_grid(motion: Motion, gap: f64) -> Grid {
-    Grid::holding(motion.points().flatten().copied().chain([gap]))
+    Grid::holding(motion.coordinates().chain([gap]))
 }
 
 /// Whether the distance at t = 0 is at most `gap`.

@@ -1,16 +1,15 @@
 //! One shape for every pair: the difference of its primitives.
 
-use crate::Kind;
 use crate::number::vector::{self, Vector, per_axis};
-use crate::number::{Ring, Sign};
-use crate::point::Xyz;
+use crate::number::{Grid, Ring, Sign};
+use crate::point::{Track, check_finite, position};
+use crate::{Error, Frame, Kind};
 
 /// A pair's points at both ends of the step. A pair with fewer than four repeats its last.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Motion<'a> {
     pub(crate) kind: Kind,
-    pub(crate) start: &'a [Xyz; 4],
-    pub(crate) end: &'a [Xyz; 4],
+    pub(crate) tracks: &'a [Track; 4],
 }
 
 /// The points whose differences are a polygon's `p`, `u` and `v`.
@@ -24,12 +23,30 @@ pub(super) const fn spanning_points(is_parallelogram: bool) -> [[usize; 2]; 3] {
 }
 
 impl Motion<'_> {
-    pub(crate) fn points(&self) -> impl Iterator<Item = &Xyz> + Clone {
-        self.start.iter().chain(self.end)
+    pub(super) fn coordinates(&self) -> impl Iterator<Item = f64> {
+        self.tracks.as_flattened().as_flattened().iter().copied()
+    }
+
+    /// The grid of each axis. See [`Grid::per_axis`].
+    pub(crate) fn grids(&self) -> [Grid; 3] {
+        per_axis!(k => Grid::holding(self.tracks.iter().flat_map(|track| track[k])))
     }
 
     pub(crate) fn is_finite(&self) -> bool {
-        self.points().flatten().all(|x| x.is_finite())
+        self.coordinates().all(f64::is_finite)
+    }
+
+    /// Names the first point that is not finite.
+    #[cold]
+    pub(crate) fn check_finite(&self) -> Result<(), Error> {
+        check_finite(
+            &self.tracks.map(|track| position(&track, 0)),
+            Some(Frame::Start),
+        )?;
+        check_finite(
+            &self.tracks.map(|track| position(&track, 1)),
+            Some(Frame::End),
+        )
     }
 
     /// Builds each coordinate from its axis and the two inputs that it is the difference of, at
@@ -37,10 +54,10 @@ impl Motion<'_> {
     #[inline(always)]
     pub(super) fn polygon<R>(&self, line: impl Fn(usize, [f64; 2], [f64; 2]) -> R) -> Polygon<R> {
         let points = spanning_points(self.kind == Kind::EdgeEdge);
-        let (start, end) = (self.start, self.end);
+
         let [p, u, v] = per_axis!(row => {
-            let [a, b] = points[row];
-            per_axis!(k => line(k, [start[a][k], start[b][k]], [end[a][k], end[b][k]]))
+            let (a, b) = (&self.tracks[points[row][0]], &self.tracks[points[row][1]]);
+            per_axis!(k => line(k, [a[k][0], b[k][0]], [a[k][1], b[k][1]]))
         });
         Polygon {
             kind: self.kind,

@@ -2,7 +2,7 @@
 
 use fearless_simd::Level;
 
-use super::dispatch::{Verdict, cull_span};
+use super::dispatch::{self, Verdict, cull_span};
 use super::feature::Feature;
 use super::polygon::{Motion, Polygon};
 use crate::number::{Bernstein, Curve, Sign, Signed, UNIT_ROUNDOFF, power_of_two};
@@ -83,7 +83,11 @@ impl<'a> Search<'a> {
     /// The span's ends are coarse. Unless it begins at 0 there is no contact up to its beginning.
     pub(super) fn run(&mut self, span: [f64; 2]) -> Found {
         match self.feature {
-            Feature::Plane => self.begin::<4>(span),
+            Feature::Plane => self.descend(
+                span,
+                &mut dispatch::volume(self.level, self.motion, span),
+                0,
+            ),
             Feature::FlatSide { .. } | Feature::Corner(_) => self.begin::<3>(span),
             Feature::Side(_) => self.begin::<5>(span),
             Feature::Face => self.begin::<7>(span),
@@ -110,7 +114,7 @@ impl<'a> Search<'a> {
             (3, Feature::FlatSide { side, axis }) => Feature::FlatSide { side, axis }
                 .value(&polygon, &gap)
                 .bernstein(),
-            (4, _) => Feature::Plane.value(&polygon, &gap).bernstein(),
+
             (5, Feature::Side(index)) => Feature::Side(index).value(&polygon, &gap).bernstein(),
             (7, _) => Feature::Face.value(&polygon, &gap).bernstein(),
             _ => unreachable!("`run` picks the degree"),

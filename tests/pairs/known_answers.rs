@@ -89,8 +89,12 @@ fn generated_cases_are_right_on_every_path() {
 #[test]
 fn queries_in_general_position_need_no_integers() {
     let mut queries = generated_cases();
-    queries.retain(|query| query.family.ends_with("uniform") && query.kind.point_count() == 4);
-    assert!(queries.len() > 250);
+    // Some rows are scaled out of the float stages' range.
+    let is_moderate = |query: &QueryRecord| (1e-9..1e9).contains(&query.start[0][0].abs());
+    queries.retain(|query| {
+        query.family.ends_with("uniform") && query.kind.point_count() == 4 && is_moderate(query)
+    });
+    assert!(queries.len() > 200);
     assert_eq!(
         exact_share(&queries, |q| internals::touch_stage(
             q.kind, &q.start, &q.end

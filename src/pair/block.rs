@@ -1,0 +1,144 @@
+//! Culling for a block of queries of one kind, several to a SIMD vector.
+//!
+//! Each test runs on a packed list of the queries that the one before left, so no lane is wasted
+//! and no branch depends on a query.
+
+use fearless_simd::Level;
+use fearless_simd::prelude::*;
+
+use super::cull::{Sweep, apart_along_axis};
+use super::dispatch::{Culled, load, specialised};
+use super::polygon::Motion;
+use crate::Kind;
+use crate::point::Track;
+
+/// The most queries in a vector.
+const MOST_LANES: usize = 4;
+
+/// Marks a listed query that the float tests cannot handle.
+const OUT_OF_RANGE: u8 = 1 << 7;
+
+#[repr(align(64))]
+pub(crate) struct Block {
+    pub(crate) queries: [[Track; 4]; Block::CAPACITY],
+    /// The queries that are still open, with room to read a whole vector at the end.
+    slots: [u8; Block::CAPACITY + MOST_LANES],
+    open: usize,
+}
+
+impl Block {
+    pub(crate) const CAPACITY: usize = 64;
+
+    pub(crate) fn new() -> Self {
+        Self {
+            queries: [[[[0.0; 2]; 3]; 4]; Self::CAPACITY],
+            slots: [0; Self::CAPACITY + MOST_LANES],
+            open: 0,
+        }
+    }
+
+    /// Opens the first `count` queries.
+    pub(crate) fn open(&mut self, count: usize) {
+        self.slots = core::array::from_fn(|slot| slot as u8);
+        self.open = count;
+    }
+
+    /// Closes the queries that an axis keeps apart.
+    pub(crate) fn cull_along_axes(&mut self, level: Level, kind: Kind, gap: f64) {
+        specialised!(level, kind, 0.0, axis_kernel(self, gap));
+    }
+
+    /// Runs the other tests, and gives the queries that are left, with their slots.
+    pub(crate) fn survivors(
+        &mut self,
+        level: Level,
+        kind: Kind,
+        gap: f64,
+    ) -> impl Iterator<Item = (usize, Motion<'_>, Culled)> {
+        self.cull_by_polynomials(level, kind, gap);
+        let queries = &self.queries;
+        self.slots[..self.open].iter().map(move |&entry| {
+            let slot = usize::from(entry) % Self::CAPACITY;
+            let culled = if entry & OUT_OF_RANGE == 0 {
+                Culled::Open
+            } else {
+                Culled::OutOfRange
+            };
+            (
+                slot,
+                Motion {
+                    kind,
+                    tracks: &queries[slot],
+                },
+                culled,
+            )
+        })
+    }
+
+    fn cull_by_polynomials(&mut self, level: Level, kind: Kind, gap: f64) {
+        specialised!(level, kind, gap, polynomial_kernel(self, gap));
+    }
+
+    /// Drops the queries that `test` clears. It gives the couples that it clears, and those for
+    /// which it holds at all.
+    #[inline(always)]
+    fn retain<S: Simd>(&mut self, simd: S, test: impl Fn(&[[S::f64s; 3]; 4]) -> [u64; 2]) {
+        let lanes = S::f64s::LEN / 2;
+        let (mut read, mut kept) = (0, 0);
+        while read < self.open.min(Self::CAPACITY) {
+            let mut entries = [0; MOST_LANES];
+            let mut queries = [&self.queries[0]; MOST_LANES];
+            for lane in 0..lanes {
+                entries[lane] = self.slots[read + lane];
+                queries[lane] = &self.queries[usize::from(entries[lane]) % Self::CAPACITY];
+            }
+            let [clear, in_range] = test(&load(simd, &queries[..lanes]));
+            for (lane, entry) in entries.into_iter().enumerate().take(lanes) {
+                let is_set = |mask: u64| mask >> (2 * lane) & 1 == 1;
+                self.slots[kept] = if is_set(in_range) {
+                    entry
+                } else {
+                    entry | OUT_OF_RANGE
+                };
+                kept += usize::from(!is_set(clear & in_range) & (read + lane < self.open));
+            }
+            read += lanes;
+        }
+        self.open = kept;
+    }
+}
+
+#[inline(always)]
+fn axis_kernel<S: Simd, const QUAD: bool, const GAP: bool>(simd: S, block: &mut Block, gap: f64) {
+    let gap = S::f64s::splat(simd, gap);
+    block.retain(
+        simd,
+        #[inline(always)]
+        |points| [apart_along_axis::<S, _, QUAD>(points, gap), u64::MAX],
+    );
+}
+
+#[inline(always)]
+fn polynomial_kernel<S: Simd, const QUAD: bool, const GAP: bool>(
+    simd: S,
+    block: &mut Block,
+    gap: f64,
+) {
+    let gap = S::f64s::splat(simd, gap);
+    block.retain(
+        simd,
+        #[inline(always)]
+        |points| {
+            let sweep = Sweep::<S, _, QUAD, GAP>::new(points, gap);
+            [sweep.off_plane(), sweep.in_range()]
+        },
+    );
+    block.retain(
+        simd,
+        #[inline(always)]
+        |points| {
+            let sweep = Sweep::<S, _, QUAD, GAP>::new(points, gap);
+            [sweep.projections().outside, sweep.in_range()]
+        },
+    );
+}
