@@ -51,8 +51,8 @@ OVER_OTHERS = [
         "segment_segment over cubic", "cubic, ee", "parity, ee", 1, on_each_scene=True
     ),
     Speedup("Batch over cubic", "cubic", "touch batch", 1, on_each_scene=True),
-    Speedup("Reading over batch", "touch batch", "read"),
-    Speedup("Reading over batch, indexed", "touch batch, indexed", "read, indexed"),
+    Speedup("Batch time over reading time", "touch batch", "read"),
+    Speedup("The same, indexed", "touch batch, indexed", "read, indexed"),
 ]
 # Subject, metric, and the most that it may cost in the peer's times per candidate.
 COSTS = [
