@@ -24,6 +24,8 @@ pub mod predicates;
 pub mod ray;
 #[cfg(feature = "std")]
 pub mod remesh;
+#[cfg(feature = "std")]
+pub mod response;
 mod threads;
 pub mod toi;
 mod touch;

@@ -1,0 +1,83 @@
+//! The settings of a response.
+
+use super::friction::Friction;
+use crate::Error;
+use crate::mesh::Detection;
+
+/// The settings of [`resolve`](super::resolve). None of them is a tolerance of the detection.
+///
+/// ```
+/// use ccd::mesh::Detection;
+/// use ccd::response::Options;
+///
+/// let options = Options::new().thickness(0.002).friction(0.4).detection(Detection::Parity);
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Options<'a> {
+    pub(super) thickness: f64,
+    pub(super) friction: Friction<'a>,
+    pub(super) detection: Detection,
+    pub(super) check_start: bool,
+}
+
+impl<'a> Options<'a> {
+    /// No thickness, no friction, detection by touch, and a check of the start positions.
+    pub const fn new() -> Self {
+        Self {
+            thickness: 0.0,
+            friction: Friction::Uniform(0.0),
+            detection: Detection::Touch,
+            check_start: true,
+        }
+    }
+
+    /// The distance below which primitives repel each other. 0 turns repulsion off.
+    ///
+    /// Keep it below the height of the smallest triangle, or neighbours in one sheet repel too.
+    pub const fn thickness(mut self, thickness: f64) -> Self {
+        self.thickness = thickness;
+        self
+    }
+
+    /// Coulomb's coefficient, for repulsion and impulses.
+    pub const fn friction(mut self, friction: f64) -> Self {
+        self.friction = Friction::Uniform(friction);
+        self
+    }
+
+    /// A coefficient for each vertex, in place of [`friction`](Self::friction). A contact uses
+    /// the geometric mean of its two sides.
+    pub const fn friction_per_vertex(mut self, friction: &'a [f64]) -> Self {
+        self.friction = Friction::PerVertex(friction);
+        self
+    }
+
+    /// What counts as a collision. By touch, nothing meets at any time of the step. By parity, a
+    /// vertex may pass through a face and come back within the step. Either way the end positions
+    /// are untangled and touch nowhere.
+    pub const fn detection(mut self, detection: Detection) -> Self {
+        self.detection = detection;
+        self
+    }
+
+    /// Whether to look for intersections in the start positions, which costs one more query.
+    ///
+    /// Turn it off when they are the result of the previous step. A step adds no intersection,
+    /// but without the check one that was there already goes unnoticed.
+    pub const fn check_start(mut self, check: bool) -> Self {
+        self.check_start = check;
+        self
+    }
+
+    pub(super) fn check(&self, vertex_count: usize) -> Result<(), Error> {
+        Error::check_length("thickness", self.thickness)?;
+        self.friction.check(vertex_count)
+    }
+}
+
+impl Default for Options<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,87 @@
+//! Stage 3, first part: all collisions of an impact zone are stopped at once.
+//!
+//! The new motion is the one nearest to the old, in kinetic energy, that meets every constraint.
+//! Standing still meets them all, so the projection adds no energy, converged or not.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::constraint::{self, Constraint};
+use super::detector::Detector;
+use super::motion::{Motion, Vector};
+use super::zones::Zones;
+use super::{Error, Stats};
+use crate::Kind;
+use crate::mesh::Pair;
+
+const ROUNDS: usize = 24;
+const PASSES: usize = 100;
+/// The share of their distance that a separating plane lets two corners close. The rest is the
+/// margin for a solve that has not converged.
+const APPROACH: f64 = 0.5;
+
+/// How a pair is kept from colliding.
+#[derive(Clone, Copy)]
+enum Remedy {
+    /// No approach along the normal at the time of impact. The pair can slide and turn, and so
+    /// may collide in another way.
+    Normal { time: f64 },
+    /// The primitives stay apart along their normal at the start, which rules a collision out.
+    SeparatingPlane,
+}
+
+pub(super) fn project_zones(
+    detector: &mut Detector<'_>,
+    motion: &mut Motion,
+    stats: &mut Stats,
+) -> Result<(), Error> {
+    let mut zones = Zones::default();
+    let mut remedies = BTreeMap::new();
+    for _ in 0..ROUNDS {
+        if detector.impacts().is_empty() {
+            break;
+        }
+        for impact in detector.impacts() {
+            zones.join(impact.pair());
+            let time = impact.time();
+            remedies
+                .entry(impact.pair())
+                .and_modify(|remedy| *remedy = Remedy::SeparatingPlane)
+                .or_insert(Remedy::Normal { time });
+        }
+        let impacts = detector.impacts().iter();
+        let colliding: BTreeSet<u32> = impacts.map(|impact| zones.of(impact.pair())).collect();
+        let mut by_zone: BTreeMap<u32, Vec<Constraint>> = BTreeMap::new();
+        for (&pair, &remedy) in &remedies {
+            let zone = zones.of(pair);
+            if colliding.contains(&zone) {
+                constrain(motion, pair, remedy, by_zone.entry(zone).or_default());
+            }
+        }
+        for constraints in by_zone.values_mut() {
+            constraint::solve(constraints, motion, PASSES);
+        }
+        detector.sweep_changes(motion)?;
+    }
+    stats.projected_zones = zones.count();
+    Ok(())
+}
+
+fn constrain(motion: &Motion, pair: Pair, remedy: Remedy, constraints: &mut Vec<Constraint>) {
+    match remedy {
+        Remedy::Normal { time } => constraints.extend(Constraint::inelastic(motion, pair, time)),
+        Remedy::SeparatingPlane => {
+            let normal = Vector::from(motion.contact(pair, 0.0).normal());
+            let vertices = pair.vertices();
+            let first_count = if pair.kind() == Kind::EdgeEdge { 2 } else { 1 };
+            let (first, second) = vertices[..pair.kind().point_count()].split_at(first_count);
+            for &a in first {
+                for &b in second {
+                    let distance = normal.dot(&(motion.origin(a) - motion.origin(b))).max(0.0);
+                    let (corners, weights) = ([a, b, b, b], [1.0, -1.0, 0.0, 0.0]);
+                    let least = -APPROACH * distance;
+                    constraints.extend(Constraint::new(motion, corners, weights, normal, least));
+                }
+            }
+        }
+    }
+}
