@@ -35,9 +35,14 @@ impl Limits {
             })
         };
         let now = shapes(&|corner| corner.position);
+        if !allow_turn(change.operation, &now, self.max_turn) {
+            return false;
+        }
+        if at_rest(&change.before[0][0]).is_none() {
+            return self.allow_quality(change.operation, &now);
+        }
         let rest = shapes(&|corner| at_rest(corner).unwrap_or(corner.position));
         self.allow_quality(change.operation, &rest)
-            && allow_turn(change.operation, &now, self.max_turn)
             && allow_turn(change.operation, &rest, core::f64::consts::FRAC_PI_2)
     }
 
