@@ -92,13 +92,26 @@ fn operations_work_at_both_ends_of_the_exponent_range() {
 
 #[test]
 fn clearance_refuses_a_new_pair_at_exactly_that_distance() {
-    let flip = |clearance: f64| {
-        let mut remesher = beside(&SADDLE, &QUAD, speck([2.0, 2.0, 1.25]));
-        remesher.set_clearance(clearance).unwrap();
-        remesher.flip([0, 2])
-    };
-    assert_eq!(flip(0.25), Err(Refusal::Clearance));
-    assert_eq!(flip(0.25_f64.next_down()), Ok(()));
+    let wide = [
+        [-9.0, -9.0, -0.25],
+        [30.0, -9.0, -0.25],
+        [-9.0, 30.0, -0.25],
+    ];
+    let upright = [[-9.0, -9.0, 1.25], [13.0, 13.0, 1.25], [2.0, 2.0, 9.0]];
+    let with_particle = [&SADDLE[..], &[[2.0, 2.0, 1.25]]].concat();
+    for (clearance, expected) in [
+        (0.25, Err(Refusal::Clearance)),
+        (0.25_f64.next_down(), Ok(())),
+    ] {
+        let keeping_clear = |mut remesher: Remesher<[f64; 3]>| {
+            remesher.set_clearance(clearance).unwrap();
+            remesher
+        };
+        let new_vertex = keeping_clear(beside(&SADDLE, &QUAD, wide)).split([0, 2]);
+        let new_edge = keeping_clear(beside(&SADDLE, &QUAD, upright)).flip([0, 2]);
+        let new_face = keeping_clear(reckless(&with_particle, &QUAD)).flip([0, 2]);
+        assert_eq!([new_vertex.map(drop), new_edge, new_face], [expected; 3]);
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Random operations, with no limit on shape, where there is almost no room for them.
 
 use crate::{OCTAHEDRON, Scene, reckless, without_limits};
-use ccd::mesh::{Mesh, Options};
+use ccd::mesh::{Mesh, Options, Pair};
 use ccd::ray::ClosedSurface;
 use ccd::remesh::{Refusal, Remesher, VertexData};
 use rand::{Rng, SeedableRng, seq::IndexedRandom};
@@ -132,4 +132,42 @@ fn particles_stay_on_their_side_of_a_closed_surface() {
         }
     }
     assert_exercised(&outcomes, Refusal::Collision, 1..3);
+}
+
+/// Collapses a crumpled fan round vertex 0, with one more triangle near it.
+fn assert_collapse_agrees_with_a_sweep(other: [u32; 3]) {
+    let (mut random, mut verdicts) = (Random::seed_from_u64(3), [0; 2]);
+    let mut faces: Vec<[u32; 3]> = (1..=6).map(|i| [0, i, i % 6 + 1]).collect();
+    faces.push(other);
+    let mut before = Mesh::new(10, &faces).unwrap();
+    let collapsed = [[1, 2, 3], [1, 3, 4], [1, 4, 5], [1, 5, 6], other];
+    let mut after = Mesh::new(10, &collapsed).unwrap();
+    for _ in 0..30_000 {
+        let mut start = [(); 10].map(|()| [(); 3].map(|()| random.random_range(-1.0..1.0)));
+        // These three make a long needle.
+        start[7] = start[7].map(|x| 3.0 * x);
+        start[8] = [0, 1, 2].map(|axis| start[8][axis] - start[7][axis]);
+        start[9] = start[8].map(|x| x + 0.01);
+        if !before.intersections(&start).unwrap().is_empty() {
+            continue;
+        }
+        let mut end = start;
+        end[0] = start[1];
+        let spares_the_goal = |pair: Pair| !pair.vertices().contains(&1);
+        let options = Options::new().filter(&spares_the_goal);
+        let result = [&[[9.0; 3]], &start[1..]].concat();
+        let is_clear = before.is_clear(&start, &end, options).unwrap()
+            && after.intersections(&result).unwrap().is_empty();
+        let expected = is_clear.then_some(()).ok_or(Refusal::Collision);
+        assert_eq!(reckless(&start, &faces).collapse(0, 1), expected);
+        verdicts[usize::from(is_clear)] += 1;
+    }
+    assert!(verdicts.iter().all(|&count| count > 100), "{verdicts:?}");
+}
+
+#[test]
+fn collapse_is_accepted_exactly_when_its_motion_and_its_result_are_clear() {
+    assert_collapse_agrees_with_a_sweep([7, 8, 9]);
+    // A triangle on the fan's own rim can be swallowed with no vertex being swept.
+    assert_collapse_agrees_with_a_sweep([2, 4, 6]);
 }
