@@ -4,12 +4,13 @@
 use alloc::vec;
 use alloc::vec::Vec;
 use core::marker::PhantomData;
+use core::ops::Range;
 use core::sync::atomic::{AtomicBool, Ordering};
 
-use fearless_simd::Level;
+use fearless_simd::{Level, Simd, dispatch};
 
 use crate::pair::{self, Block, Culled, Motion, Stage};
-use crate::point::{Track, track, tracks};
+use crate::point::{Xyz, tracks, widen_pair};
 use crate::{Error, Kind, Point, Scalar, threads, toi};
 
 /// A thread takes this many queries at a time.
@@ -136,11 +137,10 @@ impl<'a, T: Scalar, P: Point<T>> Batch<'a, T, P> {
 
     fn check_points(&self, kind: Kind) -> Result<(), Error> {
         (0..self.len()).try_for_each(|query| {
-            let mut one = [[[[0.0; 2]; 3]; 4]];
-            self.copy_into(&mut one, query, kind);
+            let [start, end] = self.source.query(kind, query);
             Motion {
                 kind,
-                tracks: &one[0],
+                tracks: &tracks(&start, &end),
             }
             .check_finite()
             .map_err(|error| match error {
@@ -157,33 +157,6 @@ impl<'a, T: Scalar, P: Point<T>> Batch<'a, T, P> {
         })
     }
 
-    /// Copies queries, from the one at `first` on.
-    fn copy_into(&self, slots: &mut [[Track; 4]], first: usize, kind: Kind) {
-        match self.source {
-            Source::Points(queries) => {
-                for (slot, (start, end)) in slots.iter_mut().zip(&queries[first..]) {
-                    *slot = tracks(start, end);
-                }
-            }
-            Source::Indexed {
-                start,
-                end,
-                queries,
-            } => {
-                // Saying that the lengths are equal saves half of the bounds checks.
-                let end = &end[..start.len()];
-                for (slot, query) in slots.iter_mut().zip(&queries[first..]) {
-                    for (point, &vertex) in slot.iter_mut().zip(query) {
-                        *point = track(start[vertex as usize], end[vertex as usize]);
-                    }
-                }
-            }
-        }
-        if kind.point_count() < 4 {
-            slots.iter_mut().for_each(|slot| *slot = kind.padded(*slot));
-        }
-    }
-
     /// Queries that culling clears keep the default answer.
     fn answer<A: Clone + Default + Send>(
         &self,
@@ -192,22 +165,106 @@ impl<'a, T: Scalar, P: Point<T>> Batch<'a, T, P> {
         settle: &(dyn Fn(Level, Motion, Culled) -> A + Sync),
     ) -> Vec<A> {
         let mut answers = vec![A::default(); self.len()];
-        threads::for_each_chunk(&mut answers, CHUNK, |offset, answers| {
-            let mut block = Block::new();
-            for (index, answers) in answers.chunks_mut(Block::CAPACITY).enumerate() {
-                self.copy_into(
-                    &mut block.queries[..answers.len()],
-                    offset + index * Block::CAPACITY,
-                    kind,
-                );
-                block.open(answers.len());
-                block.cull_along_axes(self.level, kind, gap);
-                for (slot, motion, culled) in block.survivors(self.level, kind, gap) {
-                    answers[slot] = settle(self.level, motion, culled);
+        threads::for_each_chunk(&mut answers, CHUNK, |first, answers| {
+            let (mut block, mut indices) = (Block::new(), [0; Block::CAPACITY]);
+            let mut unread = first..first + answers.len();
+            while !unread.is_empty() {
+                let count = self.fill(kind, gap, &mut unread, &mut block, &mut indices);
+                for (slot, motion, culled) in block.survivors(self.level, kind, gap, count) {
+                    answers[indices[slot] - first] = settle(self.level, motion, culled);
                 }
             }
         });
         answers
+    }
+
+    /// Fills the block with the next queries that no axis keeps apart, and returns their number.
+    fn fill(
+        &self,
+        kind: Kind,
+        gap: f64,
+        unread: &mut Range<usize>,
+        block: &mut Block,
+        indices: &mut [usize; Block::CAPACITY],
+    ) -> usize {
+        // A loop for each kind, so that none is asked for inside it.
+        dispatch!(self.level, simd => match kind {
+            Kind::VertexFace => self.source.fill(simd, Kind::VertexFace, gap, unread, block, indices),
+            Kind::EdgeEdge => self.source.fill(simd, Kind::EdgeEdge, gap, unread, block, indices),
+            _ => self.source.fill(simd, kind, gap, unread, block, indices),
+        })
+    }
+}
+
+impl<P: Copy> Source<'_, P> {
+    /// A query's start and end.
+    #[inline(always)]
+    fn query<T: Scalar>(self, kind: Kind, index: usize) -> [[Xyz; 4]; 2]
+    where
+        P: Point<T>,
+    {
+        match self {
+            Self::Points(queries) => {
+                let (start, end) = queries[index];
+                [widen_pair(kind.padded(start)), widen_pair(kind.padded(end))]
+            }
+            Self::Indexed {
+                start,
+                end,
+                queries,
+            } => {
+                let [a, b, c, d] = kind.padded(queries[index]);
+                let (a, b, c, d) = (a as usize, b as usize, c as usize, d as usize);
+                // Saying that the lengths are equal saves half of the bounds checks.
+                let end = &end[..start.len()];
+                [
+                    widen_pair([start[a], start[b], start[c], start[d]]),
+                    widen_pair([end[a], end[b], end[c], end[d]]),
+                ]
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn fill<T: Scalar>(
+        self,
+        simd: impl Simd,
+        kind: Kind,
+        gap: f64,
+        unread: &mut Range<usize>,
+        block: &mut Block,
+        indices: &mut [usize; Block::CAPACITY],
+    ) -> usize
+    where
+        P: Point<T>,
+    {
+        let (mut next, mut count) = (unread.start, 0);
+        // Listing first keeps the unpredictable outcome out of the branches.
+        macro_rules! list {
+            () => {
+                while next < unread.end && count < Block::CAPACITY {
+                    let [start, end] = self.query(kind, next);
+                    indices[count] = next;
+                    count += usize::from(!pair::axis::is_apart_on(simd, kind, &start, &end, gap));
+                    next += 1;
+                }
+                for (slot, &index) in block.queries.iter_mut().zip(&indices[..count]) {
+                    let [start, end] = self.query(kind, index);
+                    *slot = tracks(&start, &end);
+                }
+            };
+        }
+        // In each arm the compiler knows the source.
+        match self {
+            Self::Points(_) => {
+                list!();
+            }
+            Self::Indexed { .. } => {
+                list!();
+            }
+        }
+        unread.start = next;
+        count
     }
 }
 

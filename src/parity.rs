@@ -10,7 +10,7 @@
 use crate::number::Interval;
 use crate::number::vector::{Vector, per_axis};
 use crate::pair::{self, Motion};
-use crate::point::{Track, tracks};
+use crate::point::{Xyz, tracks, widen_pair};
 use crate::ray::{Crossing, Ray, RayNumber};
 use crate::{Kind, Point, Scalar};
 
@@ -25,7 +25,7 @@ use crate::{Kind, Point, Scalar};
 #[inline]
 #[must_use]
 pub fn point_triangle<T: Scalar, P: Point<T>>(start: [P; 4], end: [P; 4]) -> bool {
-    is_odd(Kind::VertexFace, &tracks(&start, &end))
+    is_odd(Kind::VertexFace, &widen_pair(start), &widen_pair(end))
 }
 
 /// The root [parity](crate::parity) of two edges, `[a0, a1, b0, b1]`.
@@ -41,13 +41,16 @@ pub fn point_triangle<T: Scalar, P: Point<T>>(start: [P; 4], end: [P; 4]) -> boo
 #[inline]
 #[must_use]
 pub fn segment_segment<T: Scalar, P: Point<T>>(start: [P; 4], end: [P; 4]) -> bool {
-    is_odd(Kind::EdgeEdge, &tracks(&start, &end))
+    is_odd(Kind::EdgeEdge, &widen_pair(start), &widen_pair(end))
 }
 
 #[inline(always)]
-pub(crate) fn is_odd(kind: Kind, tracks: &[Track; 4]) -> bool {
-    let motion = Motion { kind, tracks };
-    !pair::is_apart_along_axis(motion, 0.0) && is_odd_past_axes(motion)
+fn is_odd(kind: Kind, start: &[Xyz; 4], end: &[Xyz; 4]) -> bool {
+    !pair::axis::is_apart(kind, start, end, 0.0)
+        && is_odd_past_axes(Motion {
+            kind,
+            tracks: &tracks(start, end),
+        })
 }
 
 /// Not inlined, so that the kernels are compiled once, in this crate.

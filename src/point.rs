@@ -43,7 +43,6 @@ pub(crate) fn widen<T: Scalar>(point: impl Point<T>) -> Xyz {
 }
 
 /// Widens a pair's points and repeats the last one up to four.
-#[cfg(feature = "std")]
 #[inline(always)]
 pub(crate) fn widen_pair<T: Scalar, P: Point<T>, const N: usize>(points: [P; N]) -> [Xyz; 4] {
     let at = |index: usize| widen(points[index.min(N - 1)]);
@@ -59,18 +58,13 @@ pub(crate) fn track<T: Scalar, P: Point<T>>(start: P, end: P) -> Track {
     [[start[0], end[0]], [start[1], end[1]], [start[2], end[2]]]
 }
 
-/// A pair's tracks, the last repeated up to four.
 #[inline(always)]
-pub(crate) fn tracks<T: Scalar, P: Point<T>, const N: usize>(
-    start: &[P; N],
-    end: &[P; N],
-) -> [Track; 4] {
-    let (third, fourth) = (2.min(N - 1), N - 1);
+pub(crate) fn tracks(start: &[Xyz; 4], end: &[Xyz; 4]) -> [Track; 4] {
     [
         track(start[0], end[0]),
         track(start[1], end[1]),
-        track(start[third], end[third]),
-        track(start[fourth], end[fourth]),
+        track(start[2], end[2]),
+        track(start[3], end[3]),
     ]
 }
 

@@ -11,7 +11,7 @@
 //! or not finite.
 
 use crate::pair::{self, Motion, Stage};
-use crate::point::{Track, tracks};
+use crate::point::{Xyz, tracks, widen_pair};
 use crate::{Error, Kind, Point, Scalar};
 
 /// The [time of impact](self) of a vertex and a triangle, `[vertex, f0, f1, f2]`.
@@ -29,7 +29,13 @@ pub fn vertex_face<T: Scalar, P: Point<T>>(
     end: [P; 4],
     gap: f64,
 ) -> Result<Option<f64>, Error> {
-    checked(Kind::VertexFace, &tracks(&start, &end), gap, 1.0)
+    checked(
+        Kind::VertexFace,
+        &widen_pair(start),
+        &widen_pair(end),
+        gap,
+        1.0,
+    )
 }
 
 /// The [time of impact](self) of two edges, `[a0, a1, b0, b1]`.
@@ -48,7 +54,13 @@ pub fn edge_edge<T: Scalar, P: Point<T>>(
     end: [P; 4],
     gap: f64,
 ) -> Result<Option<f64>, Error> {
-    checked(Kind::EdgeEdge, &tracks(&start, &end), gap, 1.0)
+    checked(
+        Kind::EdgeEdge,
+        &widen_pair(start),
+        &widen_pair(end),
+        gap,
+        1.0,
+    )
 }
 
 /// The [time of impact](self) of a vertex and an edge, `[vertex, e0, e1]`.
@@ -68,7 +80,13 @@ pub fn vertex_edge<T: Scalar, P: Point<T>>(
     end: [P; 3],
     gap: f64,
 ) -> Result<Option<f64>, Error> {
-    checked(Kind::VertexEdge, &tracks(&start, &end), gap, 1.0)
+    checked(
+        Kind::VertexEdge,
+        &widen_pair(start),
+        &widen_pair(end),
+        gap,
+        1.0,
+    )
 }
 
 /// The [time of impact](self) of two vertices: with a gap, that of two balls whose radii sum to it.
@@ -84,7 +102,13 @@ pub fn vertex_vertex<T: Scalar, P: Point<T>>(
     end: [P; 2],
     gap: f64,
 ) -> Result<Option<f64>, Error> {
-    checked(Kind::VertexVertex, &tracks(&start, &end), gap, 1.0)
+    checked(
+        Kind::VertexVertex,
+        &widen_pair(start),
+        &widen_pair(end),
+        gap,
+        1.0,
+    )
 }
 
 /// The [time of impact](self) of a pair of any kind, if it is at most `bound`.
@@ -110,7 +134,13 @@ pub fn until<T: Scalar, P: Point<T>>(
     gap: f64,
     bound: f64,
 ) -> Result<Option<f64>, Error> {
-    checked(kind, &kind.padded(tracks(&start, &end)), gap, bound)
+    checked(
+        kind,
+        &widen_pair(kind.padded(start)),
+        &widen_pair(kind.padded(end)),
+        gap,
+        bound,
+    )
 }
 
 #[inline]
@@ -120,14 +150,25 @@ pub(crate) fn check_gap_and_bound(gap: f64, bound: f64) -> Result<(), Error> {
 }
 
 #[inline(always)]
-fn checked(kind: Kind, tracks: &[Track; 4], gap: f64, bound: f64) -> Result<Option<f64>, Error> {
+fn checked(
+    kind: Kind,
+    start: &[Xyz; 4],
+    end: &[Xyz; 4],
+    gap: f64,
+    bound: f64,
+) -> Result<Option<f64>, Error> {
     check_gap_and_bound(gap, bound)?;
-    let motion = Motion { kind, tracks };
-    if pair::is_apart_along_axis(motion, gap) {
-        Ok(None)
-    } else {
-        time_past_axes(motion, gap, bound)
+    if pair::axis::is_apart(kind, start, end, gap) {
+        return Ok(None);
     }
+    time_past_axes(
+        Motion {
+            kind,
+            tracks: &tracks(start, end),
+        },
+        gap,
+        bound,
+    )
 }
 
 /// Not inlined, so that the kernels are compiled once, in this crate.

@@ -1,7 +1,7 @@
 //! Whether two moving primitives touch at any time.
 
 use crate::pair::{self, Motion};
-use crate::point::{Track, tracks};
+use crate::point::{Xyz, tracks, widen_pair};
 use crate::{Kind, Point, Scalar};
 
 /// Whether a vertex touches a triangle at any time of the step. Never a miss, never a false alarm.
@@ -19,7 +19,7 @@ use crate::{Kind, Point, Scalar};
 #[inline]
 #[must_use]
 pub fn vertex_face<T: Scalar, P: Point<T>>(start: [P; 4], end: [P; 4]) -> bool {
-    touches(Kind::VertexFace, &tracks(&start, &end))
+    touches(Kind::VertexFace, &widen_pair(start), &widen_pair(end))
 }
 
 /// Whether two edges touch at any time of the step. Never a miss, never a false alarm.
@@ -35,13 +35,16 @@ pub fn vertex_face<T: Scalar, P: Point<T>>(start: [P; 4], end: [P; 4]) -> bool {
 #[inline]
 #[must_use]
 pub fn edge_edge<T: Scalar, P: Point<T>>(start: [P; 4], end: [P; 4]) -> bool {
-    touches(Kind::EdgeEdge, &tracks(&start, &end))
+    touches(Kind::EdgeEdge, &widen_pair(start), &widen_pair(end))
 }
 
 #[inline(always)]
-pub(crate) fn touches(kind: Kind, tracks: &[Track; 4]) -> bool {
-    let motion = Motion { kind, tracks };
-    !pair::is_apart_along_axis(motion, 0.0) && touches_past_axes(motion)
+pub(crate) fn touches(kind: Kind, start: &[Xyz; 4], end: &[Xyz; 4]) -> bool {
+    !pair::axis::is_apart(kind, start, end, 0.0)
+        && touches_past_axes(Motion {
+            kind,
+            tracks: &tracks(start, end),
+        })
 }
 
 /// Not inlined, so that the kernels are compiled once, in this crate.

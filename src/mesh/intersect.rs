@@ -6,7 +6,7 @@
 use crate::Kind;
 use crate::number::vector::{Vector, cross, cross_along, dot, per_axis};
 use crate::number::{Grid, Interval, Sign, Signed};
-use crate::point::{Xyz, tracks};
+use crate::point::Xyz;
 use crate::predicates::exact_orientation;
 use crate::touch::touches;
 
@@ -75,7 +75,7 @@ fn beside_plane(points: &[Xyz], triangle: &[Xyz]) -> bool {
 
 fn segment_meets(from: Xyz, to: Xyz, simplex: &[Xyz]) -> bool {
     let [a, b, c] = per_axis!(i => simplex[i.min(simplex.len() - 1)]);
-    touches(Kind::VertexFace, &tracks(&[from, a, b, c], &[to, a, b, c]))
+    touches(Kind::VertexFace, &[from, a, b, c], &[to, a, b, c])
 }
 
 fn rim_meets(a: &[Xyz], b: &[Xyz]) -> bool {

@@ -141,8 +141,9 @@ impl<'a> Sweep<'a> {
             }
         }
         // The boxes have already tested the axes.
-        block.open(pairs.len());
-        for (slot, motion, culled) in block.survivors(best_level(), pairs[0].kind, self.options.gap)
+
+        for (slot, motion, culled) in
+            block.survivors(best_level(), pairs[0].kind, self.options.gap, pairs.len())
         {
             let pair = pairs[slot];
             if self.is_wanted(pair)

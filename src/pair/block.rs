@@ -6,7 +6,7 @@
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
-use super::cull::{Sweep, apart_along_axis};
+use super::cull::Sweep;
 use super::dispatch::{Culled, load, specialised};
 use super::polygon::Motion;
 use crate::Kind;
@@ -37,25 +37,15 @@ impl Block {
         }
     }
 
-    /// Opens the first `count` queries.
-    pub(crate) fn open(&mut self, count: usize) {
-        self.slots = core::array::from_fn(|slot| slot as u8);
-        self.open = count;
-    }
-
-    /// Closes the queries that an axis keeps apart.
-    pub(crate) fn cull_along_axes(&mut self, level: Level, kind: Kind, gap: f64) {
-        specialised!(level, kind, 0.0, axis_kernel(self, gap));
-    }
-
-    /// Runs the other tests, and gives the queries that are left, with their slots.
+    /// Culls the first `count` queries, and gives those that are left, with their slots.
     pub(crate) fn survivors(
         &mut self,
         level: Level,
         kind: Kind,
         gap: f64,
+        count: usize,
     ) -> impl Iterator<Item = (usize, Motion<'_>, Culled)> {
-        self.cull_by_polynomials(level, kind, gap);
+        self.cull(level, kind, gap, count);
         let queries = &self.queries;
         self.slots[..self.open].iter().map(move |&entry| {
             let slot = usize::from(entry) % Self::CAPACITY;
@@ -75,8 +65,10 @@ impl Block {
         })
     }
 
-    fn cull_by_polynomials(&mut self, level: Level, kind: Kind, gap: f64) {
-        specialised!(level, kind, gap, polynomial_kernel(self, gap));
+    fn cull(&mut self, level: Level, kind: Kind, gap: f64, count: usize) {
+        self.slots = core::array::from_fn(|slot| slot as u8);
+        self.open = count;
+        specialised!(level, kind, gap, kernel(self, gap));
     }
 
     /// Drops the queries that `test` clears. It gives the couples that it clears, and those for
@@ -109,21 +101,7 @@ impl Block {
 }
 
 #[inline(always)]
-fn axis_kernel<S: Simd, const QUAD: bool, const GAP: bool>(simd: S, block: &mut Block, gap: f64) {
-    let gap = S::f64s::splat(simd, gap);
-    block.retain(
-        simd,
-        #[inline(always)]
-        |points| [apart_along_axis::<S, _, QUAD>(points, gap), u64::MAX],
-    );
-}
-
-#[inline(always)]
-fn polynomial_kernel<S: Simd, const QUAD: bool, const GAP: bool>(
-    simd: S,
-    block: &mut Block,
-    gap: f64,
-) {
+fn kernel<S: Simd, const QUAD: bool, const GAP: bool>(simd: S, block: &mut Block, gap: f64) {
     let gap = S::f64s::splat(simd, gap);
     block.retain(
         simd,

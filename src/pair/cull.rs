@@ -102,28 +102,6 @@ fn swapped<S: Simd, V: Couples<S>>(a: &[V; 3]) -> [V; 3] {
     per_axis!(k => a[k].swapped())
 }
 
-/// The couples whose points are finite and whose primitives are more than `gap` apart along one
-/// axis at both ends.
-///
-/// This needs no bound: rounding keeps order, so a difference that rounds to more than the gap
-/// is more than the gap. A NaN or an infinity shows in the sum of all coordinates.
-#[inline(always)]
-pub(super) fn apart_along_axis<S: Simd, V: Couples<S>, const QUAD: bool>(
-    points: &[[V; 3]; 4],
-    gap: V,
-) -> CoupleMask {
-    let [x, y, z] = per_axis!(k => {
-        let [a, b, c, d] = [points[0][k], points[1][k], points[2][k], points[3][k]];
-        let (above, below) = if QUAD {
-            (a.min(b) - c.max(d), c.min(d) - a.max(b))
-        } else {
-            (a - b.max(c).max(d), b.min(c).min(d) - a)
-        };
-        (above.least().max(below.least()), (a + b) + (c + d))
-    });
-    exceeds((x.1 + y.1 + z.1).mul_add(0.0, x.0.max(y.0).max(z.0)), gap)
-}
-
 /// What the three axis projections show over a span of time.
 pub(super) struct Projections {
     /// In one of them the origin stays more than the gap outside the polygon.

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, f64x2};
 
 use super::Stage;
-use super::cull::{Couples, Sweep, apart_along_axis};
+use super::cull::{Couples, Sweep};
 use super::polygon::Motion;
 use crate::Kind;
 use crate::number::Bernstein;
@@ -56,20 +56,6 @@ fn sweep_of<S: Simd, const QUAD: bool, const GAP: bool>(
     )
 }
 
-/// The test that clears most pairs. It runs in the caller, on the SIMD level of the build, since
-/// a call would cost as much again.
-#[inline(always)]
-pub(crate) fn is_apart_along_axis(motion: Motion, gap: f64) -> bool {
-    0 != fearless_simd::dispatch!(Level::baseline(), simd => {
-        let (points, gap) = (load(simd, &[motion.tracks]), f64x2::splat(simd, gap));
-        if motion.kind == Kind::EdgeEdge {
-            apart_along_axis::<_, _, true>(&points, gap)
-        } else {
-            apart_along_axis::<_, _, false>(&points, gap)
-        }
-    })
-}
-
 /// What culling makes of a whole step.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Culled {
@@ -80,7 +66,7 @@ pub(crate) enum Culled {
     OutOfRange,
 }
 
-/// The tests after [`is_apart_along_axis`].
+/// The tests after that of the [`axis`](super::axis).
 #[inline(always)]
 pub(crate) fn cull_step(level: Level, motion: Motion, gap: f64) -> Culled {
     specialised!(level, motion.kind, gap, step_kernel(motion.tracks, gap))

@@ -1,5 +1,6 @@
 //! The stages that a pair query goes through: cull, certify, exact. See `docs/method.md`.
 
+pub(crate) mod axis;
 mod block;
 mod certify;
 mod cull;
@@ -14,7 +15,7 @@ mod tests;
 use fearless_simd::Level;
 
 pub(crate) use block::Block;
-pub(crate) use dispatch::{Culled, best_level, cull_step, is_apart_along_axis};
+pub(crate) use dispatch::{Culled, best_level, cull_step};
 pub(crate) use polygon::{Ask, Motion, Polygon, holds_origin};
 
 use crate::parity;
@@ -41,7 +42,12 @@ pub enum Stage {
 /// Every culling test, for a single query.
 #[cfg(any(test, feature = "internals"))]
 pub(crate) fn cull(level: Level, motion: Motion, gap: f64) -> Culled {
-    if is_apart_along_axis(motion, gap) {
+    let [start, end] = [0, 1].map(|frame| {
+        motion
+            .tracks
+            .map(|track| crate::point::position(&track, frame))
+    });
+    if axis::is_apart(motion.kind, &start, &end, gap) {
         Culled::Clear(Stage::Axis)
     } else {
         cull_step(level, motion, gap)
