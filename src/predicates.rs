@@ -62,7 +62,7 @@ fn orientation(points: &[Xyz]) -> Result<Sign, Error> {
 
 /// The orientation of four finite points, or of three in the xy plane.
 pub(crate) fn exact_orientation(points: &[Xyz]) -> Sign {
-    const MOST_GRID_BITS: usize = 1024;
+    const MOST_GRID_BITS: usize = 2048;
     let grids = Grid::per_axis(points.iter());
     let fits = |point: &Xyz| (0..3).all(|k| grids[k].integer(point[k]).bits() <= MOST_GRID_BITS);
     let sign = if points.iter().all(fits) {

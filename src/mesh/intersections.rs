@@ -2,11 +2,16 @@
 
 use core::fmt;
 
+use fearless_simd::dispatch;
+
 use super::Mesh;
 use super::bounds::Horizon;
 use super::intersect::simplices_intersect;
+use super::separate::are_separate;
 use super::sweep::{any_flagged, gather};
+use super::topology::Cell;
 use super::traverse::Tasks;
+use crate::pair::best_level;
 use crate::{Error, Point, Scalar};
 
 /// A part of a mesh.
@@ -77,18 +82,20 @@ impl Mesh {
         self.vertices.bound(0.0);
         self.tree.update(cells, &self.vertices, &self.is_free);
         let tasks = Tasks::new(&self.tree, true);
+        let intersect = |first: &Cell, second: &Cell| {
+            let (first, second) = (first.distinct_vertices(), second.distinct_vertices());
+            (any_flagged(&self.is_free, first) || any_flagged(&self.is_free, second))
+                && simplices_intersect(first, second, |vertex| self.vertices.position(vertex, 0))
+        };
         let mut found = gather(&tasks, &mut self.workers, |worker| {
             let mut found = Vec::new();
             while let Some(cell_pairs) = worker.cursor.advance(&tasks, Horizon::new(1.0)) {
-                found.extend(cell_pairs.iter().filter_map(|&[a, b]| {
-                    let [first, second] = [a, b].map(|id| cells[id as usize].distinct_vertices());
-                    let intersect = (any_flagged(&self.is_free, first)
-                        || any_flagged(&self.is_free, second))
-                        && simplices_intersect(first, second, |vertex| {
-                            self.vertices.position(vertex, 0)
-                        });
-                    intersect.then_some([a.min(b), a.max(b)])
-                }));
+                dispatch!(best_level(), simd => for &[a, b] in cell_pairs {
+                    let (first, second) = (&cells[a as usize], &cells[b as usize]);
+                    if !are_separate(simd, first.vertices, second.vertices, &self.vertices.tracks) && intersect(first, second) {
+                        found.push([a.min(b), a.max(b)]);
+                    }
+                });
             }
             found
         });

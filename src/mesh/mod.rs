@@ -35,6 +35,7 @@ pub(crate) mod intersect;
 mod intersections;
 mod options;
 mod safe_step;
+mod separate;
 mod sweep;
 mod topology;
 mod traverse;

@@ -3,13 +3,13 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use super::bounds::{Horizon, Vertices};
-use super::candidates::Candidates;
+use super::candidates::{Candidate, Candidates, KINDS};
 use super::topology::Topology;
 use super::traverse::{Cursor, Tasks};
 use super::tree::Tree;
 use super::{Detection, Impact, Options, Pair};
 use crate::pair::{self, Block, Culled, Motion, best_level};
-use crate::threads;
+use crate::{Kind, threads};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Goal {
@@ -118,14 +118,14 @@ impl<'a> Sweep<'a> {
                 }
                 None => has_more = false,
             }
-            for queue in &mut candidates.queues {
+            for (queue, kind) in candidates.queues.iter_mut().zip(KINDS) {
                 let waiting = if has_more {
                     queue.len() % Block::CAPACITY
                 } else {
                     0
                 };
                 for pairs in queue[waiting..].chunks(Block::CAPACITY) {
-                    self.test_block(&mut block, pairs, &mut impacts);
+                    self.test_block(&mut block, kind, pairs, &mut impacts);
                 }
                 queue.truncate(waiting);
             }
@@ -134,18 +134,25 @@ impl<'a> Sweep<'a> {
         impacts
     }
 
-    fn test_block(&self, block: &mut Block, pairs: &[Pair], impacts: &mut Vec<Impact>) {
+    fn test_block(
+        &self,
+        block: &mut Block,
+        kind: Kind,
+        pairs: &[Candidate],
+        impacts: &mut Vec<Impact>,
+    ) {
+        let tracks = &self.vertices.tracks[..];
         for (slot, pair) in block.queries.iter_mut().zip(pairs) {
             for (track, &vertex) in slot.iter_mut().zip(&pair.vertices) {
-                *track = self.vertices.tracks[vertex as usize];
+                *track = tracks[vertex as usize];
             }
         }
         // The boxes have already tested the axes.
 
         for (slot, motion, culled) in
-            block.survivors(best_level(), pairs[0].kind, self.options.gap, pairs.len())
+            block.survivors(best_level(), kind, self.options.gap, pairs.len())
         {
-            let pair = pairs[slot];
+            let pair = pairs[slot].pair(kind);
             if self.is_wanted(pair)
                 && let Some(time) = self.time(motion, culled)
             {

@@ -170,8 +170,12 @@ pub(crate) struct Estimate {
     pub(crate) root: f64,
     /// No root in `[0, 1]` is further than this from `root`.
     pub(crate) radius: f64,
-    /// The approximate derivative there.
+    /// The derivative at `root`.
     pub(crate) slope: f64,
+    /// Bounds the error of that slope.
+    pub(crate) slope_error: f64,
+    /// Bounds the second derivative on `[0, 1]`.
+    pub(crate) bend: f64,
 }
 
 #[inline(always)]
@@ -231,11 +235,8 @@ impl<const N: usize> Bernstein<N> {
         let mut after = Self::rounded(self.coefficients, self.error, 3.0 * (N - 1) as f64);
         let mut before = after;
         for round in 1..N {
-            let means = &mut after.coefficients;
-            for i in 0..N - round {
-                means[i] = (1.0 - at) * means[i] + at * means[i + 1];
-            }
-            before.coefficients[round] = means[0];
+            after.take_means(at, N - round);
+            before.coefficients[round] = after.coefficients[0];
         }
         [before, after]
     }
@@ -256,19 +257,36 @@ impl<const N: usize> Bernstein<N> {
         sign_of_range(least, most, 4.0 * self.error)?;
         let least_slope = (N - 1) as f64 * (larger(least, -most) - 2.0 * self.error);
 
-        let (root, slope) = self.newton();
-        let [before, _] = self.split(root);
-        let residual = before.coefficients[N - 1].abs() + before.error;
+        let root = self.newton();
+        // The last mean is the value, and the step between the two before it the derivative.
+        let mut means = Self::rounded(self.coefficients, self.error, 3.0 * (N - 1) as f64);
+        let mut step = 0.0;
+        for round in 1..N {
+            step = means.coefficients[1] - means.coefficients[0];
+            means.take_means(root, N - round);
+        }
+        let degree = (N - 1) as f64;
         Some(Estimate {
             root,
-            radius: BOUND_MARGIN * residual / least_slope,
-            slope,
+            radius: BOUND_MARGIN * (means.coefficients[0].abs() + means.error) / least_slope,
+            slope: degree * step,
+            // The last round's allowance covers rounding the step and the slope.
+            slope_error: degree * 3.0 * means.error,
+            bend: degree * (degree - 1.0) * (most - least + 4.0 * means.error),
         })
     }
 
-    /// A point of `[0, 1]` near the root of a monotonic polynomial, and the slope near it.
     #[inline(always)]
-    fn newton(&self) -> (f64, f64) {
+    fn take_means(&mut self, at: f64, count: usize) {
+        let means = &mut self.coefficients;
+        for i in 0..count {
+            means[i] = (1.0 - at) * means[i] + at * means[i + 1];
+        }
+    }
+
+    /// A point of `[0, 1]` near the root of a monotonic polynomial.
+    #[inline(always)]
+    fn newton(&self) -> f64 {
         let mut powers = self.coefficients;
         for round in 1..N {
             for i in (round..N).rev() {
@@ -280,10 +298,10 @@ impl<const N: usize> Bernstein<N> {
         }
         let into_range = |s: f64| if s < 1.0 { larger(s, 0.0) } else { 1.0 };
         let (first, last) = (self.coefficients[0], self.coefficients[N - 1]);
-        let (mut root, mut slope) = (into_range(first / (first - last)), 0.0);
+        let mut root = into_range(first / (first - last));
         for _ in 0..12 {
             let mut value = powers[N - 1];
-            slope = value;
+            let mut slope = value;
             for i in (1..N - 1).rev() {
                 value = value * root + powers[i];
                 slope = slope * root + value;
@@ -295,6 +313,6 @@ impl<const N: usize> Bernstein<N> {
                 break;
             }
         }
-        (root, slope)
+        root
     }
 }

@@ -1,7 +1,7 @@
 //! Double-double arithmetic with a running error bound.
 
 use super::interval::product_error;
-use super::{ERROR_FLOOR, Ring, Sign, Signed, UNIT_ROUNDOFF, power_of_two};
+use super::{ERROR_FLOOR, Ring, UNIT_ROUNDOFF, power_of_two};
 
 /// A real number within `error` of `high + low`.
 ///
@@ -38,6 +38,11 @@ impl Double {
     #[inline(always)]
     pub(crate) fn value(&self) -> f64 {
         self.high + self.low
+    }
+
+    #[inline(always)]
+    pub(crate) fn error(&self) -> f64 {
+        self.error
     }
 }
 
@@ -110,12 +115,5 @@ impl Ring for Double {
             low: -self.low,
             error: self.error,
         }
-    }
-}
-
-impl Signed for Double {
-    #[inline(always)]
-    fn try_sign(&self) -> Option<Sign> {
-        Sign::beyond(self.value(), self.error)
     }
 }

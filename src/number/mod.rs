@@ -32,7 +32,7 @@ const ERROR_FLOOR: f64 = power_of_two(-160);
 /// Running bounds are themselves rounded, and leave out terms that are `u` times smaller than
 /// those they keep. Over the fewer than 10⁴ operations of any formula that costs under 10⁻¹⁰ of
 /// the bound, so a sign counts only beyond the bound times this.
-const BOUND_MARGIN: f64 = 1.001;
+pub(crate) const BOUND_MARGIN: f64 = 1.001;
 
 /// 2 to an exponent in the normal range.
 pub(crate) const fn power_of_two(exponent: i32) -> f64 {

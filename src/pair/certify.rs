@@ -7,7 +7,7 @@ use super::dispatch::{Verdict, cull_span};
 use super::feature::Feature;
 use super::polygon::Motion;
 use super::search::{Bracket, Found, Search, coarse_ceiling};
-use crate::number::{Double, Ring, Signed};
+use crate::number::{BOUND_MARGIN, Double, Ring, UNIT_ROUNDOFF};
 
 /// Floats could not settle the query.
 #[derive(Clone, Copy, Debug)]
@@ -163,8 +163,12 @@ fn earliest(
     Ok(first)
 }
 
-/// Finds neighbouring floats in the bracket at which the value has sure and opposite signs, in
-/// double-double arithmetic. Newton's steps only propose them.
+/// Rounds the bracket's root down, by Newton steps on a double-double value, with an error bound.
+///
+/// By the mean value theorem the root is at `time − value / slope` for some slope in the bracket's
+/// range. That is within `(value error + |step|·slope error) / least slope` of `time + step`.
+/// Rounding the value, the slope, the step and `nearest − time` adds at most `6u·|step|`. The
+/// result stands when no float is within that distance.
 fn round_down(motion: &Motion, gap: f64, bracket: &Bracket) -> Result<f64, Undecided> {
     let lines = motion.polygon(
         #[inline(always)]
@@ -174,38 +178,35 @@ fn round_down(motion: &Motion, gap: f64, bracket: &Bracket) -> Result<f64, Undec
         },
     );
     let gap = Double::difference(gap, 0.0);
-    let value_at = |time: f64| {
-        if !(bracket.span[0]..=bracket.span[1]).contains(&time) {
-            return Err(Undecided);
-        }
+    if bracket.slope.abs() <= 2.0 * bracket.slope_error {
+        return Err(Undecided);
+    }
+    let least_slope = bracket.slope.abs() - bracket.slope_error;
+    let mut time = bracket.guess;
+    for _ in 0..4 {
         let polygon = lines.map(
             #[inline(always)]
             |(start, velocity)| start.advanced(velocity, time),
         );
         let value = bracket.feature.value(&polygon, &gap);
-        Ok((
-            value.try_sign().ok_or(Undecided)?,
-            -value.value() / bracket.slope,
-        ))
-    };
-    let mut time = bracket.guess;
-    let (mut sign, mut step) = value_at(time)?;
-    for _ in 0..6 {
-        let neighbour = if step > 0.0 {
-            time.next_up()
-        } else {
-            time.next_down()
-        };
-        let next = if step.abs() < (neighbour - time).abs() {
-            neighbour
-        } else {
-            time + step
-        };
-        let (next_sign, next_step) = value_at(next)?;
-        if next == neighbour && next_sign != sign {
-            return Ok(time.min(next));
+        let step = -value.value() / bracket.slope;
+        let error = (value.error() + step.abs() * bracket.slope_error) / least_slope;
+        let error = BOUND_MARGIN * error + 8.0 * UNIT_ROUNDOFF * step.abs();
+
+        let nearest = time + step;
+        let excess = step - (nearest - time);
+        // The excess is at most half the spacing, so the next float is further away still.
+        if excess.abs() > error {
+            return Ok(if excess > 0.0 {
+                nearest
+            } else {
+                nearest.next_down()
+            });
         }
-        (time, sign, step) = (next, next_sign, next_step);
+        if nearest == time {
+            break;
+        }
+        time = nearest.clamp(bracket.earliest, bracket.latest);
     }
     Err(Undecided)
 }

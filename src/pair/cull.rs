@@ -25,8 +25,8 @@ use super::polygon::spanning_points;
 use crate::number::vector::{other_axes, per_axis};
 use crate::number::{UNIT_ROUNDOFF, power_of_two};
 
-const SCALE_FLOOR: f64 = power_of_two(-200);
-pub(super) const SCALE_LIMIT: f64 = power_of_two(150);
+pub(crate) const SCALE_FLOOR: f64 = power_of_two(-200);
+pub(crate) const SCALE_LIMIT: f64 = power_of_two(150);
 
 /// Times `M`. A corner is a sum of up to three coordinates: `4u` and two additions. Adding the
 /// bound to the gap rounds too, which matters only for a gap below `M`.
@@ -45,7 +45,7 @@ pub(super) const AREA_ERROR: f64 = 32.0 * UNIT_ROUNDOFF;
 pub(super) const VOLUME_ERROR: f64 = 64.0 * UNIT_ROUNDOFF;
 
 /// A SIMD vector of (start, end) couples.
-pub(super) trait Couples<S: Simd>: SimdFloat<S, Element = f64> {
+pub(crate) trait Couples<S: Simd>: SimdFloat<S, Element = f64> {
     #[inline(always)]
     fn swapped(self) -> Self {
         self.slide_within_blocks::<1>(self)
@@ -87,13 +87,13 @@ fn both_ends(lanes: u64) -> CoupleMask {
 }
 
 #[inline(always)]
-fn cross_along<S: Simd, V: Couples<S>>(a: &[V; 3], b: &[V; 3], axis: usize) -> V {
+pub(crate) fn cross_along<S: Simd, V: Couples<S>>(a: &[V; 3], b: &[V; 3], axis: usize) -> V {
     let (i, j) = other_axes(axis);
     a[i].mul_sub(b[j], a[j] * b[i])
 }
 
 #[inline(always)]
-fn dot<S: Simd, V: Couples<S>>(a: &[V; 3], b: &[V; 3]) -> V {
+pub(crate) fn dot<S: Simd, V: Couples<S>>(a: &[V; 3], b: &[V; 3]) -> V {
     a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0]))
 }
 

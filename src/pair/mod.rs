@@ -3,7 +3,7 @@
 pub(crate) mod axis;
 mod block;
 mod certify;
-mod cull;
+pub(crate) mod cull;
 mod dispatch;
 pub(crate) mod exact;
 mod feature;

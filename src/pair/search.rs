@@ -11,15 +11,13 @@ use crate::number::{Bernstein, Curve, Sign, Signed, UNIT_ROUNDOFF, power_of_two}
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Bracket {
     pub(super) feature: Feature,
-    /// The value is monotonic in here, and has opposite signs at the ends.
-    pub(super) span: [f64; 2],
-    /// Near the root, and the approximate slope there.
-    pub(super) guess: f64,
-    pub(super) slope: f64,
-    /// The root is no earlier.
     pub(super) earliest: f64,
-    /// The root is no later.
     pub(super) latest: f64,
+    /// A time between those, near the root.
+    pub(super) guess: f64,
+    /// The value's derivative is within `slope_error` of this, all through the span.
+    pub(super) slope: f64,
+    pub(super) slope_error: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -184,7 +182,7 @@ impl<'a> Search<'a> {
             return found;
         }
         let unknown_signs = value.unknown_signs();
-        if (unknown_signs > 0 || depth % 4 == 3) && self.verdict(span) == Verdict::Outside {
+        if unknown_signs > 0 && self.verdict(span) == Verdict::Outside {
             self.stayed_positive = false;
             return Found::Nothing;
         }
@@ -226,13 +224,16 @@ impl<'a> Search<'a> {
             }
             Verdict::Inside if crosses => {
                 let (feature, slope) = (self.feature, estimate.slope / length);
+                // The span reaches less than two radii from where the slope was taken.
+                let slope_error =
+                    (estimate.slope_error + estimate.bend * 2.0 * radius / length) / length;
                 Some(Found::Root(Bracket {
                     feature,
-                    span,
-                    guess,
-                    slope,
                     earliest,
                     latest,
+                    guess,
+                    slope,
+                    slope_error,
                 }))
             }
             _ if radius > 1e-7 * length && self.pieces < MOST_PIECES / 4 => None,

@@ -1,0 +1,111 @@
+//! A float filter that shows two still cells not to intersect.
+//!
+//! It looks for a plane that has one cell on one side and the other's unshared vertices strictly
+//! on the other: first a cell's own plane, then a plane through one of its edges. The two lanes of
+//! a vector try the planes of both cells at once.
+//!
+//! The bounds are in terms of the extent `E` of all six vertices along each axis, which no
+//! difference exceeds. Extents have the same floor and limit as the scales of pair culling.
+
+use fearless_simd::f64x2;
+use fearless_simd::prelude::*;
+
+use crate::number::UNIT_ROUNDOFF;
+use crate::number::vector::{other_axes, per_axis};
+use crate::pair::cull::{Couples, SCALE_FLOOR, SCALE_LIMIT, cross_along, dot};
+use crate::point::Track;
+
+/// Times `Ex·Ey·Ez`: six monomials, each with three rounded differences and five more roundings.
+const VOLUME_ERROR: f64 = 50.0 * UNIT_ROUNDOFF;
+
+/// Times `Eᵢ·Eⱼ`: two monomials, each with two rounded differences and two more roundings.
+const AREA_ERROR: f64 = 10.0 * UNIT_ROUNDOFF;
+
+/// Whether two cells surely meet only in what they share. The tracks do not move.
+#[inline(always)]
+pub(super) fn are_separate<S: Simd>(
+    simd: S,
+    first: [u32; 3],
+    second: [u32; 3],
+    tracks: &[Track],
+) -> bool {
+    let pairs = per_axis!(i => [&tracks[first[i] as usize], &tracks[second[i] as usize]]);
+    let own = per_axis!(i => per_axis!(k => coordinate(simd, pairs[i], k)));
+    let extent = per_axis!(k => {
+        let [a, b, c] = per_axis!(i => own[i][k]);
+        (a.max(b).max(c).most() - a.min(b).min(c).least()) + SCALE_FLOOR
+    });
+    // For each vertex of the other cell, the lanes in which it is shared.
+    let is_among =
+        |vertex: u32, [a, b, c]: [u32; 3]| u64::from((vertex == a) | (vertex == b) | (vertex == c));
+    let shared = per_axis!(j => is_among(second[j], first) | is_among(first[j], second) << 1);
+    if (extent[0] + extent[1] + extent[2])[0] >= SCALE_LIMIT || shared == [0b11; 3] {
+        return false;
+    }
+
+    let (u, v) = (
+        per_axis!(k => own[1][k] - own[0][k]),
+        per_axis!(k => own[2][k] - own[0][k]),
+    );
+    let normal = per_axis!(k => cross_along(&u, &v, k));
+    let error = extent[0] * extent[1] * (extent[2] * VOLUME_ERROR);
+    let (mut above, mut below) = (0b11, 0b11);
+    for (vertex, shared) in own.iter().zip(shared) {
+        let height = dot(&normal, &per_axis!(k => vertex[k].swapped() - own[0][k]));
+        above &= height.simd_gt(error).to_bitmask() | shared;
+        below &= height.simd_lt(-error).to_bitmask() | shared;
+    }
+    if above | below != 0 {
+        return true;
+    }
+
+    let [x, y, z] = per_axis!(k => normal[k].abs().total()[0]);
+    let axis = if z > x && z > y {
+        2
+    } else {
+        usize::from(y > x)
+    };
+    // The widest projection is the likeliest to show a gap.
+    for axis in [axis, (axis + 1) % 3, (axis + 2) % 3] {
+        if apart_in_projection(simd, pairs, shared, &extent, normal[axis], axis) {
+            return true;
+        }
+    }
+    false
+}
+
+/// Whether an edge of one cell has the other outside it, seen along `axis`. `area` is twice the
+/// signed area of each cell in that view.
+#[inline(always)]
+fn apart_in_projection<S: Simd>(
+    simd: S,
+    pairs: [[&Track; 2]; 3],
+    shared: [u64; 3],
+    extent: &[f64x2<S>; 3],
+    area: f64x2<S>,
+    axis: usize,
+) -> bool {
+    let (i, j) = other_axes(axis);
+    let flat = per_axis!(corner => [coordinate(simd, pairs[corner], i), coordinate(simd, pairs[corner], j)]);
+    let error = extent[i] * (extent[j] * AREA_ERROR);
+    let usable = area.abs().simd_gt(error).to_bitmask();
+    let turn = f64x2::splat(simd, 1.0).copysign(area);
+    let [a, b, c] = per_axis!(edge => {
+        let (from, to) = (flat[edge], flat[(edge + 1) % 3]);
+        let along = [(to[0] - from[0]) * turn, (to[1] - from[1]) * turn];
+        // Shared vertices must be on this edge, so the cell's third vertex must not be one.
+        let third = shared[(edge + 2) % 3];
+        let mut outside = !(third >> 1 | third << 1);
+        for (vertex, shared) in flat.iter().zip(shared) {
+            let area = along[1].mul_sub(vertex[0].swapped() - from[0], along[0] * (vertex[1].swapped() - from[1]));
+            outside &= area.simd_gt(error).to_bitmask() | shared;
+        }
+        outside
+    });
+    (a | b | c) & usable != 0
+}
+
+#[inline(always)]
+fn coordinate<S: Simd>(simd: S, [first, second]: [&Track; 2], axis: usize) -> f64x2<S> {
+    [first[axis][0], second[axis][1]].simd_into(simd)
+}
