@@ -89,6 +89,48 @@ impl Int {
         }
     }
 
+    #[inline(never)]
+    fn long_sum(&self, other: &Self) -> Self {
+        promoted!(self, +, other)
+    }
+
+    #[inline(never)]
+    fn long_difference(&self, other: &Self) -> Self {
+        promoted!(self, -, other)
+    }
+
+    #[inline(never)]
+    fn long_product(&self, other: &Self) -> Self {
+        match (self, other) {
+            (Self::Small(0), _) | (_, Self::Small(0)) => Self::ZERO,
+            (Self::Small(a), Self::Small(b)) if self.bits() + other.bits() < 128 => {
+                Self::Small(a * b)
+            }
+            _ => promoted!(self, *, other),
+        }
+    }
+
+    /// Adds in place, which spares a big integer a new allocation.
+    #[inline(always)]
+    pub(super) fn add(&mut self, other: Self) {
+        if let (Self::Small(a), Self::Small(b)) = (&mut *self, &other)
+            && let Some(sum) = a.checked_add(*b)
+        {
+            *a = sum;
+        } else {
+            self.add_long(other);
+        }
+    }
+
+    #[inline(never)]
+    fn add_long(&mut self, other: Self) {
+        *self = Self::from(match (core::mem::replace(self, Self::ZERO), other) {
+            (Self::Small(a), Self::Small(b)) => BigInt::from(a) + b,
+            (Self::Small(a), Self::Big(b)) | (Self::Big(b), Self::Small(a)) => b + a,
+            (Self::Big(a), Self::Big(b)) => a + b,
+        });
+    }
+
     /// Rounds down.
     pub(super) fn shifted_right(&self, bits: usize) -> Self {
         match self {
@@ -124,37 +166,34 @@ impl Int {
 }
 
 impl Ring for Int {
-    #[inline]
+    #[inline(always)]
     fn plus(&self, other: &Self) -> Self {
         if let (Self::Small(a), Self::Small(b)) = (self, other)
             && let Some(sum) = a.checked_add(*b)
         {
             return Self::Small(sum);
         }
-        promoted!(self, +, other)
+        self.long_sum(other)
     }
 
-    #[inline]
+    #[inline(always)]
     fn minus(&self, other: &Self) -> Self {
         if let (Self::Small(a), Self::Small(b)) = (self, other)
             && let Some(difference) = a.checked_sub(*b)
         {
             return Self::Small(difference);
         }
-        promoted!(self, -, other)
+        self.long_difference(other)
     }
 
-    #[inline]
+    #[inline(always)]
     fn times(&self, other: &Self) -> Self {
         if let (Self::Small(a), Self::Small(b)) = (self, other)
-            && let Some(product) = a.checked_mul(*b)
+            && let (Ok(a), Ok(b)) = (i64::try_from(*a), i64::try_from(*b))
         {
-            return Self::Small(product);
+            return Self::Small(i128::from(a) * i128::from(b));
         }
-        if self.is_zero() || other.is_zero() {
-            return Self::ZERO;
-        }
-        promoted!(self, *, other)
+        self.long_product(other)
     }
 
     #[inline]

@@ -70,17 +70,24 @@ impl Polynomial {
             for order in (1..N).rev() {
                 taylor[order] = taylor[order].times(x).plus(&taylor[order - 1]);
             }
-            taylor[0] = taylor[0]
-                .times(x)
-                .plus(&coefficient.shifted_left(shift * steps));
+            taylor[0] = taylor[0].times(x);
+            taylor[0].add(coefficient.shifted_left(shift * steps));
         }
         taylor
     }
 
-    /// The sign at `x / 2^shift`.
+    /// The sign at the time `x / 2^shift`, which is in `[0, 1]`.
     pub(super) fn sign_at(&self, x: &Int, shift: usize) -> Sign {
         if x.is_zero() {
             return self.coefficient(0).sign();
+        }
+        if shift == 0 {
+            // The only other whole time is 1.
+            return self
+                .0
+                .iter()
+                .fold(Int::ZERO, |sum, term| sum.plus(term))
+                .sign();
         }
         let [value] = self.taylor(x, shift);
         value.sign()
@@ -196,7 +203,7 @@ impl Ring for Polynomial {
         for (i, a) in self.0.iter().enumerate() {
             for (j, b) in other.0.iter().enumerate() {
                 match product.get_mut(i + j) {
-                    Some(sum) => *sum = sum.plus(&a.times(b)),
+                    Some(sum) => sum.add(a.times(b)),
                     None => product.push(a.times(b)),
                 }
             }

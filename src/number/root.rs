@@ -225,6 +225,11 @@ impl Root {
         }
     }
 
+    /// A float at or below the root, at no cost.
+    pub(crate) fn lower_bound(&self) -> f64 {
+        self.low.round_down(self.shift)
+    }
+
     /// The largest float at or below the root.
     pub(crate) fn round_down(&mut self) -> f64 {
         if let Some((numerator, denominator)) = self.fraction() {
@@ -235,10 +240,7 @@ impl Root {
                 .round_down(shift);
         }
         loop {
-            let (below, above) = (
-                self.low.round_down(self.shift),
-                self.high.round_down(self.shift),
-            );
+            let (below, above) = (self.lower_bound(), self.high.round_down(self.shift));
             match above.to_bits() - below.to_bits() {
                 0 => return below,
                 1 => {

@@ -33,7 +33,11 @@ pub(crate) fn first_time(motion: Motion, gap: f64) -> Option<f64> {
     if touch.holds_at_end(Int::ZERO) {
         return Some(0.0);
     }
-    earliest(touch.first_roots())
+    // Rounding down keeps order, so roots of different polynomials are never compared.
+    touch
+        .first_roots()
+        .map(|mut root| root.round_down())
+        .reduce(f64::min)
 }
 
 fn on_grids(motion: Motion, grids: [Grid; 3]) -> Polygon<Polynomial> {
@@ -44,11 +48,6 @@ fn on_grids(motion: Motion, grids: [Grid; 3]) -> Polygon<Polynomial> {
             &grid.difference(end[0], end[1]),
         )
     })
-}
-
-/// Rounding down keeps order, so roots of different polynomials are never compared.
-fn earliest(roots: impl Iterator<Item = Root>) -> Option<f64> {
-    roots.map(|mut root| root.round_down()).reduce(f64::min)
 }
 
 /// The one grid on which distances keep their meaning.
@@ -70,14 +69,32 @@ fn first_time_within(motion: Motion, gap: f64) -> Option<f64> {
     let grid = common_grid(motion, gap);
     let (polygon, gap) = (on_grids(motion, [grid; 3]), grid.integer(gap));
     let gap = Polynomial::new(vec![gap]);
-    earliest(Feature::with_gap(motion.kind).filter_map(|feature| {
-        let mut roots = Root::all(&feature.value(&polygon, &gap));
-        feature.all_conditions(&polygon, |condition| {
-            roots.retain_mut(|root| root.sign_of(&condition) == Sign::Positive);
-            !roots.is_empty()
-        });
-        roots.into_iter().next()
-    }))
+    let mut first: Option<f64> = None;
+    for feature in Feature::with_gap(motion.kind) {
+        let value = feature.value(&polygon, &gap);
+        let mut roots: Vec<_> = Root::all(&value).into_iter().enumerate().collect();
+        let mut stayed_positive = roots.is_empty();
+        roots.retain(|(_, root)| first.is_none_or(|time| root.lower_bound() < time));
+        if !roots.is_empty() {
+            feature.all_conditions(&polygon, |condition| {
+                roots.retain_mut(|(_, root)| root.sign_of(&condition) == Sign::Positive);
+                !roots.is_empty()
+            });
+        }
+        if let Some((roots_before, root)) = roots.first_mut() {
+            stayed_positive = *roots_before == 0;
+            let time = root.round_down();
+            first = Some(first.map_or(time, |first| first.min(time)));
+        }
+        // No other feature is closer than the plane that holds it.
+        if feature == Feature::Face
+            && stayed_positive
+            && Root::at(Int::ZERO).sign_of(&value) == Sign::Positive
+        {
+            break;
+        }
+    }
+    first
 }
 
 /// The polynomials of a query with no gap, the areas computed when first needed.

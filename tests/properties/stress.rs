@@ -7,58 +7,106 @@
 //!     cargo test --release --features internals --test properties stress -- --nocapture
 //! ```
 //!
-//! Each query is asked for touch, parity, and its time without and with a gap. The queries depend
-//! on the seed alone, not on the number of threads.
+//! A query asks one of four questions in turn: touch, parity, and the time without and with a gap.
+//! The last costs ten times as much and is asked a fifth as often as each of the others.
+//! The queries depend on the seed alone, not on the number of threads.
 
 use crate::generate::{self, Family, any_family, any_kind};
 use crate::oracle;
 use crate::query::Query;
 use crate::runner::{Random, seed, setting};
 use ccd::internals::{self, Stage};
-use rand::SeedableRng;
+use rand::{Rng, SeedableRng};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 const QUESTIONS: [&str; 4] = ["touch", "parity", "time", "time with a gap"];
 
-/// Touch and parity, then the times without and with the gap.
-type Answers = ([bool; 2], [Option<f64>; 2]);
+/// A time, or 0 for yes.
+type Answer = Option<f64>;
+
+fn answer(is_yes: bool) -> Answer {
+    is_yes.then_some(0.0)
+}
 
 #[test]
 fn filtered_path_equals_exact_path() {
-    let count = setting("CCD_STRESS_EXACT", 10_000);
-    run("the exact path", count, |query| {
+    let count = setting("CCD_STRESS_EXACT", 40_000);
+    run("the exact path", count, |question, query, stage| {
         let (kind, start, end) = (query.kind, &query.start, &query.end);
-        let touch = internals::exact_touch(kind, start, end);
-        let parity = internals::exact_parity(kind, start, end);
-        let times = [0.0, query.gap].map(|gap| internals::exact_toi(kind, start, end, gap));
-        ([touch, parity], times)
+        // The exact stage would only be compared with itself.
+        (stage != Stage::Exact).then(|| match question {
+            0 => answer(internals::exact_touch(kind, start, end)),
+            1 => answer(internals::exact_parity(kind, start, end)),
+            _ => internals::exact_toi(kind, start, end, query.gap),
+        })
     });
 }
 
 #[test]
 fn filtered_path_equals_the_oracle() {
-    run("the oracle", setting("CCD_STRESS_ORACLE", 500), |query| {
-        let times = [0.0, query.gap].map(|gap| oracle::time_of_impact(&query.with_gap(gap)));
-        ([times[0].is_some(), oracle::parity(query)], times)
-    });
+    run(
+        "the oracle",
+        setting("CCD_STRESS_ORACLE", 2000),
+        |question, query, _| {
+            Some(match question {
+                0 => answer(oracle::time_of_impact(query).is_some()),
+                1 => answer(oracle::parity(query)),
+                _ => oracle::time_of_impact(query),
+            })
+        },
+    );
 }
 
-fn run(name: &str, count: u64, reference: fn(&Query) -> Answers) {
+/// Integers of thousands of bits would take most of a long run's time, so they are drawn less often.
+fn draw_family(random: &mut Random) -> Family {
+    match any_family(random) {
+        Family::MixedExponents if random.random_ratio(15, 16) => draw_family(random),
+        family => family,
+    }
+}
+
+fn run(name: &str, count: u64, reference: fn(usize, &Query, Stage) -> Option<Answer>) {
     let (started, seed) = (Instant::now(), seed());
     let check = |mut report: Report, index: u64| {
         let random = &mut Random::seed_from_u64(seed.rotate_right(20) ^ index);
-        let family = any_family(random);
+        let (family, question) = (
+            draw_family(random),
+            if index % 16 == 15 {
+                3
+            } else {
+                (index % 16 % 3) as usize
+            },
+        );
         let query = generate::query(family, any_kind(random), random);
-        let found = report.ask(family, &query);
-        assert_eq!(found, reference(&query), "{family:?} {query:?}");
+        let query = if question == 3 {
+            query
+        } else {
+            query.with_gap(0.0)
+        };
+        let (found, stage) = report.ask(family, question, &query);
+        if let Some(expected) = reference(question, &query, stage) {
+            assert_eq!(
+                found, expected,
+                "{} of {family:?} {query:?}",
+                QUESTIONS[question]
+            );
+            report.compared += 1;
+        }
         report
     };
     let reports = (0..count).into_par_iter().fold(Report::default, check);
     let report = reports.reduce(Report::default, Report::merge);
     let elapsed = started.elapsed();
-    println!("{count} queries agree with {name} (seed {seed}, {elapsed:.1?})\n{report}");
+    let compared = report.compared;
+    assert!(
+        compared >= count / 2,
+        "only {compared} of {count} queries were compared"
+    );
+    println!(
+        "{compared} of {count} queries compared with {name}, all equal (seed {seed}, {elapsed:.1?})\n{report}"
+    );
 }
 
 #[derive(Default)]
@@ -67,28 +115,30 @@ struct Report {
     /// By question.
     stages: [BTreeMap<Stage, u64>; 4],
     hits: [u64; 4],
+    compared: u64,
     slowest: Option<(Duration, &'static str, Query)>,
 }
 
 impl Report {
-    fn ask(&mut self, family: Family, query: &Query) -> Answers {
+    fn ask(&mut self, family: Family, question: usize, query: &Query) -> (Answer, Stage) {
         *self.families.entry(family).or_default() += 1;
         let (kind, start, end) = (query.kind, &query.start, &query.end);
-        let touch = self.measure(0, query, || internals::touch_stage(kind, start, end));
-        let parity = self.measure(1, query, || internals::parity_stage(kind, start, end));
-        let times = [(2, 0.0), (3, query.gap)].map(|(question, gap)| {
-            self.measure(question, query, || {
-                internals::toi_stage(kind, start, end, gap)
-            })
+        let yes_or_no = |(is_yes, stage)| (answer(is_yes), stage);
+        let found = self.measure(question, query, || match question {
+            0 => yes_or_no(internals::touch_stage(kind, start, end)),
+            1 => yes_or_no(internals::parity_stage(kind, start, end)),
+            _ => internals::toi_stage(kind, start, end, query.gap),
         });
-        let hits = [touch, parity, times[0].is_some(), times[1].is_some()];
-        for (total, hit) in self.hits.iter_mut().zip(hits) {
-            *total += u64::from(hit);
-        }
-        ([touch, parity], times)
+        self.hits[question] += u64::from(found.0.is_some());
+        found
     }
 
-    fn measure<T>(&mut self, question: usize, query: &Query, ask: impl Fn() -> (T, Stage)) -> T {
+    fn measure<T>(
+        &mut self,
+        question: usize,
+        query: &Query,
+        ask: impl Fn() -> (T, Stage),
+    ) -> (T, Stage) {
         let timed = || {
             let started = Instant::now();
             (std::hint::black_box(ask()), started.elapsed())
@@ -105,7 +155,7 @@ impl Report {
         if elapsed > record {
             self.slowest = Some((elapsed, QUESTIONS[question], *query));
         }
-        answer
+        (answer, stage)
     }
 
     fn merge(mut self, other: Self) -> Self {
@@ -115,6 +165,7 @@ impl Report {
             }
         }
         add(&mut self.families, other.families);
+        self.compared += other.compared;
         for (question, stages) in other.stages.into_iter().enumerate() {
             add(&mut self.stages[question], stages);
             self.hits[question] += other.hits[question];
@@ -127,11 +178,15 @@ impl Report {
 
 impl std::fmt::Display for Report {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let total: u64 = self.families.values().sum();
-        let percent = |count: u64| 100.0 * count as f64 / total.max(1) as f64;
         writeln!(f, "  families: {:?}", self.families)?;
         for ((question, stages), hits) in QUESTIONS.iter().zip(&self.stages).zip(self.hits) {
-            write!(f, "  {question}: {:.1}% hit; settled by", percent(hits))?;
+            let total: u64 = stages.values().sum();
+            let percent = |count: u64| 100.0 * count as f64 / total.max(1) as f64;
+            write!(
+                f,
+                "  {question}: {total} asked, {:.1}% hit; settled by",
+                percent(hits)
+            )?;
             for (stage, &count) in stages {
                 write!(f, " {stage:?} {:.2}%", percent(count))?;
             }
