@@ -9,7 +9,7 @@ use ccd::internals::{parity_without_culling, toi_stage};
 use crate::candidates::Sample;
 use crate::data::Scene;
 use crate::meter::Meter;
-use crate::workload::{Query, Workload, count_hits};
+use crate::workload::{Points, Query, Workload};
 use crate::{Result, cubic};
 
 /// The same queries in both forms: as indices into the scene, and copied out.
@@ -39,6 +39,24 @@ fn gather<'a>(scene: &'a Scene, pairs: &'a [[u32; 4]]) -> impl Iterator<Item = Q
         let points = |frame: &[[f64; 3]]| [frame[a], frame[b], frame[c], frame[d]];
         (points(&scene.start), points(&scene.end))
     })
+}
+
+/// The loop of an engine that keeps positions in arrays.
+#[inline(never)]
+fn count_indexed_hits(
+    scene: &Scene,
+    pairs: &[[u32; 4]],
+    ask: impl Fn(Points, Points) -> bool,
+) -> usize {
+    let (start, end, mut hits) = (&scene.start, &scene.end, 0);
+    for &[a, b, c, d] in pairs {
+        let (a, b, c, d) = (a as usize, b as usize, c as usize, d as usize);
+        hits += usize::from(ask(
+            [start[a], start[b], start[c], start[d]],
+            [end[a], end[b], end[c], end[d]],
+        ));
+    }
+    hits
 }
 
 /// Loads every coordinate and does next to nothing with it: the floor under a batch.
@@ -77,8 +95,8 @@ pub fn touch(pairs: &ScenePairs, meter: &Meter) -> Result<()> {
 
     let single = queries.time_touch(meter);
     let single_indexed = meter.per_query("touch, indexed", count, || {
-        count_hits(gather(scene, black_box(faces)), ccd::vertex_face)
-            + count_hits(gather(scene, black_box(edges)), ccd::edge_edge)
+        count_indexed_hits(scene, black_box(faces), ccd::vertex_face)
+            + count_indexed_hits(scene, black_box(edges), ccd::edge_edge)
     });
     let batch = meter.per_query("touch batch", count, || {
         let vertex_face = Batch::new(&queries.vertex_face).vertex_face();

@@ -116,7 +116,7 @@ fn kernel<S: Simd, const QUAD: bool, const GAP: bool>(simd: S, block: &mut Block
         #[inline(always)]
         |points| {
             let sweep = Sweep::<S, _, QUAD, GAP>::new(points, gap);
-            [sweep.projections().outside, sweep.in_range()]
+            [sweep.clear_when_trimmed(), sweep.in_range()]
         },
     );
 }

@@ -7,33 +7,44 @@ use super::dispatch::{Verdict, cull_span};
 use super::feature::Feature;
 use super::polygon::Motion;
 use super::search::{Bracket, Found, Search, coarse_ceiling};
+use crate::Kind;
 use crate::number::{BOUND_MARGIN, Double, Ring, UNIT_ROUNDOFF};
 
 /// Floats could not settle the query.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Undecided;
 
-/// Whether a pair that is in range touches.
-pub(super) fn touches(level: Level, motion: &Motion) -> Result<bool, Undecided> {
-    let is_contact = |found| match found {
-        Found::Nothing => Ok(false),
-        Found::AtStart | Found::Root(_) => Ok(true),
-        Found::UnknownFrom(_) => Err(Undecided),
-    };
-    let search =
-        |feature| is_contact(Search::new(level, motion, 0.0, feature, 1.0).run([0.0, 1.0]));
-    let Some(axis) = flat_axis(motion) else {
-        return search(Feature::Plane);
-    };
-    let mut answer = flat_starts_in_contact(level, motion);
-    for feature in flat_sides(motion, axis) {
-        if matches!(answer, Ok(true)) {
-            break;
+/// Whether and where a pair touches.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Touch {
+    Never,
+    Somewhere,
+    /// At t = 0 or on the polygon's rim, which makes the parity true.
+    OnBoundary,
+}
+
+/// For a pair that is in range.
+pub(super) fn touch(level: Level, motion: &Motion) -> Result<Touch, Undecided> {
+    let search = |feature| Search::new(level, motion, 0.0, feature, 1.0).run([0.0, 1.0]);
+    let mut answer = Err(Undecided);
+    if is_flat(motion) {
+        match flat_starts_in_contact(level, motion) {
+            Ok(true) => return Ok(Touch::OnBoundary),
+            other => answer = other.map(|_| Touch::Never),
         }
-        answer = match search(feature) {
-            Ok(false) => answer,
-            other => other,
-        };
+    } else {
+        match search(Feature::Plane) {
+            Found::Nothing => return Ok(Touch::Never),
+            Found::AtStart | Found::Root(_) => return Ok(Touch::Somewhere),
+            Found::Unknown { .. } => {}
+        }
+    }
+    for feature in flat_sides(motion) {
+        match search(feature) {
+            Found::Nothing => {}
+            Found::AtStart | Found::Root(_) => return Ok(Touch::OnBoundary),
+            Found::Unknown { .. } => answer = Err(Undecided),
+        }
     }
     answer
 }
@@ -64,31 +75,60 @@ pub(super) fn first_time(
             [from, until],
             Feature::with_gap(motion.kind),
         )
-    } else if let Some(axis) = flat_axis(motion) {
+    } else if is_flat(motion) {
         if flat_starts_in_contact(level, motion)? {
             return Ok(Some(0.0));
         }
-        earliest(level, motion, gap, [0.0, until], flat_sides(motion, axis))
+        earliest(level, motion, gap, [0.0, until], flat_sides(motion))
     } else {
-        earliest(
-            level,
-            motion,
-            gap,
-            [0.0, until],
-            [Feature::Plane].into_iter(),
-        )
+        first_crossing(level, motion, until)
     }
 }
 
-/// An axis along which the four points are level at both ends, and so throughout.
-fn flat_axis(motion: &Motion) -> Option<usize> {
-    let [first, others @ ..] = motion.tracks;
-    let axis = (0..3).find(|&axis| others.iter().all(|track| track[axis] == first[axis]));
-    axis.filter(|_| motion.kind.side_count() > 0)
+/// The first root of the volume that is a contact.
+fn first_crossing(level: Level, motion: &Motion, until: f64) -> Result<Option<f64>, Undecided> {
+    let search = |feature| Search::new(level, motion, 0.0, feature, until).run([0.0, until]);
+    let bracket = match search(Feature::Plane) {
+        Found::Nothing => return Ok(None),
+        Found::AtStart => return Ok(Some(0.0)),
+        Found::Root(bracket) => bracket,
+        // A contact on a flat side is a root of the volume, and so is the one in doubt.
+        Found::Unknown { alone_until, .. } => flat_sides(motion)
+            .find_map(|side| match search(side) {
+                Found::Root(bracket) if bracket.latest <= alone_until => Some(bracket),
+                _ => None,
+            })
+            .ok_or(Undecided)?,
+    };
+    round_down(motion, 0.0, &bracket).map(Some)
 }
 
-fn flat_sides(motion: &Motion, axis: usize) -> impl Iterator<Item = Feature> {
-    (0..motion.kind.side_count()).map(move |side| Feature::FlatSide { side, axis })
+/// An axis along which some points are level at both ends, and so throughout.
+#[inline(always)]
+fn level_axis<const N: usize>(motion: &Motion, points: [usize; N]) -> Option<usize> {
+    let first = &motion.tracks[points[0]];
+    (0..3).find(|&axis| {
+        points[1..]
+            .iter()
+            .all(|&point| motion.tracks[point][axis] == first[axis])
+    })
+}
+
+/// Whether the whole pair stays in a plane normal to an axis.
+fn is_flat(motion: &Motion) -> bool {
+    motion.kind.side_count() > 0 && level_axis(motion, [0, 1, 2, 3]).is_some()
+}
+
+/// The sides that stay in a plane through the origin and normal to an axis. In grids and other
+/// axis-aligned meshes contacts fall exactly on these.
+fn flat_sides(motion: &Motion) -> impl Iterator<Item = Feature> {
+    (0..motion.kind.side_count()).filter_map(|side| {
+        let points = match motion.kind {
+            Kind::EdgeEdge => [[0, 1, 2], [1, 2, 3], [0, 1, 3], [0, 2, 3]][side],
+            _ => [0, 1 + side, 1 + (side + 1) % 3],
+        };
+        level_axis(motion, points).map(|axis| Feature::FlatSide { side, axis })
+    })
 }
 
 fn flat_starts_in_contact(level: Level, motion: &Motion) -> Result<bool, Undecided> {
@@ -138,8 +178,8 @@ fn earliest(
                 latest = latest.min(bracket.latest);
                 *slot = Some(bracket);
             }
-            Found::UnknownFrom(time) => {
-                unknown_from = unknown_from.min(time);
+            Found::Unknown { from, .. } => {
+                unknown_from = unknown_from.min(from);
                 continue;
             }
         }

@@ -32,6 +32,10 @@ pub(crate) const SCALE_LIMIT: f64 = power_of_two(150);
 /// bound to the gap rounds too, which matters only for a gap below `M`.
 pub(super) const CORNER_ERROR: f64 = 8.0 * UNIT_ROUNDOFF;
 
+/// Times `M`. On top of [`CORNER_ERROR`], a clearance rounds once, at up to `2M`, and the fraction
+/// twice, which moves a corner by up to `2u·M`. A gap above `M` leaves no clearance.
+pub(super) const TRIM_ERROR: f64 = 16.0 * UNIT_ROUNDOFF;
+
 /// Times `Mᵢ·Mⱼ`. A monomial has two factors (`8u`) and goes through at most five roundings; an
 /// inner coefficient holds two sets of monomials: `26u`.
 ///
@@ -159,8 +163,37 @@ impl<S: Simd, V: Couples<S>, const QUAD: bool, const GAP: bool> Sweep<S, V, QUAD
             self.gap.token(),
             |lane| if lane % 2 == 0 { 1.0 } else { 0.0 },
         );
-        // The weights `(1 − from, to)` and `(from, 1 − to)`.
-        let (own, other) = ((is_start - times).abs(), (is_start.swapped() - times).abs());
+        // The weights are `(1 − from, to)` and `(from, 1 − to)`.
+        self.weighted((is_start - times).abs(), (is_start.swapped() - times).abs())
+    }
+
+    /// The part of the whole step outside which an axis keeps the primitives apart, and the couples
+    /// for which that part is empty.
+    ///
+    /// A clearance of at least `c > 0` at one end and `−d` at the other lasts for `c / (c + d)` of
+    /// the step. [`TRIM_ERROR`] covers computing the clearances and that fraction.
+    #[inline(always)]
+    pub(super) fn trimmed(&self) -> (Self, CoupleMask) {
+        let zero = V::splat(self.gap.token(), 0.0);
+        let mut trim = zero;
+        for axis in 0..3 {
+            let [least, most] = self.extent(axis);
+            let reach = self.scale[axis].mul_add(TRIM_ERROR, self.gap);
+            for clearance in [least - reach, -most - reach] {
+                let (here, there) = (clearance.max(zero), (-clearance.swapped()).max(SCALE_FLOOR));
+                trim = trim.max(here / (here + there));
+            }
+        }
+        // A sum that rounds to more than 1 is more than 1.
+        (
+            self.weighted(-trim + 1.0, trim),
+            exceeds(trim.total(), zero + 1.0),
+        )
+    }
+
+    /// Each end becomes `own` times itself plus `other` times the other end.
+    #[inline(always)]
+    fn weighted(&self, own: V, other: V) -> Self {
         let [p, u, v] = per_axis!(row => {
             let whole = [&self.p, &self.u, &self.v][row];
             per_axis!(k => whole[k].mul_add(own, whole[k].swapped() * other))
@@ -255,6 +288,13 @@ impl<S: Simd, V: Couples<S>, const QUAD: bool, const GAP: bool> Sweep<S, V, QUAD
             let middle = [rest[0] - last[0], rest[1] - last[1]];
             [first, last, middle, middle]
         }
+    }
+
+    /// The couples that the tests clear on the [trimmed](Self::trimmed) step.
+    #[inline(always)]
+    pub(super) fn clear_when_trimmed(&self) -> CoupleMask {
+        let (part, is_empty) = self.trimmed();
+        is_empty | part.off_plane() | part.projections().outside
     }
 
     /// A point of the polygon makes areas of one sign with the sides, and moving it by the gap

@@ -83,7 +83,7 @@ fn step_kernel<S: Simd, const QUAD: bool, const GAP: bool>(
         Culled::OutOfRange
     } else if sweep.off_plane() != 0 {
         Culled::Clear(Stage::Volume)
-    } else if sweep.projections().outside != 0 {
+    } else if sweep.clear_when_trimmed() != 0 {
         Culled::Clear(Stage::Area)
     } else {
         Culled::Open

@@ -18,6 +18,7 @@ pub(crate) use block::Block;
 pub(crate) use dispatch::{Culled, best_level, cull_step};
 pub(crate) use polygon::{Ask, Motion, Polygon, holds_origin};
 
+use self::certify::Touch;
 use crate::parity;
 
 /// The stage that settled a query.
@@ -27,7 +28,7 @@ pub enum Stage {
     Axis,
     /// Never in one plane.
     Volume,
-    /// Apart in a projection.
+    /// Apart in a projection, or off the plane, during the time in which no axis parts them.
     Area,
     /// By roots certified in floats.
     Roots,
@@ -60,9 +61,9 @@ pub(crate) fn touch(level: Level, motion: Motion, culled: Culled) -> (bool, Stag
     if let Culled::Clear(stage) = culled {
         (false, stage)
     } else if culled == Culled::Open
-        && let Ok(touches) = certify::touches(level, &motion)
+        && let Ok(touch) = certify::touch(level, &motion)
     {
-        (touches, Stage::Roots)
+        (touch != Touch::Never, Stage::Roots)
     } else if motion.is_finite() {
         (exact::touches(motion), Stage::Exact)
     } else {
@@ -79,8 +80,10 @@ pub(crate) fn parity(level: Level, motion: Motion, culled: Culled) -> (bool, Sta
         (true, Stage::NotFinite)
     } else if let Some(odd) = parity::filtered(&motion) {
         (odd, Stage::Ray)
-    } else if culled == Culled::Open && matches!(certify::touches(level, &motion), Ok(false)) {
-        (false, Stage::Roots)
+    } else if culled == Culled::Open
+        && let Ok(touch @ (Touch::Never | Touch::OnBoundary)) = certify::touch(level, &motion)
+    {
+        (touch == Touch::OnBoundary, Stage::Roots)
     } else {
         (parity::exact(&motion), Stage::Exact)
     }

@@ -26,8 +26,11 @@ pub(super) enum Found {
     /// The feature is in contact at t = 0.
     AtStart,
     Root(Bracket),
-    /// Floats cannot tell from this time on.
-    UnknownFrom(f64),
+    /// Floats cannot tell from a time on. From then to `alone_until` there is at most one root.
+    Unknown {
+        from: f64,
+        alone_until: f64,
+    },
 }
 
 /// These limits hand a query to the exact stage; they never decide it.
@@ -155,7 +158,12 @@ impl<'a> Search<'a> {
             match (sign, self.verdict([0.0; 2])) {
                 (Some(Sign::Positive), _) | (_, Verdict::Outside) => {}
                 (Some(_), Verdict::Inside) => return Found::AtStart,
-                _ => return Found::UnknownFrom(0.0),
+                _ => {
+                    return Found::Unknown {
+                        from: 0.0,
+                        alone_until: 0.0,
+                    };
+                }
             }
         }
         self.descend(span, &mut value, 0)
@@ -192,7 +200,10 @@ impl<'a> Search<'a> {
             MOST_DEPTH
         };
         if depth >= most_depth || self.pieces > MOST_PIECES {
-            return Found::UnknownFrom(span[0]);
+            return Found::Unknown {
+                from: span[0],
+                alone_until: span[0],
+            };
         }
         let fraction = if depth == 0 { FIRST_CUT } else { 0.5 };
         let cut = span[0] + fraction * (span[1] - span[0]);
@@ -237,7 +248,10 @@ impl<'a> Search<'a> {
                 }))
             }
             _ if radius > 1e-7 * length && self.pieces < MOST_PIECES / 4 => None,
-            _ => Some(Found::UnknownFrom(earliest)),
+            _ => Some(Found::Unknown {
+                from: earliest,
+                alone_until: span[1],
+            }),
         }
     }
 }
