@@ -5,7 +5,11 @@ use ccd::{Kind, contact, toi};
 use glam::{Vec3, vec3};
 
 fn main() -> Result<(), ccd::Error> {
-    let target = [vec3(-1.0, -1.0, 0.0), vec3(1.0, -1.0, 0.0), vec3(0.0, 1.0, 0.0)];
+    let target = [
+        vec3(-1.0, -1.0, 0.0),
+        vec3(1.0, -1.0, 0.0),
+        vec3(0.0, 1.0, 0.0),
+    ];
     let moved = target.map(|corner| corner + 0.5 * Vec3::X);
 
     // Each bullet passes the target's plane within the one step.
@@ -13,7 +17,10 @@ fn main() -> Result<(), ccd::Error> {
         .map(|lane| {
             let muzzle = vec3(0.25 * lane as f32, 0.0, 30.0);
             let spent = muzzle - 100.0 * Vec3::Z;
-            ([muzzle, target[0], target[1], target[2]], [spent, moved[0], moved[1], moved[2]])
+            (
+                [muzzle, target[0], target[1], target[2]],
+                [spent, moved[0], moved[1], moved[2]],
+            )
         })
         .collect();
 
@@ -23,7 +30,8 @@ fn main() -> Result<(), ccd::Error> {
         match toi::vertex_face(start, end, 0.0)? {
             Some(time) => {
                 let contact = contact::vertex_face(start, end, time)?;
-                let [point, normal] = [contact.points()[0], contact.normal()].map(|xyz| glam::DVec3::from(xyz).as_vec3());
+                let [point, normal] = [contact.points()[0], contact.normal()]
+                    .map(|xyz| glam::DVec3::from(xyz).as_vec3());
                 println!("hit at t = {time:.3}, at {point:.2}, normal {normal:.2}");
             }
             None => println!("miss"),
@@ -31,6 +39,9 @@ fn main() -> Result<(), ccd::Error> {
     }
 
     let thick = Batch::new(&queries).toi(Kind::VertexFace, 0.25)?;
-    println!("{} hit with a radius of 0.25", thick.iter().flatten().count());
+    println!(
+        "{} hit with a radius of 0.25",
+        thick.iter().flatten().count()
+    );
     Ok(())
 }

@@ -25,7 +25,11 @@ fn main() -> Result<(), ccd::Error> {
         }
         match mesh.safe_step(&positions, &proposed, options)? {
             SafeStep::Full { positions: end, .. } => positions = end,
-            SafeStep::Partial { positions: end, impact, .. } => {
+            SafeStep::Partial {
+                positions: end,
+                impact,
+                ..
+            } => {
                 let normal = Vector3::from(impact.contact(&positions, &proposed)?.normal());
                 println!("stopping short of {}, normal {normal:?}", impact.pair());
                 positions = end;

@@ -1,4 +1,37 @@
 //! Exact continuous collision detection for deforming triangle meshes.
+//!
+//! Vertices move on straight lines from `start` (t = 0) to `end` (t = 1). For every finite input
+//! the answer is the one that real arithmetic gives: no miss, no false alarm, no tolerance.
+//!
+//! ```
+//! let [a, b, c] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+//! let start = [[0.2, 0.2, 1.0], a, b, c];
+//! let end = [[0.2, 0.2, -3.0], a, b, c];
+//! assert!(ccd::vertex_face(start, end));
+//! assert_eq!(ccd::toi::vertex_face(start, end, 0.0), Ok(Some(0.25)));
+//! ```
+//!
+//! A [`Point`] is `[f64; 3]`, `[f32; 3]` or anything that converts into one, such as the vectors of
+//! glam and nalgebra.
+//!
+//! | To ask | Use |
+//! |---|---|
+//! | Do two primitives touch? | [`vertex_face`], [`edge_edge`] |
+//! | When, with or without a thickness? | [`toi`] |
+//! | The same for many pairs | [`batch`] |
+//! | Do they cross an odd number of times? | [`parity`] |
+//! | Where, and along which normal? | `contact` |
+//! | What collides in a mesh, how far can it go, is it tangled? | `mesh` |
+//! | How do I resolve collisions, or refine a mesh safely? | `response`, `remesh` |
+//! | Orientations, rays, points in closed surfaces | [`predicates`], [`ray`] |
+//!
+//! # Features
+//!
+//! - `std` (default): SIMD detection at run time, `contact`, `mesh`, `response` and `remesh`.
+//!   Without it the crate needs only `alloc`.
+//! - `parallel` (default): batches and meshes use the current rayon pool.
+//! - `io`: readers for PLY, OBJ and query files.
+//! - `cli`: the `ccd` program.
 
 #![cfg_attr(not(any(feature = "std", test)), no_std)]
 
@@ -35,3 +68,8 @@ pub use kind::Kind;
 pub use parity::{point_triangle, segment_segment};
 pub use point::{Point, Scalar};
 pub use touch::{edge_edge, vertex_face};
+
+/// Compiles and runs the README's code.
+#[cfg(all(doctest, feature = "std"))]
+#[doc = include_str!("../README.md")]
+struct Readme;
