@@ -25,6 +25,7 @@ use crate::parity;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Stage {
     /// Apart along a coordinate axis.
+    #[cfg(any(test, feature = "internals"))]
     Axis,
     /// Never in one plane.
     Volume,
