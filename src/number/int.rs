@@ -161,7 +161,13 @@ impl Int {
         let Self::Small(mantissa) = self.shifted_right(dropped) else {
             unreachable!("53 bits fit a small integer")
         };
-        libm::scalbn(mantissa as i64 as f64, -((shift - dropped) as i32))
+        if mantissa == 0 {
+            return 0.0;
+        }
+        // Put together from bits, since rounding a root must end even if subnormals are flushed.
+        let (mantissa, above_least) = (mantissa as u64, (1074 + dropped - shift) as u64);
+        let raised = u64::from(mantissa.leading_zeros() - 11).min(above_least);
+        f64::from_bits(((above_least - raised) << 52) + (mantissa << raised))
     }
 }
 
