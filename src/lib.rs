@@ -59,6 +59,8 @@ pub mod ray;
 pub mod remesh;
 #[cfg(feature = "std")]
 pub mod response;
+#[cfg(test)]
+mod testing;
 mod threads;
 pub mod toi;
 mod touch;

@@ -37,6 +37,8 @@ mod options;
 mod safe_step;
 mod separate;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod topology;
 mod traverse;
 mod tree;

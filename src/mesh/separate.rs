@@ -16,10 +16,10 @@ use crate::pair::cull::{Couples, SCALE_FLOOR, SCALE_LIMIT, cross_along, dot};
 use crate::point::Track;
 
 /// Times `Ex·Ey·Ez`: six monomials, each with three rounded differences and five more roundings.
-const VOLUME_ERROR: f64 = 50.0 * UNIT_ROUNDOFF;
+pub(super) const VOLUME_ERROR: f64 = 50.0 * UNIT_ROUNDOFF;
 
 /// Times `Eᵢ·Eⱼ`: two monomials, each with two rounded differences and two more roundings.
-const AREA_ERROR: f64 = 10.0 * UNIT_ROUNDOFF;
+pub(super) const AREA_ERROR: f64 = 10.0 * UNIT_ROUNDOFF;
 
 /// Whether two cells surely meet only in what they share. The tracks do not move.
 #[inline(always)]

@@ -28,10 +28,10 @@ fn larger(a: f64, b: f64) -> f64 {
 /// 2¹⁵⁰, so nothing overflows. Everything is inlined so that the degrees are constants.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Curve {
-    terms: [f64; 7],
-    degree: usize,
+    pub(super) terms: [f64; 7],
+    pub(super) degree: usize,
     /// Bounds the error of each Bernstein coefficient, which is a term over its binomial.
-    error: f64,
+    pub(super) error: f64,
 }
 
 impl Curve {

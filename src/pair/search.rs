@@ -35,12 +35,12 @@ pub(super) enum Found {
 
 /// These limits hand a query to the exact stage; they never decide it.
 const MOST_PIECES: u32 = 160;
-const MOST_DEPTH: u32 = 34;
+pub(super) const MOST_DEPTH: u32 = 34;
 /// A value that is all rounding noise is worth only this many halvings.
 const MOST_DEPTH_IN_NOISE: u32 = 7;
 
 /// The first cut is off centre, so that no cut falls on a round time such as 1/2.
-const FIRST_CUT: f64 = 31.0 / 64.0;
+pub(super) const FIRST_CUT: f64 = 31.0 / 64.0;
 
 /// Rounds a time up to eight significant bits, and to at least 2⁻⁶⁰. With [`FIRST_CUT`] and
 /// [`MOST_DEPTH`] halvings after it, every cut is then exact.

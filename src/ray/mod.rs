@@ -6,6 +6,8 @@
 
 mod patch;
 mod surface;
+#[cfg(test)]
+mod tests;
 mod triangle;
 
 pub use surface::{ClosedSurface, Location};

@@ -1,0 +1,2 @@
+mod boxes;
+mod separation;

@@ -1,0 +1,75 @@
+//! The filter for still cells against the exact intersection test.
+
+use fearless_simd::dispatch;
+use rand::Rng;
+use rand::seq::SliceRandom;
+
+use crate::mesh::intersect::simplices_intersect;
+use crate::mesh::separate::{AREA_ERROR, VOLUME_ERROR, are_separate};
+use crate::number::UNIT_ROUNDOFF;
+use crate::number::vector::{cross_along, determinant};
+use crate::point::{Xyz, track};
+use crate::testing::{Tally, levels, pick, seeded};
+
+/// Whether the filter parts the cells on every level. If it does on any, they must not intersect.
+fn is_soundly_parted(points: [Xyz; 6], first: &[u32], second: &[u32]) -> bool {
+    let tracks = points.map(|point| track(point, point));
+    let [a, b] = [first, second].map(|cell| [0, 1, 2].map(|i| cell[i.min(cell.len() - 1)]));
+    let parts = |level| dispatch!(level, simd => are_separate(simd, a, b, &tracks));
+    let answers: Vec<bool> = levels().into_iter().map(parts).collect();
+    if answers.contains(&true) {
+        let intersect = simplices_intersect(first, second, |vertex| points[vertex as usize]);
+        assert!(!intersect, "{points:?} {first:?} {second:?}");
+    }
+    !answers.contains(&false)
+}
+
+#[test]
+fn cells_on_a_grid_are_parted_only_when_they_do_not_intersect() {
+    let random = &mut seeded();
+    let mut parted = 0;
+    for _ in 0..4000 {
+        let height = pick(&[0.0, 1.0], random);
+        let points = [(); 6]
+            .map(|()| [1.0, 1.0, height].map(|unit| unit * f64::from(random.random_range(-2..=2))));
+        let mut second = [0, 1, 2, 3, 4, 5];
+        second.shuffle(random);
+        let [a, b] = [(); 2].map(|()| pick(&[1, 2, 3, 3, 3, 3], random));
+        parted += usize::from(is_soundly_parted(points, &[0, 1, 2][..a], &second[..b]));
+    }
+    assert!(parted > 1000);
+}
+
+/// A vertex of the second triangle is within rounding of the first one's face, or of its edge when
+/// both are flat.
+#[test]
+fn cells_within_rounding_of_each_other_are_parted_only_when_they_do_not_intersect() {
+    let random = &mut seeded();
+    for _ in 0..6000 {
+        let is_flat = random.random();
+        let unit = libm::scalbn(1.0, pick(&[0, 0, 0, 0, 0, 0, 341, -350, -530], random));
+        let [a, b, c] = [[-1.0, -1.0, 1.0], [1.0, 1.0, 1.0], [1.0, -1.0, -1.0]]
+            .map(|corner| corner.map(|x| x * random.random_range(0.52..0.6)));
+        let towards_c = if is_flat { 0.0 } else { random.random() };
+        let towards_b = (1.0 - towards_c) * random.random::<f64>();
+        let near = [0, 1, 2].map(|k| a[k] + towards_b * (b[k] - a[k]) + towards_c * (c[k] - a[k]));
+        let points = [a, b, c, near, [-0.5, 0.5, -0.5], [-0.4, 0.5, -0.5]]
+            .map(|[x, y, z]| [x, y, if is_flat { 0.0 } else { z }].map(|x| x * unit));
+        let mut first = [0, 1, 2];
+        first.shuffle(random);
+        is_soundly_parted(points, &first, &[3, 4, 5]);
+    }
+}
+
+#[test]
+fn error_constants_cover_the_roundings_of_their_formulas() {
+    let arm = [0, 1, 2].map(|axis| Tally::input(axis, 1));
+    for (bound, tally) in [
+        (VOLUME_ERROR, determinant(&arm, &arm, &arm)),
+        (AREA_ERROR, cross_along(&arm, &arm, 0)),
+    ] {
+        // One `u` is left for higher orders.
+        let needed = f64::from(tally.constant() + 1) * UNIT_ROUNDOFF;
+        assert!(needed <= bound && bound < 2.0 * needed);
+    }
+}

@@ -1,0 +1,5 @@
+mod bernstein;
+mod integers;
+mod orientation;
+mod roots;
+mod running_bounds;
