@@ -23,6 +23,10 @@ pub(crate) struct Root {
 impl Root {
     const LEAST_GAIN: usize = 4;
 
+    /// Ends taken from other roots can be thousands of bits finer than the interval. Polynomials
+    /// are evaluated at times that are only this many bits finer than they need to be.
+    const SPARE_BITS: usize = 32;
+
     /// The time 0 or 1.
     pub(crate) fn at(time: Int) -> Self {
         Self::between(
@@ -128,13 +132,24 @@ impl Root {
             if let Some((numerator, denominator)) = self.fraction() {
                 return other.sign_at_fraction(&numerator, &denominator);
             }
-            if let Some(sign) = other.sign_between(&self.low, &self.high, self.shift) {
+            if let Some(sign) = self.sign_throughout(other, width.bits()) {
                 return sign;
             }
             if self.shift + 1 >= worthwhile_bits + width.bits() {
                 return self.sign_by_remainders(other);
             }
             self.refine();
+        }
+    }
+
+    fn sign_throughout(&self, other: &Polynomial, width_bits: usize) -> Option<Sign> {
+        match width_bits.saturating_sub(Self::SPARE_BITS) {
+            0 => other.sign_between(&self.low, &self.high, self.shift),
+            dropped => other.sign_between(
+                &self.low.shifted_right(dropped),
+                &self.high.shifted_right(dropped).plus(&Int::ONE),
+                self.shift - dropped,
+            ),
         }
     }
 
@@ -173,12 +188,14 @@ impl Root {
         let middle = self.low.plus(&self.high);
         self.rescale(1);
         let width_bits = self.width().bits();
-        let taylor: [Int; 3] = self.polynomial.taylor(&middle, self.shift);
-        self.keep_side(middle.clone(), taylor[0].sign());
+        let dropped = width_bits.saturating_sub(Self::SPARE_BITS);
+        let middle = middle.shifted_right(dropped);
+        let taylor: [Int; 3] = self.polynomial.taylor(&middle, self.shift - dropped);
+        self.keep_side(middle.shifted_left(dropped), taylor[0].sign());
 
         let surplus = taylor[1]
             .bits()
-            .saturating_sub(self.gain + 2 * width_bits + 32);
+            .saturating_sub(self.gain + 2 * (width_bits - dropped) + 32);
         let [value, slope, curve] = taylor.map(|term| term.shifted_right(surplus));
         let denominator = slope
             .times(&slope)
@@ -188,17 +205,22 @@ impl Root {
         }
         let extra = (self.gain + 2).saturating_sub(width_bits);
         self.rescale(extra);
-        let step = value.times(&slope).shifted_left(extra).over(&denominator);
-        let mut guess = middle.shifted_left(extra).minus(&step);
+        let step = value.times(&slope).shifted_left(dropped + extra);
+        let mut guess = middle
+            .shifted_left(dropped + extra)
+            .minus(&step.over(&denominator));
         if guess.is_below(&self.low) {
             guess = self.low.clone();
         } else if self.high.is_below(&guess) {
             guess = self.high.clone();
         }
         let radius = Int::ONE.shifted_left(width_bits + extra - self.gain - 2);
+        let dropped = radius.bits().saturating_sub(Self::SPARE_BITS);
         for cut in [guess.minus(&radius), guess.plus(&radius)] {
+            let coarse = cut.shifted_right(dropped);
+            let cut = coarse.shifted_left(dropped);
             if self.low.is_below(&cut) && cut.is_below(&self.high) {
-                let sign = self.polynomial.sign_at(&cut, self.shift);
+                let sign = self.polynomial.sign_at(&coarse, self.shift - dropped);
                 self.keep_side(cut, sign);
             }
         }
