@@ -2,8 +2,8 @@
 
 use super::{Case, cases};
 use crate::pair::{self, Stage, best_level, cull, exact};
-use crate::parity;
 use crate::testing::levels;
+use crate::{Kind, parity};
 
 #[test]
 fn integers_alone_give_the_known_answers() {
@@ -37,6 +37,18 @@ fn filters_give_the_known_answers_on_every_level() {
                 assert_eq!(touches, case.time.is_some(), "{query:?}");
             }
         }
+    }
+}
+
+#[test]
+fn public_parity_calls_give_the_known_answers() {
+    for Case { query, parity, .. } in cases() {
+        let (start, end) = query.frames();
+        let odd = match query.kind {
+            Kind::EdgeEdge => crate::segment_segment(start, end),
+            _ => crate::point_triangle(start, end),
+        };
+        assert_eq!(odd, parity, "{query:?}");
     }
 }
 

@@ -1,6 +1,7 @@
 mod batches;
 mod brackets;
 mod cull_bounds;
+mod culling;
 mod hard_inputs;
 mod known_answers;
 mod verdicts;
