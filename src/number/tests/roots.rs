@@ -189,3 +189,20 @@ fn signs_at_a_root_of_a_sparse_polynomial_agree_with_floats() {
     }
     assert!(compared > 100);
 }
+
+/// One inexact division among the remainders would lose the common factor.
+#[test]
+fn sparse_multiples_of_a_factor_share_its_root() {
+    let (random, common) = (&mut seeded(), Factor::new(1, 3, 2));
+    for _ in 0..300 {
+        let [own, other] = [(); 2].map(|()| {
+            // With no negative term there is no other positive root.
+            let terms = (0..7).map(|_| BigInt::from(pick(&[0, 0, 0, 0, 2, 3, 7], random)).into());
+            let sparse = Polynomial::new(terms.collect()).plus(&constant(5));
+            sparse.times(&common.polynomial())
+        });
+        let mut roots = Root::all(&own);
+        assert_eq!(roots.len(), 1);
+        assert_eq!(roots[0].sign_of(&other), Sign::Zero, "{own:?} {other:?}");
+    }
+}

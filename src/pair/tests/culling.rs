@@ -70,3 +70,18 @@ fn each_test_clears_the_pairs_that_it_is_for() {
         }
     }
 }
+
+/// The later stages multiply six lengths, however flat the pair is along the other axes.
+#[test]
+fn one_huge_coordinate_puts_a_pair_out_of_range() {
+    for coordinate in 0..24 {
+        let mut x = [0.0; 24];
+        x[coordinate] = power_of_two(151);
+        for kind in [Kind::VertexFace, Kind::EdgeEdge] {
+            let query = Query::new(kind, &x, 0.0);
+            for level in levels() {
+                assert_eq!(cull(level, query.motion(), 0.0), Culled::OutOfRange);
+            }
+        }
+    }
+}
