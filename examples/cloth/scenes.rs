@@ -97,7 +97,7 @@ fn strip(size: Size) -> Scene {
         fabric,
         thickness: 0.003,
         refinement: None,
-        seconds: 5.0,
+        seconds: 6.0,
         camera: Camera::new(dvec3(0.0, 0.0, 0.16), dvec3(1.0, -0.7, 0.5), 1.1),
     }
 }
