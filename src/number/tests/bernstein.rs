@@ -223,6 +223,11 @@ fn allowances_equal_the_roundings_of_their_formulas() {
     let parts = Bernstein::new([1.0; 4], 0.0).split(0.5);
     assert_eq!(in_units(parts[0].error), mean(&mean(&mean(&input))).depth());
 
+    // The value is zero at the root, and the least slope is 3/2.
+    let rising = Bernstein::new([-1.0, -0.5, 0.5, 1.0], 0.0);
+    let value_error = 1.5 * rising.estimate_root().unwrap().radius;
+    assert_eq!(in_units(value_error), mean(&mean(&mean(&input))).depth());
+
     // `bernstein` adds a reciprocal and a product.
     let counted = |tally: &Tally| tally.times(&rest_of_time).depth();
     let (one, line) = (Curve::line(1.0, 1.0, [0.0, 1.0]), mean(&difference));
