@@ -89,6 +89,13 @@ impl Polynomial {
                 .fold(Int::ZERO, |sum, term| sum.plus(term))
                 .sign();
         }
+        // The exact value has `degree` times the bits of the time, which a sign seldom needs.
+        if self.degree() > 3
+            && shift > 1024
+            && let Some(sign) = self.sign_between(x, x, shift)
+        {
+            return sign;
+        }
         let [value] = self.taylor(x, shift);
         value.sign()
     }
@@ -103,27 +110,29 @@ impl Polynomial {
         value.sign()
     }
 
-    /// The sign between two times of `[0, 1]`, when Horner's rule on intervals shows one.
+    /// The sign between two times of `[0, 1]`, when Horner's rule on intervals shows one. The
+    /// bounds have `shift` bits after the point, and are rounded outwards so that they stay short.
     pub(super) fn sign_between(&self, low: &Int, high: &Int, shift: usize) -> Option<Sign> {
-        let (mut least, mut most) = (Int::ZERO, Int::ZERO);
-        for (steps, coefficient) in self.0.iter().rev().enumerate() {
-            let term = coefficient.shifted_left(shift * steps);
-            least = least
-                .times(if least.sign() == Sign::Negative {
+        // The least value of the polynomial, then that of its negative.
+        [Sign::Positive, Sign::Negative].into_iter().find(|&sign| {
+            let least = self.0.iter().rev().fold(Int::ZERO, |least, coefficient| {
+                let time = if least.sign() == Sign::Negative {
                     high
                 } else {
                     low
-                })
-                .plus(&term);
-            most = most
-                .times(if most.sign() == Sign::Negative {
-                    low
+                };
+                let (product, term) = (
+                    least.times(time).shifted_right(shift),
+                    coefficient.shifted_left(shift),
+                );
+                if sign == Sign::Positive {
+                    product.plus(&term)
                 } else {
-                    high
-                })
-                .plus(&term);
-        }
-        (least.sign() == most.sign()).then(|| least.sign())
+                    product.minus(&term)
+                }
+            });
+            least.sign() == Sign::Positive
+        })
     }
 
     /// Divides out the roots at 0 and 1, which may negate the polynomial on `(0, 1)`.

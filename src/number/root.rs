@@ -120,7 +120,7 @@ impl Root {
         // Remainders always decide, but grow long at high degrees. There a narrower interval is
         // cheaper for every sign but zero.
         let worthwhile_bits = if self.polynomial.degree() > 3 {
-            other.bits()
+            2 * other.bits()
         } else {
             0
         };
@@ -135,9 +135,11 @@ impl Root {
             if let Some(sign) = self.sign_throughout(other, width.bits()) {
                 return sign;
             }
-            if self.shift + 1 >= worthwhile_bits + width.bits() {
+            let missing_bits = (worthwhile_bits + width.bits()).saturating_sub(self.shift + 1);
+            if missing_bits == 0 {
                 return self.sign_by_remainders(other);
             }
+            self.gain = self.gain.min(missing_bits.max(Self::LEAST_GAIN));
             self.refine();
         }
     }
