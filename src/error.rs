@@ -136,6 +136,15 @@ impl Error {
         elements: &[[u32; N]],
         vertex_count: usize,
     ) -> Result<(), Self> {
+        // Without an early exit this pass is vectorised.
+        let limit = u32::try_from(vertex_count).unwrap_or(u32::MAX);
+        if elements
+            .as_flattened()
+            .iter()
+            .fold(true, |valid, &vertex| valid & (vertex < limit))
+        {
+            return Ok(());
+        }
         for (index, vertices) in elements.iter().enumerate() {
             if let Some(&vertex) = vertices.iter().find(|&&v| v as usize >= vertex_count) {
                 return Err(Self::IndexOutOfRange {

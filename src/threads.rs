@@ -44,3 +44,13 @@ pub(crate) fn map_into<A: Sync, B: Send>(
     output.clear();
     output.extend(input.iter().map(convert));
 }
+
+/// Sorts items whose keys all differ.
+#[cfg(feature = "std")]
+pub(crate) fn sort_by_key<T: Send, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K + Sync) {
+    #[cfg(feature = "parallel")]
+    if items.len() > 4096 && count() > 1 {
+        return items.par_sort_unstable_by_key(key);
+    }
+    items.sort_unstable_by_key(key);
+}

@@ -97,8 +97,7 @@ impl<'a> Sweep<'a> {
     pub(super) fn run(&self, tree: &Tree, workers: &mut Vec<Worker>) -> Vec<Impact> {
         let tasks = Tasks::new(tree, self.vertices.is_still);
         let mut impacts = gather(&tasks, workers, |worker| self.work(&tasks, worker));
-        // The stable sort merges the threads' sorted runs.
-        impacts.sort_by_key(Impact::order);
+        threads::sort_by_key(&mut impacts, Impact::order);
         impacts
     }
 
@@ -130,7 +129,7 @@ impl<'a> Sweep<'a> {
                 queue.truncate(waiting);
             }
         }
-        impacts.sort_unstable_by_key(Impact::order);
+
         impacts
     }
 

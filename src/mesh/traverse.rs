@@ -12,7 +12,8 @@ use crate::threads;
 
 /// A smaller tree is searched by one thread.
 const FEWEST_LEAVES_FOR_THREADS: usize = 128;
-const TASKS_PER_THREAD: usize = 200;
+/// Tasks differ a lot in size, so it takes many for the threads to finish together.
+const TASKS_PER_THREAD: usize = 2000;
 
 /// Cell pairs are handed on in groups of about this many, so they never pile up.
 const GROUP: usize = 128;
@@ -42,10 +43,8 @@ impl<'a> Tasks<'a> {
         };
         let mut pairs: Vec<_> = tree.root.iter().map(|&root| [root; 2]).collect();
         let has_branch = |&[a, b]: &[u32; 2]| a & b & LEAF == 0;
-        while threads > 1
-            && pairs.len() < TASKS_PER_THREAD * threads
-            && pairs.iter().any(has_branch)
-        {
+        let enough = tree.leaf_count().min(TASKS_PER_THREAD * threads);
+        while threads > 1 && pairs.len() < enough && pairs.iter().any(has_branch) {
             let mut finer = Cursor::default();
             dispatch!(best_level(), simd => for &pair in &pairs {
                 if has_branch(&pair) {
