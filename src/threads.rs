@@ -34,7 +34,7 @@ pub(crate) fn map_into<A: Sync, B: Send>(
     convert: impl Fn(&A) -> B + Send + Sync,
 ) {
     #[cfg(feature = "parallel")]
-    if size_of::<B>() * input.len() > 1 << 18 && count() > 1 {
+    if size_of::<B>() * input.len() > 1 << 19 && count() > 1 {
         return input
             .par_iter()
             .with_min_len((1 << 16) / size_of::<B>())

@@ -115,19 +115,17 @@ impl Vertices {
         let gap = (gap * scale).min(power_of_two(RANGE_EXPONENT + 2));
         let centres = [0, 1, 2].map(|axis| [0, 1].map(|frame| self.centre(axis, frame) * scale));
         let padded_gap = gap + gap * RELATIVE_PADDING;
-        let tracks = &self.tracks;
-        self.boxes.resize(tracks.len(), [[0.0; 8]; 2]);
-        threads::for_each_chunk(&mut self.boxes, 8192, |first, boxes| {
-            for (boxes, track) in boxes.iter_mut().zip(&tracks[first..]) {
-                for axis in 0..3 {
-                    for frame in 0..2 {
-                        let x = track[axis][frame] * scale - centres[axis][frame];
-                        let padding = x.abs() * RELATIVE_PADDING + ABSOLUTE_PADDING;
-                        boxes[frame][axis] = (x - padding) as f32;
-                        boxes[frame][axis + 4] = -(x + (padding + padded_gap)) as f32;
-                    }
+        threads::map_into(&self.tracks, &mut self.boxes, |track| {
+            let mut boxes = [[0.0; 8]; 2];
+            for axis in 0..3 {
+                for frame in 0..2 {
+                    let x = track[axis][frame] * scale - centres[axis][frame];
+                    let padding = x.abs() * RELATIVE_PADDING + ABSOLUTE_PADDING;
+                    boxes[frame][axis] = (x - padding) as f32;
+                    boxes[frame][axis + 4] = -(x + (padding + padded_gap)) as f32;
                 }
             }
+            boxes
         });
     }
 }

@@ -5,6 +5,7 @@ use core::ops::Range;
 use super::bounds::Box8;
 use super::topology::Cell;
 use super::tree::{Children, LEAF, WIDTH};
+use crate::threads;
 
 const BITS_PER_AXIS: u32 = 10;
 
@@ -21,11 +22,10 @@ pub(super) struct Builder {
 impl Builder {
     /// Returns the root of a tree over at least one cell, grouped by where they start.
     pub(super) fn build(&mut self, cells: &[Cell], boxes: &[[Box8; 2]]) -> u32 {
-        self.centres.clear();
-        self.centres.extend(cells.iter().map(|cell| {
+        threads::map_into(cells, &mut self.centres, |cell| {
             let [a, b, c] = cell.vertices.map(|vertex| &boxes[vertex as usize][0]);
             core::array::from_fn(|axis| a[axis] + b[axis] + c[axis])
-        }));
+        });
         self.keys.clear();
         self.keys.extend(0..cells.len() as u64);
         self.leaves.clear();
