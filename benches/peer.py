@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import ipctk  # type: ignore[import-not-found, import-untyped, unused-ignore]
-import meshio  # type: ignore[import-untyped]
+import meshio  # type: ignore[import-untyped, unused-ignore]
 import numpy as np
 
 VERSION = version("ipctk")

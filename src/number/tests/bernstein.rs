@@ -191,6 +191,15 @@ fn estimate_reaches_as_far_as_the_least_slope_needs() {
 }
 
 #[test]
+fn estimate_holds_the_root_when_the_error_rivals_the_slope() {
+    let estimate = Bernstein::new([-1.0, 1.0], 0.4).estimate_root().unwrap();
+    // The true line may run from −1.4 to 0.6, or from −0.6 to 1.4.
+    for root in [0.3, 0.7] {
+        assert!((root - estimate.root).abs() <= estimate.radius);
+    }
+}
+
+#[test]
 fn estimate_holds_the_slope() {
     assert_bound_is_close(|x| {
         let (cubic, truth) = rising_cubic(x);
