@@ -88,3 +88,9 @@ pub(crate) fn check_finite(points: &[Xyz], frame: Option<Frame>) -> Result<(), E
         None => Ok(()),
     }
 }
+
+/// Names the first point of a pair that is not finite, at the start and then at the end.
+pub(crate) fn check_finite_step(start: &[Xyz; 4], end: &[Xyz; 4]) -> Result<(), Error> {
+    check_finite(start, Some(Frame::Start))?;
+    check_finite(end, Some(Frame::End))
+}

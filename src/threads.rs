@@ -11,7 +11,7 @@ pub(crate) fn for_each_chunk<T: Send>(
 ) {
     let numbered = |(index, chunk): (usize, &mut [T])| work(index * size, chunk);
     #[cfg(feature = "parallel")]
-    if items.len() > size && rayon::current_num_threads() > 1 {
+    if items.len() > size && count() > 1 {
         return items.par_chunks_mut(size).enumerate().for_each(numbered);
     }
     items.chunks_mut(size).enumerate().for_each(numbered);

@@ -19,8 +19,8 @@ mod closest;
 mod normal;
 mod snapshot;
 
-use crate::point::{Xyz, check_finite, widen_pair};
-use crate::{Error, Frame, Kind, Point, Scalar};
+use crate::point::{Xyz, check_finite_step, widen_pair};
+use crate::{Error, Kind, Point, Scalar};
 use closest::Closest;
 use snapshot::Motion;
 
@@ -171,14 +171,9 @@ pub fn midstep_normal<T: Scalar, P: Point<T>>(
     end: [P; 4],
 ) -> Result<[f64; 3], Error> {
     let (start, end) = (widen_pair(start), widen_pair(end));
-    check_points(&start, &end)?;
+    check_finite_step(&start, &end)?;
     let motion = Motion::new(kind, &start, &end);
     Ok(normal::at_midstep(&motion).into())
-}
-
-fn check_points(start: &[Xyz; 4], end: &[Xyz; 4]) -> Result<(), Error> {
-    check_finite(start, Some(Frame::Start))?;
-    check_finite(end, Some(Frame::End))
 }
 
 /// [`of_kind`] for input that comes straight from the caller.
@@ -188,7 +183,7 @@ pub(crate) fn checked(
     end: &[Xyz; 4],
     t: f64,
 ) -> Result<Contact, Error> {
-    check_points(start, end)?;
+    check_finite_step(start, end)?;
     Error::check_parameter((0.0..=1.0).contains(&t), "t", t, "between 0 and 1")?;
     Ok(of_kind(kind, start, end, t))
 }

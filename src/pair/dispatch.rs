@@ -1,4 +1,4 @@
-//! Feeds the culling tests with one query or a block of them, on the CPU's best SIMD level.
+//! Feeds the culling tests with one query, on the CPU's best SIMD level.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f64x2};

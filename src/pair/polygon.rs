@@ -2,8 +2,8 @@
 
 use crate::number::vector::{self, Vector, per_axis};
 use crate::number::{Grid, Ring, Sign};
-use crate::point::{Track, check_finite, position};
-use crate::{Error, Frame, Kind};
+use crate::point::{Track, check_finite_step, position};
+use crate::{Error, Kind};
 
 /// A pair's points at both ends of the step. A pair with fewer than four repeats its last.
 #[derive(Clone, Copy, Debug)]
@@ -39,14 +39,8 @@ impl Motion<'_> {
     /// Names the first point that is not finite.
     #[cold]
     pub(crate) fn check_finite(&self) -> Result<(), Error> {
-        check_finite(
-            &self.tracks.map(|track| position(&track, 0)),
-            Some(Frame::Start),
-        )?;
-        check_finite(
-            &self.tracks.map(|track| position(&track, 1)),
-            Some(Frame::End),
-        )
+        let [start, end] = [0, 1].map(|frame| self.tracks.map(|track| position(&track, frame)));
+        check_finite_step(&start, &end)
     }
 
     /// Builds each coordinate from its axis and the two inputs that it is the difference of, at
