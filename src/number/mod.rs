@@ -23,6 +23,11 @@ pub(crate) use root::Root;
 /// The largest relative error of one rounding, called `u` in the derivations.
 pub(crate) const UNIT_ROUNDOFF: f64 = f64::EPSILON / 2.0;
 
+/// Whether each operation rounds once, to `f64`. The x87 unit, which 32-bit x86 uses when it has
+/// no SSE2, keeps extra bits and drops them at times that the compiler chooses. An error bound
+/// survives that, but a sum's exact remainder or a time that must be a float does not.
+pub(crate) const ROUNDS_ONCE: bool = !cfg!(all(target_arch = "x86", not(target_feature = "sse2")));
+
 /// The least error that an input of a running bound is given.
 ///
 /// No formula has a degree above 6, so the error term of every product stays above 2⁻⁹⁶⁰. What a

@@ -7,7 +7,7 @@ use super::Stage;
 use super::cull::{Couples, Sweep};
 use super::polygon::Motion;
 use crate::Kind;
-use crate::number::Bernstein;
+use crate::number::{Bernstein, ROUNDS_ONCE};
 use crate::point::Track;
 
 /// The best level of this CPU. Without `std` it is the one that the build targets.
@@ -64,6 +64,14 @@ pub(crate) enum Culled {
     Open,
     /// Not finite, or too large for the float stages.
     OutOfRange,
+}
+
+impl Culled {
+    /// Whether roots may be searched for and rounded in floats.
+    #[inline(always)]
+    pub(super) fn suits_float_roots(self) -> bool {
+        ROUNDS_ONCE && self == Self::Open
+    }
 }
 
 /// The tests after that of the [`axis`](super::axis).

@@ -61,7 +61,7 @@ pub(crate) fn cull(level: Level, motion: Motion, gap: f64) -> Culled {
 pub(crate) fn touch(level: Level, motion: Motion, culled: Culled) -> (bool, Stage) {
     if let Culled::Clear(stage) = culled {
         (false, stage)
-    } else if culled == Culled::Open
+    } else if culled.suits_float_roots()
         && let Ok(touch) = certify::touch(level, &motion)
     {
         (touch != Touch::Never, Stage::Roots)
@@ -81,7 +81,7 @@ pub(crate) fn parity(level: Level, motion: Motion, culled: Culled) -> (bool, Sta
         (true, Stage::NotFinite)
     } else if let Some(odd) = parity::filtered(&motion) {
         (odd, Stage::Ray)
-    } else if culled == Culled::Open
+    } else if culled.suits_float_roots()
         && let Ok(touch @ (Touch::Never | Touch::OnBoundary)) = certify::touch(level, &motion)
     {
         (touch == Touch::OnBoundary, Stage::Roots)
@@ -102,7 +102,7 @@ pub(crate) fn first_time(
 ) -> (Option<f64>, Stage) {
     let (time, stage) = if let Culled::Clear(stage) = culled {
         (None, stage)
-    } else if culled == Culled::Open
+    } else if culled.suits_float_roots()
         && let Ok(time) = certify::first_time(level, &motion, gap, bound)
     {
         (time, Stage::Roots)
