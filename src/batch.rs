@@ -9,8 +9,10 @@ use core::sync::atomic::{AtomicBool, Ordering};
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use crate::pair::{self, Block, Culled, Motion, Stage};
+use crate::pair::{self, Block, Culled, Stage};
 use crate::point::{Xyz, tracks, widen_pair};
+use crate::polygon::MovingPair;
+use crate::simd::best_level;
 use crate::{Error, Kind, Point, Scalar, threads, toi};
 
 /// A thread takes this many queries at a time.
@@ -72,7 +74,7 @@ impl<'a, T: Scalar, P: Point<T>> Batch<'a, T, P> {
     fn from_source(source: Source<'a, P>) -> Self {
         Self {
             source,
-            level: pair::best_level(),
+            level: best_level(),
             scalar: PhantomData,
         }
     }
@@ -118,8 +120,8 @@ impl<'a, T: Scalar, P: Point<T>> Batch<'a, T, P> {
     pub fn toi_until(&self, kind: Kind, gap: f64, bound: f64) -> Result<Vec<Option<f64>>, Error> {
         toi::check_gap_and_bound(gap, bound)?;
         let not_finite = AtomicBool::new(false);
-        let times = self.answer(kind, gap, &|level, motion, culled| {
-            let (time, stage) = pair::first_time(level, motion, culled, gap, bound);
+        let times = self.answer(kind, gap, &|level, moving, culled| {
+            let (time, stage) = pair::first_time(level, moving, culled, gap, bound);
             if stage == Stage::NotFinite {
                 not_finite.store(true, Ordering::Relaxed);
             }
@@ -141,7 +143,7 @@ impl<'a, T: Scalar, P: Point<T>> Batch<'a, T, P> {
     fn check_points(&self, kind: Kind) -> Result<(), Error> {
         (0..self.len()).try_for_each(|query| {
             let [start, end] = self.source.query(kind, query);
-            Motion {
+            MovingPair {
                 kind,
                 tracks: &tracks(&start, &end),
             }
@@ -165,7 +167,7 @@ impl<'a, T: Scalar, P: Point<T>> Batch<'a, T, P> {
         &self,
         kind: Kind,
         gap: f64,
-        settle: &(dyn Fn(Level, Motion, Culled) -> A + Sync),
+        settle: &(dyn Fn(Level, MovingPair, Culled) -> A + Sync),
     ) -> Vec<A> {
         let mut answers = vec![A::default(); self.len()];
         threads::for_each_chunk(&mut answers, CHUNK, |first, answers| {
@@ -173,8 +175,8 @@ impl<'a, T: Scalar, P: Point<T>> Batch<'a, T, P> {
             let mut unread = first..first + answers.len();
             while !unread.is_empty() {
                 let count = self.fill(kind, gap, &mut unread, &mut block, &mut indices);
-                for (slot, motion, culled) in block.survivors(self.level, kind, gap, count) {
-                    answers[indices[slot] - first] = settle(self.level, motion, culled);
+                for (slot, moving, culled) in block.survivors(self.level, kind, gap, count) {
+                    answers[indices[slot] - first] = settle(self.level, moving, culled);
                 }
             }
         });
@@ -297,10 +299,10 @@ fn prefetch<Q>(query: &Q) {
     let _ = query;
 }
 
-fn touches(level: Level, motion: Motion, culled: Culled) -> bool {
-    pair::touch(level, motion, culled).0
+fn touches(level: Level, moving: MovingPair, culled: Culled) -> bool {
+    pair::touch(level, moving, culled).0
 }
 
-fn is_odd(level: Level, motion: Motion, culled: Culled) -> bool {
-    pair::parity(level, motion, culled).0
+fn is_odd(level: Level, moving: MovingPair, culled: Culled) -> bool {
+    pair::parity(level, moving, culled).0
 }

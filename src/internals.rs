@@ -2,81 +2,61 @@
 //!
 //! Points are finite, and a pair with fewer than four repeats its last.
 
+use crate::Kind;
 pub use crate::pair::Stage;
-use crate::pair::{self, Motion, exact};
+use crate::pair::{self, RootParity};
 use crate::point::tracks;
-use crate::{Kind, parity};
+use crate::polygon::{MovingPair, exact};
+use crate::predicates::Question;
+use crate::simd::best_level;
 
 type Points = [[f64; 3]; 4];
 
+fn with_pair<R>(kind: Kind, start: &Points, end: &Points, ask: impl FnOnce(MovingPair) -> R) -> R {
+    let tracks = &tracks(start, end);
+    ask(MovingPair { kind, tracks })
+}
+
 /// Touch, and the stage that settled it.
 pub fn touch_stage(kind: Kind, start: &Points, end: &Points) -> (bool, Stage) {
-    let (level, motion) = (
-        pair::best_level(),
-        Motion {
-            kind,
-            tracks: &tracks(start, end),
-        },
-    );
-    pair::touch(level, motion, pair::cull(level, motion, 0.0))
+    let level = best_level();
+    with_pair(kind, start, end, |moving| {
+        pair::touch(level, moving, pair::cull(level, moving, 0.0))
+    })
 }
 
 /// Parity, and the stage that settled it.
 pub fn parity_stage(kind: Kind, start: &Points, end: &Points) -> (bool, Stage) {
-    let (level, motion) = (
-        pair::best_level(),
-        Motion {
-            kind,
-            tracks: &tracks(start, end),
-        },
-    );
-    pair::parity(level, motion, pair::cull(level, motion, 0.0))
+    let level = best_level();
+    with_pair(kind, start, end, |moving| {
+        pair::parity(level, moving, pair::cull(level, moving, 0.0))
+    })
 }
 
 /// The time of impact, and the stage that settled it.
 pub fn toi_stage(kind: Kind, start: &Points, end: &Points, gap: f64) -> (Option<f64>, Stage) {
-    let (level, motion) = (
-        pair::best_level(),
-        Motion {
-            kind,
-            tracks: &tracks(start, end),
-        },
-    );
-    pair::first_time(level, motion, pair::cull(level, motion, gap), gap, 1.0)
+    let level = best_level();
+    with_pair(kind, start, end, |moving| {
+        pair::first_time(level, moving, pair::cull(level, moving, gap), gap, 1.0)
+    })
 }
 
 /// Parity by ray casting alone.
 pub fn parity_without_culling(kind: Kind, start: &Points, end: &Points) -> bool {
-    let motion = &Motion {
-        kind,
-        tracks: &tracks(start, end),
-    };
-    parity::filtered(motion).unwrap_or_else(|| parity::exact(motion))
+    with_pair(kind, start, end, |moving| RootParity(moving).decide())
 }
 
 /// Parity with no float filter.
 pub fn exact_parity(kind: Kind, start: &Points, end: &Points) -> bool {
-    parity::exact(&Motion {
-        kind,
-        tracks: &tracks(start, end),
-    })
+    with_pair(kind, start, end, |moving| RootParity(moving).exactly())
 }
 
 /// Touch with no float filter.
 pub fn exact_touch(kind: Kind, start: &Points, end: &Points) -> bool {
-    exact::touches(Motion {
-        kind,
-        tracks: &tracks(start, end),
-    })
+    with_pair(kind, start, end, exact::touches)
 }
 
 /// The time of impact with no float filter.
 pub fn exact_toi(kind: Kind, start: &Points, end: &Points, gap: f64) -> Option<f64> {
-    exact::first_time(
-        Motion {
-            kind,
-            tracks: &tracks(start, end),
-        },
-        gap,
-    )
+    with_pair(kind, start, end, |moving| exact::first_time(moving, gap))
 }

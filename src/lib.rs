@@ -23,7 +23,7 @@
 //! | Where, and along which normal? | `contact` |
 //! | What collides in a mesh, how far can it go, is it tangled? | `mesh` |
 //! | How do I resolve collisions, or refine a mesh safely? | `response`, `remesh` |
-//! | Orientations, rays, points in closed surfaces | [`predicates`], [`ray`] |
+//! | Orientations, rays, points in closed surfaces | [`predicates`], [`ray_triangle`], [`ray_patch`], [`ray`] |
 //!
 //! # Features
 //!
@@ -39,6 +39,8 @@ extern crate alloc;
 
 pub mod batch;
 #[cfg(feature = "std")]
+mod broad;
+#[cfg(feature = "std")]
 pub mod contact;
 mod error;
 #[cfg(feature = "internals")]
@@ -53,12 +55,20 @@ mod number;
 mod pair;
 pub mod parity;
 mod point;
+mod polygon;
 pub mod predicates;
 pub mod ray;
+pub mod ray_patch;
+pub mod ray_triangle;
 #[cfg(feature = "std")]
 pub mod remesh;
 #[cfg(feature = "std")]
 pub mod response;
+mod simd;
+#[cfg(feature = "std")]
+mod simplex;
+#[cfg(feature = "std")]
+mod sweep;
 #[cfg(test)]
 mod testing;
 mod threads;

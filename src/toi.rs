@@ -10,8 +10,10 @@
 //! Every function here refuses a point that holds a NaN or an infinity, and a gap that is negative
 //! or not finite.
 
-use crate::pair::{self, Motion, Stage};
+use crate::pair::{self, Stage};
 use crate::point::{Xyz, tracks, widen_pair};
+use crate::polygon::MovingPair;
+use crate::simd::best_level;
 use crate::{Error, Kind, Point, Scalar};
 
 /// The [time of impact](self) of a vertex and a triangle, `[vertex, f0, f1, f2]`.
@@ -162,7 +164,7 @@ fn checked(
         return Ok(None);
     }
     time_past_axes(
-        Motion {
+        MovingPair {
             kind,
             tracks: &tracks(start, end),
         },
@@ -173,17 +175,17 @@ fn checked(
 
 /// Not inlined, so that the kernels are compiled once, in this crate.
 #[inline(never)]
-fn time_past_axes(motion: Motion, gap: f64, bound: f64) -> Result<Option<f64>, Error> {
-    let level = pair::best_level();
+fn time_past_axes(moving: MovingPair, gap: f64, bound: f64) -> Result<Option<f64>, Error> {
+    let level = best_level();
     let (time, stage) = pair::first_time(
         level,
-        motion,
-        pair::cull_step(level, motion, gap),
+        moving,
+        pair::cull_step(level, moving, gap),
         gap,
         bound,
     );
     if stage == Stage::NotFinite {
-        motion.check_finite()?;
+        moving.check_finite()?;
     }
     Ok(time)
 }

@@ -1,7 +1,9 @@
 //! Whether two moving primitives touch at any time.
 
-use crate::pair::{self, Motion};
+use crate::pair;
 use crate::point::{Xyz, tracks, widen_pair};
+use crate::polygon::MovingPair;
+use crate::simd::best_level;
 use crate::{Kind, Point, Scalar};
 
 /// Whether a vertex touches a triangle at any time of the step. Never a miss, never a false alarm.
@@ -41,7 +43,7 @@ pub fn edge_edge<T: Scalar, P: Point<T>>(start: [P; 4], end: [P; 4]) -> bool {
 #[inline(always)]
 pub(crate) fn touches(kind: Kind, start: &[Xyz; 4], end: &[Xyz; 4]) -> bool {
     !pair::axis::is_apart(kind, start, end, 0.0)
-        && touches_past_axes(Motion {
+        && touches_past_axes(MovingPair {
             kind,
             tracks: &tracks(start, end),
         })
@@ -49,7 +51,7 @@ pub(crate) fn touches(kind: Kind, start: &[Xyz; 4], end: &[Xyz; 4]) -> bool {
 
 /// Not inlined, so that the kernels are compiled once, in this crate.
 #[inline(never)]
-fn touches_past_axes(motion: Motion) -> bool {
-    let level = pair::best_level();
-    pair::touch(level, motion, pair::cull_step(level, motion, 0.0)).0
+fn touches_past_axes(moving: MovingPair) -> bool {
+    let level = best_level();
+    pair::touch(level, moving, pair::cull_step(level, moving, 0.0)).0
 }

@@ -22,7 +22,7 @@ mod snapshot;
 use crate::point::{Xyz, check_finite_step, widen_pair};
 use crate::{Error, Kind, Point, Scalar};
 use closest::Closest;
-use snapshot::Motion;
+use snapshot::Frames;
 
 /// The closest points of two primitives at one time.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -172,8 +172,8 @@ pub fn midstep_normal<T: Scalar, P: Point<T>>(
 ) -> Result<[f64; 3], Error> {
     let (start, end) = (widen_pair(start), widen_pair(end));
     check_finite_step(&start, &end)?;
-    let motion = Motion::new(kind, &start, &end);
-    Ok(normal::at_midstep(&motion).into())
+    let frames = Frames::new(kind, &start, &end);
+    Ok(normal::at_midstep(&frames).into())
 }
 
 /// [`of_kind`] for input that comes straight from the caller.
@@ -190,8 +190,8 @@ pub(crate) fn checked(
 
 /// The contact of finite points at a time between 0 and 1.
 pub(crate) fn of_kind(kind: Kind, start: &[Xyz; 4], end: &[Xyz; 4], t: f64) -> Contact {
-    let motion = Motion::new(kind, start, end);
-    let now = motion.at(t);
+    let frames = Frames::new(kind, start, end);
+    let now = frames.at(t);
     let closest = Closest::of(&now);
     let [s, u] = closest.parameters;
     let at = |i: usize| blend([start[i], end[i]], [1.0 - t, t]);
@@ -208,7 +208,7 @@ pub(crate) fn of_kind(kind: Kind, start: &[Xyz; 4], end: &[Xyz; 4], t: f64) -> C
         points,
         weights,
         distance: now.unscale(closest.distance),
-        normal: normal::at(&motion, t, &now, &closest).into(),
+        normal: normal::at(&frames, t, &now, &closest).into(),
     }
 }
 

@@ -13,7 +13,7 @@ const PLAIN_SIZES: core::ops::Range<f64> = 1e-30..1e30;
 const NOISE: f64 = 16.0 * f64::EPSILON;
 
 /// A pair of primitives over the step.
-pub(super) struct Motion<'a> {
+pub(super) struct Frames<'a> {
     pub kind: Kind,
     pub start: &'a [Xyz; 4],
     end: &'a [Xyz; 4],
@@ -30,7 +30,7 @@ pub(super) struct Snapshot {
     exponent: i32,
 }
 
-impl<'a> Motion<'a> {
+impl<'a> Frames<'a> {
     pub fn new(kind: Kind, start: &'a [Xyz; 4], end: &'a [Xyz; 4]) -> Self {
         Self { kind, start, end }
     }
@@ -91,12 +91,19 @@ impl<'a> Motion<'a> {
 
     #[inline]
     fn corners(&self, points: &[Xyz; 4]) -> [Vector; 3] {
-        let q = |i: usize, j: usize| Vector::from(points[i]) - Vector::from(points[j]);
+        let of = |kind: Kind| {
+            let corners = kind.corners();
+            let q = |corner: usize| {
+                let [i, j] = corners[corner % corners.len()];
+                Vector::from(points[i]) - Vector::from(points[j])
+            };
+            [q(0), q(1), q(if kind.is_parallelogram() { 3 } else { 2 })]
+        };
+        // Naming the common kinds lets the compiler read the table.
         match self.kind {
-            Kind::VertexFace => [q(0, 1), q(0, 2), q(0, 3)],
-            Kind::EdgeEdge => [q(0, 2), q(1, 2), q(0, 3)],
-            Kind::VertexEdge => [q(0, 1), q(0, 2), q(0, 1)],
-            Kind::VertexVertex => [q(0, 1); 3],
+            Kind::VertexFace => of(Kind::VertexFace),
+            Kind::EdgeEdge => of(Kind::EdgeEdge),
+            kind => of(kind),
         }
     }
 }

@@ -1,10 +1,5 @@
 //! A mesh as a file holds it.
 
-use std::path::Path;
-
-use super::error::{Error, Fault};
-use super::{obj, ply, text};
-
 /// One frame of a mesh, with the vertices in the file's order.
 ///
 /// Every position is finite, every index is in range, and no element repeats a vertex.
@@ -70,23 +65,4 @@ fn repeated(corners: &[u32]) -> Option<u32> {
     let mut sorted = corners.to_vec();
     sorted.sort_unstable();
     sorted.windows(2).find(|w| w[0] == w[1]).map(|w| w[0])
-}
-
-/// Reads a `.ply` file (ASCII or binary) or an `.obj` file.
-///
-/// # Errors
-///
-/// The file is unreadable, has another extension, is truncated or malformed, or breaks a promise
-/// of [`MeshFile`].
-pub fn read_mesh(path: impl AsRef<Path>) -> Result<MeshFile, Error> {
-    let path = path.as_ref();
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let parse = match extension.to_str() {
-        Some("ply") => ply::parse,
-        Some("obj") => obj::parse,
-        _ => return Err(Fault::new("a mesh's name must end in .ply or .obj").in_file(path)),
-    };
-    text::read_bytes(path)
-        .and_then(|bytes| parse(&bytes))
-        .map_err(|fault| fault.in_file(path))
 }

@@ -3,32 +3,7 @@
 use std::path::Path;
 
 use super::error::{Error, Fault};
-use super::{cases, fractions, table, text};
-use crate::Kind;
-
-/// One query from a file. Every number in it is finite.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct QueryRecord {
-    /// Which primitives the points describe.
-    pub kind: Kind,
-    /// The points at t = 0. A pair with fewer than four repeats its last.
-    pub start: [[f64; 3]; 4],
-    /// The points at t = 1.
-    pub end: [[f64; 3]; 4],
-    /// The distance at which the time of impact is taken. It is 0 or more.
-    pub gap: f64,
-    /// The `family` column, or for a file of fractions the folder that names its scene.
-    pub family: String,
-    /// The line on which the query starts, counted from 1.
-    pub line: usize,
-    /// Whether the primitives touch, if the file says. This ignores `gap`.
-    pub touch: Option<bool>,
-    /// The root parity, if the file says. This ignores `gap`.
-    pub parity: Option<bool>,
-    /// The time of impact, if the file says. `Some(None)` is "never".
-    pub toi: Option<Option<f64>>,
-}
+use super::{QueryRecord, cases, fractions, table, text};
 
 /// Reads a CSV file of queries in either of two layouts.
 ///

@@ -5,13 +5,10 @@ use core::fmt;
 use fearless_simd::dispatch;
 
 use super::Mesh;
-use super::bounds::Horizon;
-use super::intersect::simplices_intersect;
-use super::separate::are_separate;
-use super::sweep::{any_flagged, gather};
-use super::topology::Cell;
-use super::traverse::Tasks;
-use crate::pair::best_level;
+use crate::broad::{Horizon, Tasks};
+use crate::simd::best_level;
+use crate::simplex::{are_separate, simplices_intersect};
+use crate::sweep::{Cell, any_flagged, gather};
 use crate::{Error, Point, Scalar};
 
 /// A part of a mesh.

@@ -27,31 +27,18 @@
 //! Every query refuses positions that are not finite or not one per vertex, and invalid
 //! [`Options`].
 
-mod bounds;
-mod build;
-mod candidates;
-mod impact;
-pub(crate) mod intersect;
 mod intersections;
 mod options;
 mod safe_step;
-mod separate;
-mod sweep;
-#[cfg(test)]
-mod tests;
-mod topology;
-mod traverse;
-mod tree;
 
-pub use impact::{Impact, Pair};
 pub use intersections::{Element, Intersection};
-pub use options::{Detection, Options};
+pub use options::Options;
 pub use safe_step::SafeStep;
 
-use self::bounds::Vertices;
-use self::sweep::{Goal, Sweep, Worker};
-use self::topology::Topology;
-use self::tree::Tree;
+use crate::broad::{Tree, Vertices};
+use crate::sweep::collect::{All, Any, Close, Collector, First};
+pub use crate::sweep::{Detection, Impact, Pair};
+use crate::sweep::{Rules, Sweep, Topology, Worker};
 use crate::{Error, Point, Scalar};
 
 /// A mesh's topology, with a tree and buffers that its queries reuse from step to step.
@@ -154,7 +141,7 @@ impl Mesh {
     ) -> Result<Vec<Impact>, Error> {
         self.vertices
             .load_step(self.topology.vertex_count, start, end)?;
-        self.sweep(Goal::All, options)
+        self.sweep(All, options)
     }
 
     /// The earliest impact; among those at one time, the first in the order of [`Pair`].
@@ -171,7 +158,7 @@ impl Mesh {
         self.vertices
             .load_step(self.topology.vertex_count, start, end)?;
         Ok(self
-            .sweep(Goal::First, options)?
+            .sweep(First::default(), options)?
             .into_iter()
             .reduce(Impact::earlier))
     }
@@ -189,7 +176,7 @@ impl Mesh {
     ) -> Result<bool, Error> {
         self.vertices
             .load_step(self.topology.vertex_count, start, end)?;
-        Ok(self.sweep(Goal::Any, options)?.is_empty())
+        Ok(self.sweep(Any::default(), options)?.is_empty())
     }
 
     /// The pairs of one frame that are at most `distance` apart, in order. Of the options only the
@@ -217,15 +204,12 @@ impl Mesh {
         Error::check_length("distance", distance)?;
         self.vertices
             .load_frame(self.topology.vertex_count, positions)?;
-        let close = self.sweep(
-            Goal::Close,
-            options.gap(distance).detection(Detection::Touch),
-        )?;
+        let close = self.sweep(Close, options.gap(distance).detection(Detection::Touch))?;
         Ok(close.iter().map(Impact::pair).collect())
     }
 
     /// Searches the positions that are loaded.
-    fn sweep(&mut self, goal: Goal, options: Options) -> Result<Vec<Impact>, Error> {
+    fn sweep(&mut self, collector: impl Collector, options: Options) -> Result<Vec<Impact>, Error> {
         options.check()?;
         self.vertices.bound(options.gap);
         self.tree.update(
@@ -233,7 +217,17 @@ impl Mesh {
             &self.vertices,
             options.involving.unwrap_or(&self.is_free),
         );
-        let sweep = Sweep::new(&self.topology, &self.vertices, &self.is_free, goal, options);
+        let sweep = Sweep {
+            topology: &self.topology,
+            vertices: &self.vertices,
+            rules: Rules {
+                gap: options.gap,
+                detection: options.detection,
+                flags: [&self.is_free, options.involving.unwrap_or(&[])],
+                filter: options.filter,
+            },
+            collector,
+        };
         Ok(sweep.run(&self.tree, &mut self.workers))
     }
 }

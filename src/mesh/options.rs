@@ -2,20 +2,8 @@
 
 use core::fmt;
 
-use super::Pair;
 use crate::Error;
-
-/// Which test decides that a pair collides.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Detection {
-    /// Every contact.
-    #[default]
-    Touch,
-    /// Only contacts with odd root [parity](crate::parity). This ignores a vertex that passes
-    /// through and comes back, and cannot be combined with a gap.
-    Parity,
-}
+use crate::sweep::{Detection, Pair};
 
 /// Settings of a mesh query. By default it finds every touch, with no gap.
 ///

@@ -72,7 +72,7 @@ impl Curve {
     /// The `N` Bernstein coefficients. The reciprocal and the product each round once.
     #[inline(always)]
     pub(crate) fn bernstein<const N: usize>(&self) -> Bernstein<N> {
-        debug_assert_eq!(self.degree + 1, N);
+        assert!(self.degree + 1 == N, "the degree is not the one asked for");
         let mut coefficients = [0.0; N];
         for (index, coefficient) in coefficients.iter_mut().enumerate() {
             *coefficient = self.terms[index] * (1.0 / BINOMIALS[N - 1][index]);
@@ -84,7 +84,7 @@ impl Curve {
 impl Ring for Curve {
     #[inline(always)]
     fn plus(&self, other: &Self) -> Self {
-        debug_assert_eq!(self.degree, other.degree);
+        assert!(self.degree == other.degree, "the degrees of a sum differ");
         let mut sum = *self;
         for index in 0..7 {
             sum.terms[index] += other.terms[index];
@@ -102,7 +102,11 @@ impl Ring for Curve {
     /// rounds once, and once more in each of at most `min(degrees)` additions.
     #[inline(always)]
     fn times(&self, other: &Self) -> Self {
-        debug_assert!(self.degree <= 3 && other.degree <= 3);
+        // The degrees are constants once this is inlined, so the check costs nothing.
+        assert!(
+            self.degree <= 3 && other.degree <= 3,
+            "a factor has too high a degree"
+        );
         // Adding to −0 is exact for every value, so the compiler drops those additions.
         let mut terms = [-0.0; 7];
         for i in 0..4 {

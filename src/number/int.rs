@@ -213,6 +213,10 @@ impl Signed for Int {
     fn try_sign(&self) -> Option<Sign> {
         Some(self.sign())
     }
+
+    fn as_integer(&self) -> Option<&Int> {
+        Some(self)
+    }
 }
 
 /// The coarsest grid of spacing `2^exponent` that holds some finite floats.

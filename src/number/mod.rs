@@ -8,6 +8,7 @@ mod double;
 mod int;
 mod interval;
 mod polynomial;
+mod rational;
 mod root;
 #[cfg(test)]
 mod tests;
@@ -110,4 +111,9 @@ pub(crate) trait Ring: Clone {
 pub(crate) trait Signed: Ring {
     /// The true sign, or `None` when rounding could have changed it.
     fn try_sign(&self) -> Option<Sign>;
+
+    /// The number as an integer, if it is one, for the cases that need polynomials.
+    fn as_integer(&self) -> Option<&Int> {
+        None
+    }
 }

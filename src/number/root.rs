@@ -183,10 +183,12 @@ impl Root {
         Sign::of((at_low.count as i8 - at_high.count as i8) * self.sign_after as i8)
     }
 
-    /// Halves the interval, then tries a much smaller one around Schröder's step from the middle,
-    /// which converges quadratically even towards a cluster of roots. Only exact signs move the
-    /// ends, so a bad step costs time and nothing else.
+    /// Shrinks the interval: by half for certain, and by `gain` bits when a guess at the root is
+    /// good. The gain doubles after a good guess and halves after a bad one.
+    ///
+    /// Only exact signs move the ends, so a bad guess costs time and nothing else.
     fn refine(&mut self) {
+        // With one more bit after the point, the sum of the old ends is the middle.
         let middle = self.low.plus(&self.high);
         self.rescale(1);
         let width_bits = self.width().bits();
@@ -195,30 +197,32 @@ impl Root {
         let taylor: [Int; 3] = self.polynomial.taylor(&middle, self.shift - dropped);
         self.keep_side(middle.shifted_left(dropped), taylor[0].sign());
 
-        let surplus = taylor[1]
-            .bits()
-            .saturating_sub(self.gain + 2 * (width_bits - dropped) + 32);
-        let [value, slope, curve] = taylor.map(|term| term.shifted_right(surplus));
-        let denominator = slope
-            .times(&slope)
-            .minus(&value.times(&curve).shifted_left(1));
-        if denominator.is_zero() {
+        let needed_bits = self.gain + 2 * (width_bits - dropped) + Self::SPARE_BITS;
+        let Some((numerator, denominator)) = schroeder_step(taylor, needed_bits) else {
             return;
-        }
+        };
+        // The ends need enough bits to tell apart times that are `gain` bits closer together.
         let extra = (self.gain + 2).saturating_sub(width_bits);
         self.rescale(extra);
-        let step = value.times(&slope).shifted_left(dropped + extra);
-        let mut guess = middle
-            .shifted_left(dropped + extra)
-            .minus(&step.over(&denominator));
+        let step = numerator.shifted_left(dropped + extra).over(&denominator);
+        let guess = middle.shifted_left(dropped + extra).minus(&step);
+        let radius = Int::ONE.shifted_left(width_bits + extra - self.gain - 2);
+        self.gain = if self.close_in_on(guess, &radius) {
+            self.gain * 2
+        } else {
+            (self.gain / 2).max(Self::LEAST_GAIN)
+        };
+    }
+
+    /// Cuts the interval at `radius` on each side of a guess. True if the root was between them.
+    fn close_in_on(&mut self, mut guess: Int, radius: &Int) -> bool {
         if guess.is_below(&self.low) {
             guess = self.low.clone();
         } else if self.high.is_below(&guess) {
             guess = self.high.clone();
         }
-        let radius = Int::ONE.shifted_left(width_bits + extra - self.gain - 2);
         let dropped = radius.bits().saturating_sub(Self::SPARE_BITS);
-        for cut in [guess.minus(&radius), guess.plus(&radius)] {
+        for cut in [guess.minus(radius), guess.plus(radius)] {
             let coarse = cut.shifted_right(dropped);
             let cut = coarse.shifted_left(dropped);
             if self.low.is_below(&cut) && cut.is_below(&self.high) {
@@ -226,20 +230,18 @@ impl Root {
                 self.keep_side(cut, sign);
             }
         }
-        let missed = radius.shifted_left(1).is_below(&self.width());
-        self.gain = if missed {
-            (self.gain / 2).max(Self::LEAST_GAIN)
-        } else {
-            self.gain * 2
-        };
+        !radius.shifted_left(1).is_below(&self.width())
     }
 
+    /// Gives the ends more bits after the point, without moving them.
     fn rescale(&mut self, bits: usize) {
         self.low = self.low.shifted_left(bits);
         self.high = self.high.shifted_left(bits);
         self.shift += bits;
     }
 
+    /// Keeps the side of `cut` that has the root, given the polynomial's sign there. A zero makes
+    /// the cut the root.
     fn keep_side(&mut self, cut: Int, sign: Sign) {
         if sign != self.sign_after {
             self.low = cut.clone();
@@ -282,4 +284,17 @@ impl Root {
             }
         }
     }
+}
+
+/// Schröder's step `f·f′ / (f′² − f·f″)` as a fraction, from the Taylor coefficients `f`, `f′` and
+/// `f″/2`. Unlike Newton's, it converges quadratically even towards a cluster of roots.
+///
+/// It is only a guess, so the coefficients are cut down until the slope has `needed_bits`.
+fn schroeder_step(taylor: [Int; 3], needed_bits: usize) -> Option<(Int, Int)> {
+    let surplus = taylor[1].bits().saturating_sub(needed_bits);
+    let [value, slope, half_bend] = taylor.map(|term| term.shifted_right(surplus));
+    let denominator = slope
+        .times(&slope)
+        .minus(&value.times(&half_bend).shifted_left(1));
+    (!denominator.is_zero()).then(|| (value.times(&slope), denominator))
 }

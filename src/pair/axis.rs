@@ -52,7 +52,7 @@ fn separations<S: Simd>(simd: S, kind: Kind, [a, b, c, d]: &[Xyz; 4]) -> Separat
         lanes(simd, c),
         lanes(simd, d),
     );
-    let (above, below) = if kind == Kind::EdgeEdge {
+    let (above, below) = if kind.first_count() == 2 {
         (a.min(b) - c.max(d), c.min(d) - a.max(b))
     } else {
         (a - b.max(c).max(d), b.min(c).min(d) - a)

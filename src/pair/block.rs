@@ -6,11 +6,12 @@
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
-use super::cull::Sweep;
+use super::cull::SweptPolygon;
 use super::dispatch::{Culled, load, specialised};
-use super::polygon::Motion;
 use crate::Kind;
 use crate::point::Track;
+use crate::polygon::MovingPair;
+use crate::simd::CoupleMask;
 
 /// The most queries in a vector.
 const MOST_LANES: usize = 4;
@@ -44,7 +45,7 @@ impl Block {
         kind: Kind,
         gap: f64,
         count: usize,
-    ) -> impl Iterator<Item = (usize, Motion<'_>, Culled)> {
+    ) -> impl Iterator<Item = (usize, MovingPair<'_>, Culled)> {
         self.cull(level, kind, gap, count);
         let queries = &self.queries;
         self.slots[..self.open].iter().map(move |&entry| {
@@ -56,7 +57,7 @@ impl Block {
             };
             (
                 slot,
-                Motion {
+                MovingPair {
                     kind,
                     tracks: &queries[slot],
                 },
@@ -71,10 +72,12 @@ impl Block {
         specialised!(level, kind, gap, kernel(self, gap));
     }
 
-    /// Drops the queries that `test` clears. It gives the couples that it clears, and those for
-    /// which it holds at all.
+    /// Drops the queries that `test` clears, and moves the others to the front of the list.
+    ///
+    /// `test` sees several queries, one to a couple, and returns two masks: the queries that it
+    /// clears, and those that are in range. Its verdict on the others means nothing, so they stay.
     #[inline(always)]
-    fn retain<S: Simd>(&mut self, simd: S, test: impl Fn(&[[S::f64s; 3]; 4]) -> [u64; 2]) {
+    fn retain<S: Simd>(&mut self, simd: S, test: impl Fn(&[[S::f64s; 3]; 4]) -> [CoupleMask; 2]) {
         let lanes = S::f64s::LEN / 2;
         let (mut read, mut kept) = (0, 0);
         while read < self.open.min(Self::CAPACITY) {
@@ -87,6 +90,7 @@ impl Block {
             let [clear, in_range] = test(&load(simd, &queries[..lanes]));
             for (lane, entry) in entries.into_iter().enumerate().take(lanes) {
                 let is_set = |mask: u64| mask >> (2 * lane) & 1 == 1;
+                // Every entry is written, and one that is dropped is overwritten by the next.
                 self.slots[kept] = if is_set(in_range) {
                     entry
                 } else {
@@ -107,16 +111,16 @@ fn kernel<S: Simd, const QUAD: bool, const GAP: bool>(simd: S, block: &mut Block
         simd,
         #[inline(always)]
         |points| {
-            let sweep = Sweep::<S, _, QUAD, GAP>::new(points, gap);
-            [sweep.off_plane(), sweep.in_range()]
+            let swept = SweptPolygon::<S, _, QUAD, GAP>::new(points, gap);
+            [swept.off_plane(), swept.in_range()]
         },
     );
     block.retain(
         simd,
         #[inline(always)]
         |points| {
-            let sweep = Sweep::<S, _, QUAD, GAP>::new(points, gap);
-            [sweep.clear_when_trimmed(), sweep.in_range()]
+            let swept = SweptPolygon::<S, _, QUAD, GAP>::new(points, gap);
+            [swept.clear_when_trimmed(), swept.in_range()]
         },
     );
 }

@@ -19,11 +19,10 @@
 
 use core::marker::PhantomData;
 
-use fearless_simd::prelude::*;
-
-use super::polygon::spanning_points;
+use crate::Kind;
 use crate::number::vector::{other_axes, per_axis};
 use crate::number::{UNIT_ROUNDOFF, power_of_two};
+use crate::simd::{CoupleMask, Couples, cross_along, dot};
 
 pub(crate) const SCALE_FLOOR: f64 = power_of_two(-200);
 pub(crate) const SCALE_LIMIT: f64 = power_of_two(150);
@@ -48,61 +47,8 @@ pub(super) const AREA_ERROR: f64 = 32.0 * UNIT_ROUNDOFF;
 /// Times `gap·ΣMᵢ·Mⱼ` it covers the normal's length: `11u` and seven roundings, three times.
 pub(super) const VOLUME_ERROR: f64 = 64.0 * UNIT_ROUNDOFF;
 
-/// A SIMD vector of (start, end) couples.
-pub(crate) trait Couples<S: Simd>: SimdFloat<S, Element = f64> {
-    #[inline(always)]
-    fn swapped(self) -> Self {
-        self.slide_within_blocks::<1>(self)
-    }
-
-    /// The sum of each couple, in both of its lanes.
-    #[inline(always)]
-    fn total(self) -> Self {
-        self + self.swapped()
-    }
-
-    /// The smaller of each couple, in both of its lanes.
-    #[inline(always)]
-    fn least(self) -> Self {
-        self.min(self.swapped())
-    }
-
-    /// The larger of each couple, in both of its lanes.
-    #[inline(always)]
-    fn most(self) -> Self {
-        self.max(self.swapped())
-    }
-}
-
-impl<S: Simd, V: SimdFloat<S, Element = f64>> Couples<S> for V {}
-
-/// Two bits for each couple, of which only the lower may be set.
-pub(super) type CoupleMask = u64;
-
-/// The couples with `a > b` at both ends.
 #[inline(always)]
-fn exceeds<S: Simd, V: Couples<S>>(a: V, b: V) -> CoupleMask {
-    both_ends(a.simd_gt(b).to_bitmask())
-}
-
-#[inline(always)]
-fn both_ends(lanes: u64) -> CoupleMask {
-    lanes & (lanes >> 1) & 0x5555
-}
-
-#[inline(always)]
-pub(crate) fn cross_along<S: Simd, V: Couples<S>>(a: &[V; 3], b: &[V; 3], axis: usize) -> V {
-    let (i, j) = other_axes(axis);
-    a[i].mul_sub(b[j], a[j] * b[i])
-}
-
-#[inline(always)]
-pub(crate) fn dot<S: Simd, V: Couples<S>>(a: &[V; 3], b: &[V; 3]) -> V {
-    a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0]))
-}
-
-#[inline(always)]
-fn swapped<S: Simd, V: Couples<S>>(a: &[V; 3]) -> [V; 3] {
+fn swapped<S, V: Couples<S>>(a: &[V; 3]) -> [V; 3] {
     per_axis!(k => a[k].swapped())
 }
 
@@ -117,24 +63,23 @@ pub(super) struct Projections {
 /// The polygon at both ends of a span of time: a parallelogram when `QUAD`, otherwise a triangle.
 /// `GAP` false promises a gap of 0.
 #[derive(Clone, Copy)]
-pub(super) struct Sweep<S, V, const QUAD: bool, const GAP: bool> {
+pub(super) struct SweptPolygon<S, V, const QUAD: bool, const GAP: bool> {
     pub(super) p: [V; 3],
     pub(super) u: [V; 3],
     pub(super) v: [V; 3],
     pub(super) scale: [V; 3],
-    gap: V,
-    level: PhantomData<S>,
+    pub(super) gap: V,
+    pub(super) level: PhantomData<S>,
 }
 
-impl<S: Simd, V: Couples<S>, const QUAD: bool, const GAP: bool> Sweep<S, V, QUAD, GAP> {
+impl<S, V: Couples<S>, const QUAD: bool, const GAP: bool> SweptPolygon<S, V, QUAD, GAP> {
     #[inline(always)]
     pub(super) fn new(points: &[[V; 3]; 4], gap: V) -> Self {
         let [p, u, v] = per_axis!(row => {
-            let [a, b] = spanning_points(QUAD)[row];
+            let [a, b] = Kind::of_shape(QUAD).spanning_points()[row];
             per_axis!(k => points[a][k] - points[b][k])
         });
-        let scale =
-            per_axis!(k => ((p[k].abs() + u[k].abs()) + (v[k].abs() + SCALE_FLOOR)).total());
+        let scale = per_axis!(k => ((p[k].magnitude() + u[k].magnitude()) + (v[k].magnitude() + gap.constant(SCALE_FLOOR))).total());
         Self {
             p,
             u,
@@ -149,22 +94,18 @@ impl<S: Simd, V: Couples<S>, const QUAD: bool, const GAP: bool> Sweep<S, V, QUAD
     #[inline(always)]
     pub(super) fn in_range(&self) -> CoupleMask {
         let [x, y, z] = self.scale;
-        both_ends((x + y + z).simd_lt(SCALE_LIMIT).to_bitmask())
+        x.constant(SCALE_LIMIT).exceeds(x + y + z)
     }
 
     /// A part of the whole step.
     #[inline(always)]
     pub(super) fn during(&self, [from, to]: [f64; 2]) -> Self {
-        let times = V::from_fn(
-            self.gap.token(),
-            |lane| if lane % 2 == 0 { from } else { to },
-        );
-        let is_start = V::from_fn(
-            self.gap.token(),
-            |lane| if lane % 2 == 0 { 1.0 } else { 0.0 },
-        );
+        let (times, is_start) = (self.gap.couple([from, to]), self.gap.couple([1.0, 0.0]));
         // The weights are `(1 − from, to)` and `(from, 1 − to)`.
-        self.weighted((is_start - times).abs(), (is_start.swapped() - times).abs())
+        self.weighted(
+            (is_start - times).magnitude(),
+            (is_start.swapped() - times).magnitude(),
+        )
     }
 
     /// The part of the whole step outside which an axis keeps the primitives apart, and the couples
@@ -174,29 +115,30 @@ impl<S: Simd, V: Couples<S>, const QUAD: bool, const GAP: bool> Sweep<S, V, QUAD
     /// the step. [`TRIM_ERROR`] covers computing the clearances and that fraction.
     #[inline(always)]
     pub(super) fn trimmed(&self) -> (Self, CoupleMask) {
-        let zero = V::splat(self.gap.token(), 0.0);
+        let zero = self.gap.constant(0.0);
+        let (one, floor) = (zero.constant(1.0), zero.constant(SCALE_FLOOR));
         let mut trim = zero;
         for axis in 0..3 {
             let [least, most] = self.extent(axis);
-            let reach = self.scale[axis].mul_add(TRIM_ERROR, self.gap);
+            let reach = self.scale[axis].times_plus(zero.constant(TRIM_ERROR), self.gap);
             for clearance in [least - reach, -most - reach] {
-                let (here, there) = (clearance.max(zero), (-clearance.swapped()).max(SCALE_FLOOR));
-                trim = trim.max(here / (here + there));
+                let (here, there) = (
+                    clearance.or_larger(zero),
+                    (-clearance.swapped()).or_larger(floor),
+                );
+                trim = trim.or_larger(here.over(here + there));
             }
         }
         // A sum that rounds to more than 1 is more than 1.
-        (
-            self.weighted(-trim + 1.0, trim),
-            exceeds(trim.total(), zero + 1.0),
-        )
+        (self.weighted(one - trim, trim), trim.total().exceeds(one))
     }
 
     /// Each end becomes `own` times itself plus `other` times the other end.
     #[inline(always)]
-    fn weighted(&self, own: V, other: V) -> Self {
+    pub(super) fn weighted(&self, own: V, other: V) -> Self {
         let [p, u, v] = per_axis!(row => {
             let whole = [&self.p, &self.u, &self.v][row];
-            per_axis!(k => whole[k].mul_add(own, whole[k].swapped() * other))
+            per_axis!(k => whole[k].times_plus(own, whole[k].swapped() * other))
         });
         Self { p, u, v, ..*self }
     }
@@ -208,8 +150,8 @@ impl<S: Simd, V: Couples<S>, const QUAD: bool, const GAP: bool> Sweep<S, V, QUAD
         let (second, last) = (p + u, p + v);
         let third = if QUAD { second + v } else { last };
         [
-            p.min(second).min(third.min(last)),
-            p.max(second).max(third.max(last)),
+            p.or_smaller(second).or_smaller(third.or_smaller(last)),
+            p.or_larger(second).or_larger(third.or_larger(last)),
         ]
     }
 
@@ -218,7 +160,8 @@ impl<S: Simd, V: Couples<S>, const QUAD: bool, const GAP: bool> Sweep<S, V, QUAD
     pub(super) fn beside_axis_plane(&self) -> CoupleMask {
         let [x, y, z] = per_axis!(k => {
             let [least, most] = self.extent(k);
-            exceeds(least.least().max(-most.most()), self.scale[k].mul_add(CORNER_ERROR, self.gap))
+            let reach = self.scale[k].times_plus(self.gap.constant(CORNER_ERROR), self.gap);
+            least.least().or_larger(-most.most()).exceeds(reach)
         });
         x | y | z
     }
@@ -233,12 +176,12 @@ impl<S: Simd, V: Couples<S>, const QUAD: bool, const GAP: bool> Sweep<S, V, QUAD
             dot(&self.p, &outer),
             dot(&swapped(&self.p), &outer) + dot(&self.p, &inner),
         ];
-        let length = outer[0].abs() + outer[1].abs() + outer[2].abs();
+        let length = outer[0].magnitude() + outer[1].magnitude() + outer[2].magnitude();
         (
             volume,
             [
                 length,
-                length + (inner[0].abs() + inner[1].abs() + inner[2].abs()),
+                length + (inner[0].magnitude() + inner[1].magnitude() + inner[2].magnitude()),
             ],
         )
     }
@@ -246,7 +189,7 @@ impl<S: Simd, V: Couples<S>, const QUAD: bool, const GAP: bool> Sweep<S, V, QUAD
     #[inline(always)]
     pub(super) fn volume_error(&self) -> V {
         let [x, y, z] = self.scale;
-        x * y * (z * VOLUME_ERROR)
+        x * y * (z * z.constant(VOLUME_ERROR))
     }
 
     /// The couples whose plane stays more than the gap from the origin: `|volume| > gap·|normal|`.
@@ -256,11 +199,11 @@ impl<S: Simd, V: Couples<S>, const QUAD: bool, const GAP: bool> Sweep<S, V, QUAD
         let [x, y, z] = self.scale;
         let mut error = self.volume_error();
         if GAP {
-            error = (x * y + (x + y) * z).mul_add(self.gap * VOLUME_ERROR, error);
+            error = (x * y + (x + y) * z).times_plus(self.gap * z.constant(VOLUME_ERROR), error);
         }
         let reach = GAP.then_some([lengths[0] * self.gap, lengths[1] * self.gap]);
         let [above, below] = clearances([outer, inner], reach);
-        exceeds(above, error) | exceeds(below, error)
+        above.exceeds(error) | below.exceeds(error)
     }
 
     /// The outer and inner coefficients of twice the area between the origin and each side, in
@@ -309,55 +252,71 @@ impl<S: Simd, V: Couples<S>, const QUAD: bool, const GAP: bool> Sweep<S, V, QUAD
         }
     }
 
+    /// Bounds on the lengths of the sides in the projection along `axis`, in the order of
+    /// [`areas`](Self::areas).
     #[inline(always)]
-    fn projection(&self, axis: usize) -> Projections {
-        let (i, j) = other_axes(axis);
-        let (u, v, scale) = (&self.u, &self.v, &self.scale);
-        let mut error = scale[i] * (scale[j] * AREA_ERROR);
-        if GAP {
-            error = (scale[i] + scale[j]).mul_add(self.gap * AREA_ERROR, error);
-        }
-        let (along_u, along_v) = (u[i].abs() + u[j].abs(), v[i].abs() + v[j].abs());
-        let across = (v[i] - u[i]).abs() + (v[j] - u[j]).abs();
-        let lengths = if QUAD {
+    pub(super) fn side_lengths(&self, axis: usize) -> [V; 4] {
+        let ((i, j), u, v) = (other_axes(axis), &self.u, &self.v);
+        let (along_u, along_v) = (
+            u[i].magnitude() + u[j].magnitude(),
+            v[i].magnitude() + v[j].magnitude(),
+        );
+        let across = (v[i] - u[i]).magnitude() + (v[j] - u[j]).magnitude();
+        if QUAD {
             [along_u, along_v, along_u, along_v]
         } else {
             [along_u, along_v, across, across]
-        };
-        let areas = self.areas(axis);
-        let (mut any, mut all) = ([error; 2], [error; 2]);
-        for side in 0..if QUAD { 4 } else { 3 } {
-            let reach = lengths[side] * self.gap;
-            let clear = clearances(areas[side], GAP.then_some([reach, reach.total()]));
+        }
+    }
+
+    #[inline(always)]
+    fn projection(&self, axis: usize) -> Projections {
+        let ((i, j), scale) = (other_axes(axis), &self.scale);
+        let area_error = self.gap.constant(AREA_ERROR);
+        let mut error = scale[i] * (scale[j] * area_error);
+        if GAP {
+            error = (scale[i] + scale[j]).times_plus(self.gap * area_error, error);
+        }
+        let (areas, lengths) = (self.areas(axis), self.side_lengths(axis));
+        // How far a side's area stays above its reach, and how far below the negative of that.
+        let [first, second, third, last] = [
+            lasting_clearances::<S, V, GAP>(areas[0], lengths[0] * self.gap),
+            lasting_clearances::<S, V, GAP>(areas[1], lengths[1] * self.gap),
+            lasting_clearances::<S, V, GAP>(areas[2], lengths[2] * self.gap),
+            lasting_clearances::<S, V, GAP>(areas[3], lengths[3] * self.gap),
+        ];
+        // For each sign, the clearance of the best side and that of the worst.
+        let (mut best, mut worst) = (first, first);
+        for side in &[second, third, last][..Kind::of_shape(QUAD).side_count() - 1] {
             for sign in 0..2 {
-                let clear = clear[sign].least();
-                any[sign] = if side == 0 {
-                    clear
-                } else {
-                    any[sign].max(clear)
-                };
-                all[sign] = if side == 0 {
-                    clear
-                } else {
-                    all[sign].min(clear)
-                };
+                best[sign] = best[sign].or_larger(side[sign]);
+                worst[sign] = worst[sign].or_smaller(side[sign]);
             }
         }
         Projections {
-            outside: exceeds(any[0].min(any[1]), error),
-            inside: exceeds(all[0].max(all[1]), error),
+            outside: best[0].or_smaller(best[1]).exceeds(error),
+            inside: worst[0].or_larger(worst[1]).exceeds(error),
         }
     }
 }
 
-/// How far coefficients stay above `reach`, and how far below its negative.
+/// The [`clearances`] of an area over the whole span. `reach` is the gap times the side's length at
+/// each end, and the inner coefficient of that line is the sum of the two.
 #[inline(always)]
-fn clearances<S: Simd, V: Couples<S>>([outer, inner]: [V; 2], reach: Option<[V; 2]>) -> [V; 2] {
+fn lasting_clearances<S, V: Couples<S>, const GAP: bool>(area: [V; 2], reach: V) -> [V; 2] {
+    let [above, below] = clearances(area, GAP.then_some([reach, reach.total()]));
+    [above.least(), below.least()]
+}
+
+/// How far a polynomial's outer and inner coefficients all stay above those of `reach`, and how far
+/// below their negatives. When one of the two is positive, the polynomial stays out of reach.
+#[inline(always)]
+fn clearances<S, V: Couples<S>>([outer, inner]: [V; 2], reach: Option<[V; 2]>) -> [V; 2] {
     match reach {
         Some([near, middle]) => [
-            (outer - near).min(inner - middle),
-            -(outer + near).max(inner + middle),
+            (outer - near).or_smaller(inner - middle),
+            -(outer + near).or_larger(inner + middle),
         ],
-        None => [outer.min(inner), -outer.max(inner)],
+        None => [outer.or_smaller(inner), -outer.or_larger(inner)],
     }
 }

@@ -4,22 +4,15 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, f64x2};
 
 use super::Stage;
-use super::cull::{Couples, Sweep};
-use super::polygon::Motion;
-use crate::Kind;
+use super::cull::SweptPolygon;
 use crate::number::{Bernstein, ROUNDS_ONCE};
 use crate::point::Track;
-
-/// The best level of this CPU. Without `std` it is the one that the build targets.
-#[inline(always)]
-pub(crate) fn best_level() -> Level {
-    Level::try_detect().unwrap_or(Level::baseline())
-}
+use crate::polygon::MovingPair;
 
 /// Calls `kernel::<_, QUAD, GAP>(simd, arguments…)`, compiled for the level, the kind and the gap.
 macro_rules! specialised {
     ($level:expr, $kind:expr, $gap:expr, $kernel:ident($($argument:expr),*)) => {
-        match ($kind == Kind::EdgeEdge, $gap > 0.0) {
+        match ($kind.is_parallelogram(), $gap > 0.0) {
             (false, false) => fearless_simd::dispatch!($level, simd => $kernel::<_, false, false>(simd, $($argument),*)),
             (true, false) => fearless_simd::dispatch!($level, simd => $kernel::<_, true, false>(simd, $($argument),*)),
             (false, true) => fearless_simd::dispatch!($level, simd => $kernel::<_, false, true>(simd, $($argument),*)),
@@ -32,7 +25,10 @@ pub(super) use specialised;
 
 /// Puts one query into each couple of a vector.
 #[inline(always)]
-pub(super) fn load<S: Simd, V: Couples<S>>(simd: S, queries: &[&[Track; 4]]) -> [[V; 3]; 4] {
+pub(super) fn load<S: Simd, V: SimdFloat<S, Element = f64>>(
+    simd: S,
+    queries: &[&[Track; 4]],
+) -> [[V; 3]; 4] {
     let mut points = [[V::splat(simd, 0.0); 3]; 4];
     for (point, vectors) in points.iter_mut().enumerate() {
         for (axis, vector) in vectors.iter_mut().enumerate() {
@@ -45,12 +41,12 @@ pub(super) fn load<S: Simd, V: Couples<S>>(simd: S, queries: &[&[Track; 4]]) -> 
 }
 
 #[inline(always)]
-fn sweep_of<S: Simd, const QUAD: bool, const GAP: bool>(
+fn swept_polygon<S: Simd, const QUAD: bool, const GAP: bool>(
     simd: S,
     tracks: &[Track; 4],
     gap: f64,
-) -> Sweep<S, f64x2<S>, QUAD, GAP> {
-    Sweep::new(
+) -> SweptPolygon<S, f64x2<S>, QUAD, GAP> {
+    SweptPolygon::new(
         &load(simd, &[tracks]),
         f64x2::splat(simd, if GAP { gap } else { 0.0 }),
     )
@@ -76,8 +72,8 @@ impl Culled {
 
 /// The tests after that of the [`axis`](super::axis).
 #[inline(always)]
-pub(crate) fn cull_step(level: Level, motion: Motion, gap: f64) -> Culled {
-    specialised!(level, motion.kind, gap, step_kernel(motion.tracks, gap))
+pub(crate) fn cull_step(level: Level, moving: MovingPair, gap: f64) -> Culled {
+    specialised!(level, moving.kind, gap, step_kernel(moving.tracks, gap))
 }
 
 #[inline(always)]
@@ -86,12 +82,12 @@ fn step_kernel<S: Simd, const QUAD: bool, const GAP: bool>(
     tracks: &[Track; 4],
     gap: f64,
 ) -> Culled {
-    let sweep = sweep_of::<S, QUAD, GAP>(simd, tracks, gap);
-    if sweep.in_range() == 0 {
+    let swept = swept_polygon::<S, QUAD, GAP>(simd, tracks, gap);
+    if swept.in_range() == 0 {
         Culled::OutOfRange
-    } else if sweep.off_plane() != 0 {
+    } else if swept.off_plane() != 0 {
         Culled::Clear(Stage::Volume)
-    } else if sweep.clear_when_trimmed() != 0 {
+    } else if swept.clear_when_trimmed() != 0 {
         Culled::Clear(Stage::Area)
     } else {
         Culled::Open
@@ -109,23 +105,23 @@ pub(super) enum Verdict {
 }
 
 /// Culls part of a step that is in range. `Inside` speaks of the roots of the volume.
-pub(super) fn cull_span(level: Level, motion: &Motion, gap: f64, span: [f64; 2]) -> Verdict {
-    specialised!(level, motion.kind, gap, span_kernel(motion, gap, span))
+pub(super) fn cull_span(level: Level, moving: &MovingPair, gap: f64, span: [f64; 2]) -> Verdict {
+    specialised!(level, moving.kind, gap, span_kernel(moving, gap, span))
 }
 
 #[inline(always)]
 fn span_kernel<S: Simd, const QUAD: bool, const GAP: bool>(
     simd: S,
-    motion: &Motion,
+    moving: &MovingPair,
     gap: f64,
     span: [f64; 2],
 ) -> Verdict {
-    let sweep = sweep_of::<S, QUAD, GAP>(simd, motion.tracks, gap).during(span);
+    let swept = swept_polygon::<S, QUAD, GAP>(simd, moving.tracks, gap).during(span);
     // With no gap the caller is following the volume itself.
-    if sweep.beside_axis_plane() != 0 || (GAP && sweep.off_plane() != 0) {
+    if swept.beside_axis_plane() != 0 || (GAP && swept.off_plane() != 0) {
         return Verdict::Outside;
     }
-    let projections = sweep.projections();
+    let projections = swept.projections();
     if projections.outside != 0 {
         Verdict::Outside
     } else if !GAP && projections.inside != 0 {
@@ -136,25 +132,26 @@ fn span_kernel<S: Simd, const QUAD: bool, const GAP: bool>(
 }
 
 /// The volume during part of a step that is in range.
-pub(super) fn volume(level: Level, motion: &Motion, span: [f64; 2]) -> Bernstein<4> {
-    specialised!(level, motion.kind, 0.0, volume_kernel(motion.tracks, span))
+pub(super) fn volume(level: Level, moving: &MovingPair, span: [f64; 2]) -> Bernstein<4> {
+    specialised!(level, moving.kind, 0.0, volume_kernel(moving.tracks, span))
 }
 
-/// An inner coefficient is divided by 3 here, and so is its error, which leaves room for that.
+/// Bernstein form divides the inner coefficients by 3. That rounds, but it also divides their error
+/// by 3, so the bound still holds.
 #[inline(always)]
 fn volume_kernel<S: Simd, const QUAD: bool, const GAP: bool>(
     simd: S,
     tracks: &[Track; 4],
     span: [f64; 2],
 ) -> Bernstein<4> {
-    let mut sweep = sweep_of::<S, QUAD, GAP>(simd, tracks, 0.0);
+    let mut swept = swept_polygon::<S, QUAD, GAP>(simd, tracks, 0.0);
     if span != [0.0, 1.0] {
-        sweep = sweep.during(span);
+        swept = swept.during(span);
     }
-    let ([outer, inner], _) = sweep.volume();
+    let ([outer, inner], _) = swept.volume();
     let inner = inner * (1.0 / 3.0);
     Bernstein::new(
         [outer[0], inner[0], inner[1], outer[1]],
-        sweep.volume_error()[0],
+        swept.volume_error()[0],
     )
 }

@@ -1,72 +1,55 @@
-//! The stages that a pair query goes through: cull, certify, exact. See `docs/method.md`.
+//! The stages that a pair query goes through. See `docs/method.md`.
+//!
+//! ```text
+//! axis ─► cull ─► search, certify ─► polygon::exact     touch, and the time of impact
+//!           └───► boundary, on intervals and integers   parity
+//! ```
+//!
+//! A stage either proves its answer or passes the query on, and each starts from the input bits.
 
 pub(crate) mod axis;
 mod block;
+mod boundary;
 mod certify;
 pub(crate) mod cull;
 mod dispatch;
-pub(crate) mod exact;
-mod feature;
-mod polygon;
 mod search;
+mod stage;
 #[cfg(test)]
 mod tests;
 
 use fearless_simd::Level;
 
 pub(crate) use block::Block;
-pub(crate) use dispatch::{Culled, best_level, cull_step};
-pub(crate) use polygon::{Ask, Motion, Polygon, holds_origin};
+pub(crate) use boundary::RootParity;
+pub(crate) use dispatch::{Culled, cull_step};
+pub use stage::Stage;
 
-use self::certify::Touch;
-use crate::parity;
-
-/// The stage that settled a query.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Stage {
-    /// Apart along a coordinate axis.
-    #[cfg(any(test, feature = "internals"))]
-    Axis,
-    /// Never in one plane.
-    Volume,
-    /// Apart in a projection, or off the plane, during the time in which no axis parts them.
-    Area,
-    /// By roots certified in floats.
-    Roots,
-    /// By a ray, on intervals.
-    Ray,
-    /// In integers.
-    Exact,
-    /// A coordinate is NaN or infinite.
-    NotFinite,
-}
+use self::certify::Meeting;
+use crate::polygon::{MovingPair, exact};
+use crate::predicates::Question;
 
 /// Every culling test, for a single query.
 #[cfg(any(test, feature = "internals"))]
-pub(crate) fn cull(level: Level, motion: Motion, gap: f64) -> Culled {
-    let [start, end] = [0, 1].map(|frame| {
-        motion
-            .tracks
-            .map(|track| crate::point::position(&track, frame))
-    });
-    if axis::is_apart(motion.kind, &start, &end, gap) {
+pub(crate) fn cull(level: Level, moving: MovingPair, gap: f64) -> Culled {
+    if axis::is_apart(moving.kind, &moving.frame(0), &moving.frame(1), gap) {
         Culled::Clear(Stage::Axis)
     } else {
-        cull_step(level, motion, gap)
+        cull_step(level, moving, gap)
     }
 }
 
 /// Whether the primitives touch.
 #[inline]
-pub(crate) fn touch(level: Level, motion: Motion, culled: Culled) -> (bool, Stage) {
+pub(crate) fn touch(level: Level, moving: MovingPair, culled: Culled) -> (bool, Stage) {
     if let Culled::Clear(stage) = culled {
         (false, stage)
     } else if culled.suits_float_roots()
-        && let Ok(touch) = certify::touch(level, &motion)
+        && let Ok(touch) = certify::touch(level, &moving)
     {
-        (touch != Touch::Never, Stage::Roots)
-    } else if motion.is_finite() {
-        (exact::touches(motion), Stage::Exact)
+        (touch != Meeting::Never, Stage::Roots)
+    } else if moving.is_finite() {
+        (exact::touches(moving), Stage::Exact)
     } else {
         (true, Stage::NotFinite)
     }
@@ -74,19 +57,19 @@ pub(crate) fn touch(level: Level, motion: Motion, culled: Culled) -> (bool, Stag
 
 /// Whether a root is on the domain's boundary or an odd number are inside.
 #[inline]
-pub(crate) fn parity(level: Level, motion: Motion, culled: Culled) -> (bool, Stage) {
+pub(crate) fn parity(level: Level, moving: MovingPair, culled: Culled) -> (bool, Stage) {
     if let Culled::Clear(stage) = culled {
         (false, stage)
-    } else if culled == Culled::OutOfRange && !motion.is_finite() {
+    } else if culled == Culled::OutOfRange && !moving.is_finite() {
         (true, Stage::NotFinite)
-    } else if let Some(odd) = parity::filtered(&motion) {
+    } else if let Some(odd) = RootParity(moving).on_intervals() {
         (odd, Stage::Ray)
     } else if culled.suits_float_roots()
-        && let Ok(touch @ (Touch::Never | Touch::OnBoundary)) = certify::touch(level, &motion)
+        && let Ok(touch @ (Meeting::Never | Meeting::OnBoundary)) = certify::touch(level, &moving)
     {
-        (touch == Touch::OnBoundary, Stage::Roots)
+        (touch == Meeting::OnBoundary, Stage::Roots)
     } else {
-        (parity::exact(&motion), Stage::Exact)
+        (RootParity(moving).exactly(), Stage::Exact)
     }
 }
 
@@ -95,7 +78,7 @@ pub(crate) fn parity(level: Level, motion: Motion, culled: Culled) -> (bool, Sta
 #[inline]
 pub(crate) fn first_time(
     level: Level,
-    motion: Motion,
+    moving: MovingPair,
     culled: Culled,
     gap: f64,
     bound: f64,
@@ -103,23 +86,13 @@ pub(crate) fn first_time(
     let (time, stage) = if let Culled::Clear(stage) = culled {
         (None, stage)
     } else if culled.suits_float_roots()
-        && let Ok(time) = certify::first_time(level, &motion, gap, bound)
+        && let Ok(time) = certify::first_time(level, &moving, gap, bound)
     {
         (time, Stage::Roots)
-    } else if motion.is_finite() {
-        (exact::first_time(motion, gap), Stage::Exact)
+    } else if moving.is_finite() {
+        (exact::first_time(moving, gap), Stage::Exact)
     } else {
         (None, Stage::NotFinite)
     };
     (time.filter(|&time| time <= bound), stage)
-}
-
-/// Whether a finite pair is at most `gap` apart at t = 0.
-#[cfg(feature = "std")]
-pub(crate) fn starts_within(motion: Motion, gap: f64) -> bool {
-    use crate::number::Interval;
-
-    let polygon = motion.polygon(|_, [a, b], _| Interval::difference(a, b));
-    feature::is_within(&polygon, &Interval::difference(gap, 0.0))
-        .unwrap_or_else(|| exact::starts_within(motion, gap))
 }

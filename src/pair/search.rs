@@ -1,11 +1,16 @@
 //! The first root of one feature that is a contact, certified in floats.
+//!
+//! The feature's value is a polynomial in time. The search cuts the step into pieces, earliest
+//! first, until on each piece the value has one sign, and so no root, or is monotonic, and so has
+//! at most one. Such a root is enclosed in a small span, and is a contact if the origin projects
+//! into the feature throughout that span.
 
 use fearless_simd::Level;
 
 use super::dispatch::{self, Verdict, cull_span};
-use super::feature::Feature;
-use super::polygon::{Motion, Polygon};
 use crate::number::{Bernstein, Curve, Sign, Signed, UNIT_ROUNDOFF, power_of_two};
+use crate::polygon::Feature;
+use crate::polygon::{MovingPair, Polygon};
 
 /// A span that holds exactly one root of a feature's value, which is a contact.
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +31,8 @@ pub(super) enum Found {
     /// The feature is in contact at t = 0.
     AtStart,
     Root(Bracket),
-    /// Floats cannot tell from a time on. From then to `alone_until` there is at most one root.
+    /// There is no contact before `from`, and floats cannot tell what happens then. They do show
+    /// that the value has at most one root between `from` and `alone_until`.
     Unknown {
         from: f64,
         alone_until: f64,
@@ -52,27 +58,28 @@ pub(super) fn coarse_ceiling(time: f64) -> f64 {
 /// A search through a pair that is in range for the float stages.
 pub(super) struct Search<'a> {
     level: Level,
-    motion: &'a Motion<'a>,
+    moving: &'a MovingPair<'a>,
     gap: f64,
     feature: Feature,
     /// Roots after this do not matter.
     latest: f64,
     pieces: u32,
-    /// The value is positive up to what was found.
+    /// The value was positive at the start and had no root before the one that was found. For the
+    /// face this means that the whole plane was beyond the gap until then.
     pub(super) stayed_positive: bool,
 }
 
 impl<'a> Search<'a> {
     pub(super) fn new(
         level: Level,
-        motion: &'a Motion,
+        moving: &'a MovingPair,
         gap: f64,
         feature: Feature,
         latest: f64,
     ) -> Self {
         Self {
             level,
-            motion,
+            moving,
             gap,
             feature,
             latest,
@@ -81,12 +88,13 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// The span's ends are coarse. Unless it begins at 0 there is no contact up to its beginning.
+    /// Searches a span whose ends have few bits, as [`coarse_ceiling`] and halving give them. If it
+    /// begins after 0, the caller has shown that there is no contact before.
     pub(super) fn run(&mut self, span: [f64; 2]) -> Found {
         match self.feature {
             Feature::Plane => self.descend(
                 span,
-                &mut dispatch::volume(self.level, self.motion, span),
+                &mut dispatch::volume(self.level, self.moving, span),
                 0,
             ),
             Feature::FlatSide { .. } | Feature::Corner(_) => self.begin::<3>(span),
@@ -97,7 +105,7 @@ impl<'a> Search<'a> {
 
     #[inline(always)]
     fn polygon(&self, span: [f64; 2]) -> Polygon<Curve> {
-        self.motion.polygon(
+        self.moving.polygon(
             #[inline(always)]
             |_, start, end| Curve::line(start[0] - start[1], end[0] - end[1], span),
         )
@@ -125,7 +133,7 @@ impl<'a> Search<'a> {
     /// Whether a root in the span would be a contact.
     fn verdict(&self, span: [f64; 2]) -> Verdict {
         match self.feature {
-            Feature::Plane => cull_span(self.level, self.motion, 0.0, span),
+            Feature::Plane => cull_span(self.level, self.moving, 0.0, span),
             Feature::Corner(_) => Verdict::Inside,
             _ => self.verdict_of_conditions(span),
         }
@@ -149,6 +157,7 @@ impl<'a> Search<'a> {
         verdict
     }
 
+    /// Looks for a contact at t = 0, which is no root, and then for roots.
     fn begin<const N: usize>(&mut self, span: [f64; 2]) -> Found {
         let mut value = self.value::<N>(span);
         self.stayed_positive = value.end_signs()[0] == Some(Sign::Positive);
@@ -169,6 +178,7 @@ impl<'a> Search<'a> {
         self.descend(span, &mut value, 0)
     }
 
+    /// Searches one piece, on which `value` is the polynomial, after `depth` cuts.
     fn descend<const N: usize>(
         &mut self,
         span: [f64; 2],

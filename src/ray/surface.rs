@@ -2,8 +2,9 @@
 
 use alloc::vec::Vec;
 
-use super::{Crossing, crossing};
 use crate::point::{Xyz, check_finite, widen};
+use crate::predicates::{Cast, Question};
+use crate::ray_triangle::Crossing;
 use crate::{Error, Point, Scalar};
 
 /// Where a point is, relative to a closed surface.
@@ -82,12 +83,24 @@ impl ClosedSurface {
     pub fn locate<T: Scalar>(&self, point: impl Point<T>) -> Result<Location, Error> {
         let point = widen(point);
         check_finite(&[point], None)?;
-        let faces = self
-            .triangles
-            .iter()
-            .map(|face| &face[..])
-            .chain(self.quads.iter().map(|face| &face[..]));
-        let crossings = faces.map(|corners| crossing(point, None, corners));
+        let (origin, direction) = (point, None);
+        let triangles = self.triangles.iter().map(|corners| {
+            Cast {
+                origin,
+                direction,
+                corners,
+            }
+            .decide()
+        });
+        let quads = self.quads.iter().map(|corners| {
+            Cast {
+                origin,
+                direction,
+                corners,
+            }
+            .decide()
+        });
+        let crossings = triangles.chain(quads);
         Ok(match crossings.fold(Crossing::Even, Crossing::and) {
             Crossing::Even => Location::Outside,
             Crossing::Odd => Location::Inside,

@@ -25,11 +25,12 @@
 //! ```
 
 mod adapt;
+mod bounds;
 mod box_tree;
-mod certify;
 mod data;
 mod edit;
 mod outcome;
+mod safety;
 mod shape;
 mod sizing;
 mod surface;
@@ -291,7 +292,7 @@ impl<P, D: VertexData> Remesher<P, D> {
         if !D::allows(&change) {
             return Err(Refusal::Vetoed);
         }
-        certify::certify(&self.surface, &self.tree, edit, self.clearance)?;
+        safety::check(&self.surface, &self.tree, edit, self.clearance)?;
 
         for &face in &edit.added {
             let id = self.surface.add_face(face);

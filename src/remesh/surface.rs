@@ -1,6 +1,6 @@
 //! A triangle mesh that can be edited in place.
 
-use super::box_tree::Bounds;
+use super::bounds::Bounds;
 use crate::Error;
 use crate::point::{Xyz, check_finite};
 

@@ -1,7 +1,7 @@
 //! One contact, and the impulse that satisfies it. Every stage but the last is built from these.
 
 use super::friction::Friction;
-use super::motion::{Motion, Vector};
+use super::proposal::{Proposal, Vector};
 use crate::contact::Contact;
 use crate::mesh::Pair;
 
@@ -24,7 +24,7 @@ pub(super) struct Constraint {
 impl Constraint {
     /// `None` if free vertices have next to no say in the contact.
     pub fn new(
-        motion: &Motion,
+        proposal: &Proposal,
         vertices: [u32; 4],
         weights: [f64; 4],
         normal: Vector,
@@ -32,8 +32,8 @@ impl Constraint {
     ) -> Option<Self> {
         let (mut compliance, mut free_weight) = (0.0, 0.0);
         for (vertex, weight) in vertices.into_iter().zip(weights) {
-            if motion.is_free(vertex) {
-                compliance += weight * weight * motion.inverse_mass(vertex);
+            if proposal.is_free(vertex) {
+                compliance += weight * weight * proposal.inverse_mass(vertex);
                 free_weight += weight.abs();
             }
         }
@@ -50,17 +50,17 @@ impl Constraint {
     }
 
     /// Stops a colliding pair's motion along the normal at `time`, whichever way that points.
-    pub fn inelastic(motion: &Motion, pair: Pair, time: f64) -> Option<Self> {
-        let mut constraint = Self::at(motion, pair, &motion.contact(pair, time), 0.0)?;
-        if constraint.relative_motion(motion).dot(&constraint.normal) > 0.0 {
+    pub fn inelastic(proposal: &Proposal, pair: Pair, time: f64) -> Option<Self> {
+        let mut constraint = Self::at(proposal, pair, &proposal.contact(pair, time), 0.0)?;
+        if constraint.relative_motion(proposal).dot(&constraint.normal) > 0.0 {
             constraint.normal = -constraint.normal;
         }
         Some(constraint)
     }
 
-    pub fn at(motion: &Motion, pair: Pair, contact: &Contact, separation: f64) -> Option<Self> {
+    pub fn at(proposal: &Proposal, pair: Pair, contact: &Contact, separation: f64) -> Option<Self> {
         let (weights, normal) = (contact.weights(), contact.normal().into());
-        Self::new(motion, pair.vertices(), weights, normal, separation)
+        Self::new(proposal, pair.vertices(), weights, normal, separation)
     }
 
     pub fn with_friction(mut self, friction: Friction<'_>) -> Self {
@@ -76,8 +76,8 @@ impl Constraint {
     ///
     /// The total impulse is clamped, not the increment, so a later step can take back what a
     /// neighbouring contact has made needless.
-    pub fn relax(&mut self, motion: &mut Motion) -> f64 {
-        let relative = self.relative_motion(motion);
+    pub fn relax(&mut self, proposal: &mut Proposal) -> f64 {
+        let relative = self.relative_motion(proposal);
         let separation = relative.dot(&self.normal);
         let wanted = (self.least_separation - separation) * self.effective_mass;
         let normal_impulse = (self.normal_impulse + wanted).max(0.0);
@@ -94,24 +94,24 @@ impl Constraint {
         (self.normal_impulse, self.friction_impulse) = (normal_impulse, friction_impulse);
         for (vertex, weight) in self.vertices.into_iter().zip(self.weights) {
             if weight != 0.0 {
-                let change = impulse * (weight * motion.inverse_mass(vertex));
-                motion.set_displacement(vertex, motion.displacement(vertex) + change);
+                let change = impulse * (weight * proposal.inverse_mass(vertex));
+                proposal.set_displacement(vertex, proposal.displacement(vertex) + change);
             }
         }
         impulse.norm_squared() / self.effective_mass.powi(2)
     }
 
-    fn relative_motion(&self, motion: &Motion) -> Vector {
-        let term = |i: usize| motion.displacement(self.vertices[i]) * self.weights[i];
+    fn relative_motion(&self, proposal: &Proposal) -> Vector {
+        let term = |i: usize| proposal.displacement(self.vertices[i]) * self.weights[i];
         term(0) + term(1) + term(2) + term(3)
     }
 }
 
 /// Relaxes all constraints in turn, until a pass changes a thousandth of what the first did.
-pub(super) fn solve(constraints: &mut [Constraint], motion: &mut Motion, most_passes: usize) {
+pub(super) fn solve(constraints: &mut [Constraint], proposal: &mut Proposal, most_passes: usize) {
     let mut first_change = None;
     for _ in 0..most_passes {
-        let changes = constraints.iter_mut().map(|c| c.relax(motion));
+        let changes = constraints.iter_mut().map(|c| c.relax(proposal));
         let squared_change = changes.fold(0.0, f64::max);
         if squared_change <= 1e-6 * *first_change.get_or_insert(squared_change) {
             break;

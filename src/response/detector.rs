@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::Error;
-use super::motion::Motion;
+use super::proposal::Proposal;
 use crate::mesh::{self, Detection, Impact, Mesh, Pair};
 
 pub(super) struct Detector<'a> {
@@ -35,29 +35,29 @@ impl<'a> Detector<'a> {
         Error::Unresolved { pairs }
     }
 
-    pub fn check_untangled(&mut self, motion: &Motion) -> Result<(), Error> {
-        let intersections = self.timed(|mesh| mesh.intersections(motion.start()))?;
+    pub fn check_untangled(&mut self, proposal: &Proposal) -> Result<(), Error> {
+        let intersections = self.timed(|mesh| mesh.intersections(proposal.start()))?;
         if intersections.is_empty() {
             return Ok(());
         }
         Err(Error::TangledStart { intersections })
     }
 
-    pub fn close_pairs(&mut self, motion: &Motion, distance: f64) -> Result<Vec<Pair>, Error> {
-        Ok(self.timed(|mesh| mesh.close_pairs(motion.start(), distance, mesh::Options::new()))?)
+    pub fn close_pairs(&mut self, proposal: &Proposal, distance: f64) -> Result<Vec<Pair>, Error> {
+        Ok(self.timed(|mesh| mesh.close_pairs(proposal.start(), distance, mesh::Options::new()))?)
     }
 
     /// The first sweep, which also finds what no response can mend.
-    pub fn sweep_all(&mut self, motion: &mut Motion) -> Result<(), Error> {
-        motion.commit();
-        self.sweep(motion, mesh::Options::new())?;
+    pub fn sweep_all(&mut self, proposal: &mut Proposal) -> Result<(), Error> {
+        proposal.commit();
+        self.sweep(proposal, mesh::Options::new())?;
         let pairs = sorted_pairs(self.impacts.iter().filter(|impact| impact.time() == 0.0));
         if !pairs.is_empty() {
             return Err(Error::StartInContact { pairs });
         }
         let is_scripted = |impact: &&Impact| {
             let vertices = impact.pair().vertices();
-            !vertices.iter().any(|&vertex| motion.is_free(vertex))
+            !vertices.iter().any(|&vertex| proposal.is_free(vertex))
         };
         let pairs = sorted_pairs(self.impacts.iter().filter(is_scripted));
         if !pairs.is_empty() {
@@ -67,20 +67,21 @@ impl<'a> Detector<'a> {
     }
 
     /// As complete as a full sweep: a pair that was clear and has not changed is still clear.
-    pub fn sweep_changes(&mut self, motion: &mut Motion) -> Result<(), Error> {
-        let mut suspects = motion.commit();
+    pub fn sweep_changes(&mut self, proposal: &mut Proposal) -> Result<(), Error> {
+        let mut suspects = proposal.commit();
         for impact in &self.impacts {
             // One vertex is enough to bring a pair back, and a free one has few neighbours.
             let vertices = impact.pair().vertices();
-            let free = vertices.iter().find(|&&vertex| motion.is_free(vertex));
+            let free = vertices.iter().find(|&&vertex| proposal.is_free(vertex));
             suspects[*free.unwrap_or(&vertices[0]) as usize] = true;
         }
-        self.sweep(motion, mesh::Options::new().involving(&suspects))
+        self.sweep(proposal, mesh::Options::new().involving(&suspects))
     }
 
-    fn sweep(&mut self, motion: &Motion, options: mesh::Options<'_>) -> Result<(), Error> {
+    fn sweep(&mut self, proposal: &Proposal, options: mesh::Options<'_>) -> Result<(), Error> {
         let options = options.detection(self.detection);
-        self.impacts = self.timed(|mesh| mesh.impacts(motion.start(), motion.end(), options))?;
+        self.impacts =
+            self.timed(|mesh| mesh.impacts(proposal.start(), proposal.end(), options))?;
         self.impacts.sort_by(|a, b| a.time().total_cmp(&b.time()));
         self.sweeps += 1;
         Ok(())

@@ -3,7 +3,7 @@
 use super::constraint::Constraint;
 use super::detector::Detector;
 use super::friction::Friction;
-use super::motion::Motion;
+use super::proposal::Proposal;
 use super::{Error, Stats};
 use crate::Kind;
 use crate::mesh::Pair;
@@ -13,7 +13,7 @@ const ROUNDS: usize = 4;
 
 pub(super) fn apply(
     detector: &mut Detector<'_>,
-    motion: &mut Motion,
+    proposal: &mut Proposal,
     friction: Friction<'_>,
     stats: &mut Stats,
 ) -> Result<(), Error> {
@@ -22,23 +22,23 @@ pub(super) fn apply(
             break;
         }
         for impact in detector.impacts() {
-            if !may_still_collide(motion, impact.pair()) {
+            if !may_still_collide(proposal, impact.pair()) {
                 continue;
             }
-            if let Some(constraint) = Constraint::inelastic(motion, impact.pair(), 0.5) {
+            if let Some(constraint) = Constraint::inelastic(proposal, impact.pair(), 0.5) {
                 let mut constraint = constraint.with_friction(friction);
-                constraint.relax(motion);
+                constraint.relax(proposal);
                 stats.impulses += usize::from(constraint.is_pushing());
             }
         }
-        detector.sweep_changes(motion)?;
+        detector.sweep_changes(proposal)?;
     }
     Ok(())
 }
 
 /// An earlier impulse of the round has often settled its neighbours too.
-fn may_still_collide(motion: &Motion, pair: Pair) -> bool {
-    let [start, end] = motion.trajectory(pair);
+fn may_still_collide(proposal: &Proposal, pair: Pair) -> bool {
+    let [start, end] = proposal.trajectory(pair);
     match pair.kind() {
         Kind::EdgeEdge => crate::edge_edge(start, end),
         // A repeated last point makes an edge or a point of the face.

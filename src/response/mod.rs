@@ -19,10 +19,10 @@ mod detector;
 mod error;
 mod friction;
 mod impulses;
-mod motion;
 mod options;
 mod outcome;
 mod projection;
+mod proposal;
 mod repulsion;
 mod rigid;
 mod zones;
@@ -35,7 +35,7 @@ use crate::mesh::Mesh;
 use crate::point::narrow;
 use crate::{Point, Scalar};
 use detector::Detector;
-use motion::Motion;
+use proposal::Proposal;
 
 /// Changes the proposed positions `end` until the step from `start` is free of collisions.
 ///
@@ -74,23 +74,27 @@ pub fn resolve<T: Scalar, P: Point<T> + From<[T; 3]>>(
     options: Options<'_>,
 ) -> Result<Resolved<P>, Error> {
     options.check(mesh.vertex_count())?;
-    let mut motion = Motion::new(mesh.vertex_count(), start, end, inverse_masses)?;
-    let stats = run_stages(mesh, &mut motion, options)?;
-    let positions = motion.end().iter().map(|&point| narrow(point)).collect();
+    let mut proposal = Proposal::new(mesh.vertex_count(), start, end, inverse_masses)?;
+    let stats = run_stages(mesh, &mut proposal, options)?;
+    let positions = proposal.end().iter().map(|&point| narrow(point)).collect();
     Ok(Resolved { positions, stats })
 }
 
-fn run_stages(mesh: &mut Mesh, motion: &mut Motion, options: Options<'_>) -> Result<Stats, Error> {
+fn run_stages(
+    mesh: &mut Mesh,
+    proposal: &mut Proposal,
+    options: Options<'_>,
+) -> Result<Stats, Error> {
     let mut stats = Stats::default();
     let mut detector = Detector::new(mesh, options.detection);
     if options.check_start {
-        detector.check_untangled(motion)?;
+        detector.check_untangled(proposal)?;
     }
-    repulsion::apply(&mut detector, motion, options, &mut stats)?;
-    detector.sweep_all(motion)?;
-    impulses::apply(&mut detector, motion, options.friction, &mut stats)?;
-    projection::project_zones(&mut detector, motion, &mut stats)?;
-    rigid::rigidify_zones(&mut detector, motion, &mut stats)?;
+    repulsion::apply(&mut detector, proposal, options, &mut stats)?;
+    detector.sweep_all(proposal)?;
+    impulses::apply(&mut detector, proposal, options.friction, &mut stats)?;
+    projection::project_zones(&mut detector, proposal, &mut stats)?;
+    rigid::rigidify_zones(&mut detector, proposal, &mut stats)?;
     stats.sweeps = detector.sweeps;
     stats.detection_time = detector.time;
     Ok(stats)

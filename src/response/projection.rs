@@ -7,10 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::constraint::{self, Constraint};
 use super::detector::Detector;
-use super::motion::{Motion, Vector};
+use super::proposal::{Proposal, Vector};
 use super::zones::Zones;
 use super::{Error, Stats};
-use crate::Kind;
 use crate::mesh::Pair;
 
 const ROUNDS: usize = 24;
@@ -31,7 +30,7 @@ enum Remedy {
 
 pub(super) fn project_zones(
     detector: &mut Detector<'_>,
-    motion: &mut Motion,
+    proposal: &mut Proposal,
     stats: &mut Stats,
 ) -> Result<(), Error> {
     let mut zones = Zones::default();
@@ -54,33 +53,35 @@ pub(super) fn project_zones(
         for (&pair, &remedy) in &remedies {
             let zone = zones.of(pair);
             if colliding.contains(&zone) {
-                constrain(motion, pair, remedy, by_zone.entry(zone).or_default());
+                constrain(proposal, pair, remedy, by_zone.entry(zone).or_default());
             }
         }
         for constraints in by_zone.values_mut() {
-            constraint::solve(constraints, motion, PASSES);
+            constraint::solve(constraints, proposal, PASSES);
         }
-        detector.sweep_changes(motion)?;
+        detector.sweep_changes(proposal)?;
     }
     stats.projected_zones = zones.count();
     Ok(())
 }
 
-fn constrain(motion: &Motion, pair: Pair, remedy: Remedy, constraints: &mut Vec<Constraint>) {
+fn constrain(proposal: &Proposal, pair: Pair, remedy: Remedy, constraints: &mut Vec<Constraint>) {
     match remedy {
-        Remedy::Normal { time } => constraints.extend(Constraint::inelastic(motion, pair, time)),
+        Remedy::Normal { time } => constraints.extend(Constraint::inelastic(proposal, pair, time)),
         Remedy::SeparatingPlane => {
-            let normal = Vector::from(motion.contact(pair, 0.0).normal());
+            let normal = Vector::from(proposal.contact(pair, 0.0).normal());
             let vertices = pair.vertices();
-            let first_count = if pair.kind() == Kind::EdgeEdge { 2 } else { 1 };
-            let (first, second) = vertices[..pair.kind().point_count()].split_at(first_count);
-            for &a in first {
-                for &b in second {
-                    let distance = normal.dot(&(motion.origin(a) - motion.origin(b))).max(0.0);
-                    let (corners, weights) = ([a, b, b, b], [1.0, -1.0, 0.0, 0.0]);
-                    let least = -APPROACH * distance;
-                    constraints.extend(Constraint::new(motion, corners, weights, normal, least));
-                }
+            // The order in which constraints are relaxed shows in the result's last bits.
+            let mut corners = pair.kind().corners().to_vec();
+            corners.sort_unstable();
+            for corner in corners {
+                let [a, b] = corner.map(|point| vertices[point]);
+                let distance = normal
+                    .dot(&(proposal.origin(a) - proposal.origin(b)))
+                    .max(0.0);
+                let (ends, weights) = ([a, b, b, b], [1.0, -1.0, 0.0, 0.0]);
+                let least = -APPROACH * distance;
+                constraints.extend(Constraint::new(proposal, ends, weights, normal, least));
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::constraint::{self, Constraint};
 use super::detector::Detector;
-use super::motion::Motion;
+use super::proposal::Proposal;
 use super::{Error, Options, Stats};
 use crate::mesh::Pair;
 
@@ -15,22 +15,22 @@ const PASSES: usize = 10;
 
 pub(super) fn apply(
     detector: &mut Detector<'_>,
-    motion: &mut Motion,
+    proposal: &mut Proposal,
     options: Options<'_>,
     stats: &mut Stats,
 ) -> Result<(), Error> {
     if options.thickness == 0.0 {
         return Ok(());
     }
-    let pairs = detector.close_pairs(motion, (REACH * options.thickness).min(f64::MAX))?;
+    let pairs = detector.close_pairs(proposal, (REACH * options.thickness).min(f64::MAX))?;
     let constrain = |pair: Pair| {
-        let contact = motion.contact(pair, 0.0);
+        let contact = proposal.contact(pair, 0.0);
         let overlap = options.thickness - contact.distance();
-        let constraint = Constraint::at(motion, pair, &contact, overlap.min(RECOVERY * overlap))?;
+        let constraint = Constraint::at(proposal, pair, &contact, overlap.min(RECOVERY * overlap))?;
         Some(constraint.with_friction(options.friction))
     };
     let mut constraints: Vec<Constraint> = pairs.into_iter().filter_map(constrain).collect();
-    constraint::solve(&mut constraints, motion, PASSES);
+    constraint::solve(&mut constraints, proposal, PASSES);
     stats.repulsions = constraints.iter().filter(|c| c.is_pushing()).count();
     Ok(())
 }

@@ -8,14 +8,14 @@ use std::collections::BTreeSet;
 use nalgebra::Matrix3;
 
 use super::detector::Detector;
-use super::motion::{Motion, Vector};
+use super::proposal::{Proposal, Vector};
 use super::zones::Zones;
 use super::{Error, Stats};
 
 /// Ends with no collision or with an error: each round merges zones, freezes one, or gives up.
 pub(super) fn rigidify_zones(
     detector: &mut Detector<'_>,
-    motion: &mut Motion,
+    proposal: &mut Proposal,
     stats: &mut Stats,
 ) -> Result<(), Error> {
     let mut zones = Zones::default();
@@ -28,16 +28,16 @@ pub(super) fn rigidify_zones(
         frozen.retain(|zone| zones.exists(*zone) && !grown.contains(zone));
         for zone in colliding {
             if grown.contains(&zone) {
-                move_rigidly(motion, zones.members(zone));
+                move_rigidly(proposal, zones.members(zone));
             } else if frozen.insert(zone) {
                 for &vertex in zones.members(zone) {
-                    motion.set_displacement(vertex, Vector::zeros());
+                    proposal.set_displacement(vertex, Vector::zeros());
                 }
             } else {
                 return Err(detector.unresolved());
             }
         }
-        detector.sweep_changes(motion)?;
+        detector.sweep_changes(proposal)?;
     }
     stats.rigid_zones = zones.count();
     stats.frozen_zones = frozen.len();
@@ -45,20 +45,20 @@ pub(super) fn rigidify_zones(
 }
 
 /// A free zone keeps its momentum. One with scripted vertices follows those.
-fn move_rigidly(motion: &mut Motion, zone: &[u32]) {
-    let is_scripted = |vertex: &&u32| !motion.is_free(**vertex);
+fn move_rigidly(proposal: &mut Proposal, zone: &[u32]) {
+    let is_scripted = |vertex: &&u32| !proposal.is_free(**vertex);
     let scripted = zone.iter().filter(is_scripted).map(|&vertex| Sample {
         mass: 1.0,
         // Taken halfway, the fit reproduces a finite rotation exactly.
-        position: motion.origin(vertex) + motion.displacement(vertex) / 2.0,
-        displacement: motion.displacement(vertex),
+        position: proposal.origin(vertex) + proposal.displacement(vertex) / 2.0,
+        displacement: proposal.displacement(vertex),
     });
     let scripted: Vec<Sample> = scripted.collect();
     let twist = if scripted.is_empty() {
         let sample = |&vertex: &u32| Sample {
-            mass: motion.inverse_mass(vertex).recip(),
-            position: motion.origin(vertex),
-            displacement: motion.displacement(vertex),
+            mass: proposal.inverse_mass(vertex).recip(),
+            position: proposal.origin(vertex),
+            displacement: proposal.displacement(vertex),
         };
         Twist::fit(&zone.iter().map(sample).collect::<Vec<_>>())
     } else {
@@ -69,7 +69,7 @@ fn move_rigidly(motion: &mut Motion, zone: &[u32]) {
         }
     };
     for &vertex in zone {
-        motion.set_displacement(vertex, twist.displacement_at(motion.origin(vertex)));
+        proposal.set_displacement(vertex, twist.displacement_at(proposal.origin(vertex)));
     }
 }
 
@@ -128,10 +128,10 @@ mod tests {
     const START: [Xyz; 4] = [[0., 0., 0.], [1., 0., 0.], [0., 2., 0.], [0.3, 0.4, 0.5]];
 
     fn rigid_end(start: [Xyz; 4], end: [Xyz; 4], inverse_masses: [f64; 4]) -> Vec<Vector> {
-        let mut motion = Motion::new(4, &start, &end, &inverse_masses).unwrap();
-        move_rigidly(&mut motion, &[0, 1, 2, 3]);
-        motion.commit();
-        motion.end().iter().map(|&point| point.into()).collect()
+        let mut proposal = Proposal::new(4, &start, &end, &inverse_masses).unwrap();
+        move_rigidly(&mut proposal, &[0, 1, 2, 3]);
+        proposal.commit();
+        proposal.end().iter().map(|&point| point.into()).collect()
     }
 
     #[test]

@@ -10,7 +10,7 @@ use rand::{Rng, SeedableRng};
 use crate::number::power_of_two;
 
 pub(crate) use dyadic::{Dyadic, exact};
-pub(crate) use tally::Tally;
+pub(crate) use tally::{Tallied, Tally};
 
 pub(crate) type Random = rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -24,7 +24,7 @@ pub(crate) fn pick<T: Clone>(items: &[T], random: &mut Random) -> T {
 
 /// Every SIMD level that this CPU has.
 pub(crate) fn levels() -> Vec<Level> {
-    let best = crate::pair::best_level();
+    let best = crate::simd::best_level();
     let mut levels = vec![Level::baseline(), best];
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     {

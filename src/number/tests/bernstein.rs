@@ -124,6 +124,13 @@ fn curve_holds_a_product() {
 }
 
 #[test]
+#[should_panic(expected = "too high a degree")]
+fn product_that_would_lose_its_high_terms_is_refused() {
+    let line = Curve::line(1.0, 2.0, [0.0, 1.0]);
+    cubic(&[1.0; 4]).times(&line).times(&line);
+}
+
+#[test]
 fn coefficient_holds_a_term_over_its_binomial() {
     assert_bound_is_close(|terms: [f64; 4]| {
         let converted = cubic(&terms).bernstein::<4>();

@@ -1,5 +1,4 @@
 mod bernstein;
 mod integers;
-mod orientation;
 mod roots;
 mod running_bounds;

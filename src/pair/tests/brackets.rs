@@ -5,9 +5,9 @@ use rand::Rng;
 use super::cull_bounds::exact_polygon;
 use super::{KINDS, Query};
 use crate::number::{BOUND_MARGIN, Ring, Sign, power_of_two};
-use crate::pair::best_level;
-use crate::pair::feature::Feature;
 use crate::pair::search::{Bracket, FIRST_CUT, Found, MOST_DEPTH, Search, coarse_ceiling};
+use crate::polygon::Feature;
+use crate::simd::best_level;
 use crate::testing::{Dyadic, exact, pick, seeded};
 
 /// The brackets of random pairs, some of them so slow that their roots are poorly conditioned.
@@ -31,7 +31,7 @@ fn brackets() -> Vec<(Query, Bracket)> {
         };
         for feature in features {
             let span = [0.0, pick(&[1.0, 0.75], random)];
-            let found = Search::new(best_level(), &query.motion(), gap, feature, 1.0).run(span);
+            let found = Search::new(best_level(), &query.moving(), gap, feature, 1.0).run(span);
             if let Found::Root(bracket) = found {
                 brackets.push((query, bracket));
             }

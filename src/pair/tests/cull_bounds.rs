@@ -1,5 +1,7 @@
 //! The coefficients that culling computes, against their error bounds.
 
+use core::marker::PhantomData;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f64x2};
 
@@ -7,11 +9,13 @@ use super::Query;
 use crate::Kind;
 use crate::number::vector::{Vector, cross, cross_along, dot, other_axes};
 use crate::number::{Ring, Sign, UNIT_ROUNDOFF};
-use crate::pair::Polygon;
-use crate::pair::cull::{AREA_ERROR, CORNER_ERROR, Sweep, TRIM_ERROR, VOLUME_ERROR};
+use crate::pair::cull::{AREA_ERROR, CORNER_ERROR, SweptPolygon, TRIM_ERROR, VOLUME_ERROR};
 use crate::pair::dispatch::load;
+use crate::polygon::Polygon;
+use crate::simd::Couples;
 use crate::testing::{
-    Dyadic, Tally, as_time, assert_bound_holds_at_every_size, assert_bound_is_close, exact, levels,
+    Dyadic, Tallied, Tally, as_time, assert_bound_holds_at_every_size, assert_bound_is_close,
+    exact, levels,
 };
 
 /// A polygon at both ends of a span.
@@ -22,7 +26,7 @@ fn inner_cross<R: Ring>(a: [&Vector<R>; 2], b: [&Vector<R>; 2], axis: usize) -> 
     cross_along(a[0], b[1], axis).plus(&cross_along(a[1], b[0], axis))
 }
 
-/// The outer and inner coefficients at the first end, in the kernel's order of operations.
+/// The outer and inner coefficients at the first end.
 fn volume<R: Ring>([own, other]: Ends<R>) -> [R; 2] {
     let outer = cross(&own.u, &own.v);
     let inner = [0, 1, 2].map(|k| inner_cross([&own.u, &other.u], [&own.v, &other.v], k));
@@ -47,7 +51,7 @@ fn areas<R: Ring>(ends: Ends<R>, axis: usize) -> [[R; 4]; 2] {
 }
 
 pub(super) fn exact_polygon(query: &Query, time: f64) -> Polygon<Dyadic> {
-    query.motion().polygon(|_, [a, b], [c, d]| {
+    query.moving().polygon(|_, [a, b], [c, d]| {
         Dyadic::difference(a, b).towards(&Dyadic::difference(c, d), time)
     })
 }
@@ -69,14 +73,14 @@ fn compute<S: Simd, const QUAD: bool>(
     axis: usize,
 ) -> Computed {
     let (points, gap) = (load(simd, &[&query.tracks]), f64x2::splat(simd, 0.0));
-    let sweep = Sweep::<S, _, QUAD, false>::new(&points, gap).during(span);
+    let swept = SweptPolygon::<S, _, QUAD, false>::new(&points, gap).during(span);
     let lane = |couple: f64x2<S>| couple[end];
     Computed {
-        scale: sweep.scale.map(lane),
-        extent: sweep.extent(axis).map(lane),
-        areas: sweep.areas(axis).map(|area| area.map(lane)),
-        volume: sweep.volume().0.map(lane),
-        volume_error: lane(sweep.volume_error()),
+        scale: swept.scale.map(lane),
+        extent: swept.extent(axis).map(lane),
+        areas: swept.areas(axis).map(|area| area.map(lane)),
+        volume: swept.volume().0.map(lane),
+        volume_error: lane(swept.volume_error()),
     }
 }
 
@@ -150,7 +154,7 @@ fn trimmed_time_is_still_clear_along_the_axis() {
         let share = |&level| {
             let (time, scale) = dispatch!(level, simd => {
                 let (points, gap) = (load(simd, &[&query.tracks]), f64x2::splat(simd, query.gap));
-                let (part, _) = Sweep::<_, _, true, true>::new(&points, gap).trimmed();
+                let (part, _) = SweptPolygon::<_, _, true, true>::new(&points, gap).trimmed();
                 (part.p[1][0], part.scale[0][0])
             });
             if time == 0.0 {
@@ -168,34 +172,46 @@ fn trimmed_time_is_still_clear_along_the_axis() {
     });
 }
 
-#[test]
-fn error_constants_cover_the_roundings_of_their_formulas() {
-    // A difference of inputs, times `1 − t`, plus another.
-    let mean = Tally::input(0, 1).times(&Tally::input(0, 1));
-    let roundings = mean.plus(&mean).depth();
+/// The kernel's polygon, with each coordinate an input that has been rounded so many times.
+fn tallied<const QUAD: bool>(roundings: u32) -> SweptPolygon<Tallied, Tally, QUAD, true> {
     let [p, u, v] = [0, 3, 6].map(|row| [0, 1, 2].map(|k| Tally::input(row + k, roundings)));
-    let gap = Tally::input(9, 0);
-    let assert_covers = |bound: f64, tally: &Tally| {
-        // The clearance rounds once more, and one `u` is left for higher orders.
-        let needed = f64::from(tally.minus(&gap).constant() + 1) * UNIT_ROUNDOFF;
-        assert!(needed <= bound && bound < 2.0 * needed, "{tally:?}");
-    };
-    let kind = Kind::EdgeEdge;
-    let mut polygon = Polygon { kind, p, u, v };
-    assert_covers(CORNER_ERROR, &polygon.corner(2)[0]);
-    let fraction = Tally::input(10, 1);
-    assert_covers(
-        TRIM_ERROR,
-        &polygon.corner(2)[0].minus(&gap).times(&fraction),
-    );
-    assert_covers(VOLUME_ERROR, &volume([&polygon; 2])[1]);
-    polygon.kind = Kind::VertexFace;
-    assert_covers(AREA_ERROR, &areas([&polygon; 2], 0)[1][2]);
+    let (scale, gap, level) = ([Tally::ZERO; 3], Tally::input(9, 0), PhantomData);
+    SweptPolygon {
+        p,
+        u,
+        v,
+        scale,
+        gap,
+        level,
+    }
+}
 
-    let Polygon { u, v, .. } = &polygon;
-    let length = |[x, y, z]: Vector<Tally>| x.plus(&y).plus(&z);
-    let inner = length([0, 1, 2].map(|k| inner_cross([u; 2], [v; 2], k)));
-    assert_covers(VOLUME_ERROR, &length(cross(u, v)).plus(&inner).times(&gap));
-    let reach = v[0].minus(&u[0]).plus(&v[1].minus(&u[1])).times(&gap);
-    assert_covers(AREA_ERROR, &reach.plus(&reach));
+#[test]
+fn error_constants_cover_the_roundings_of_the_kernel() {
+    // A difference of inputs rounds once, and then comes the mean of both ends.
+    let roundings = tallied::<true>(1).during([0.25, 0.75]).p[0].depth();
+    let (quad, triangle) = (tallied::<true>(roundings), tallied::<false>(roundings));
+    let gap = quad.gap;
+    let assert_covers = |bound: f64, tallies: &[Tally]| {
+        // The clearance rounds once more, and one `u` is left for higher orders.
+        let factors = tallies.iter().map(|&tally| (tally - gap).factor() + 1);
+        let needed = f64::from(factors.max().unwrap()) * UNIT_ROUNDOFF;
+        assert!(needed <= bound && bound < 2.0 * needed, "{tallies:?}");
+    };
+    let fraction = Tally::input(10, 1);
+    for axis in 0..3 {
+        let corners = [quad.extent(axis), triangle.extent(axis)].concat();
+        assert_covers(CORNER_ERROR, &corners);
+        let trimmed = Vec::from_iter(corners.iter().map(|&corner| (corner - gap) * fraction));
+        assert_covers(TRIM_ERROR, &trimmed);
+
+        let areas = [quad.areas(axis), triangle.areas(axis)];
+        assert_covers(AREA_ERROR, areas.as_flattened().as_flattened());
+        let lengths = [quad.side_lengths(axis), triangle.side_lengths(axis)].concat();
+        let reaches = Vec::from_iter(lengths.iter().map(|&length| (length * gap).total()));
+        assert_covers(AREA_ERROR, &reaches);
+    }
+    let (volume, lengths) = quad.volume();
+    assert_covers(VOLUME_ERROR, &volume);
+    assert_covers(VOLUME_ERROR, &lengths.map(|length| length * gap));
 }

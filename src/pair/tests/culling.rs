@@ -43,11 +43,11 @@ fn pair_that_comes_within_the_gap_for_an_instant_is_never_culled() {
     for _ in 0..8000 {
         let time = pick(&[0.0, 0.25, 0.5, 0.5, 0.625, 1.0], random);
         let query = pair_within_gap(time, random);
-        let (motion, gap) = (query.motion(), query.gap);
+        let (moving, gap) = (query.moving(), query.gap);
         let span = [pick(&[0.0, time], random), pick(&[time, 1.0, 1.0], random)];
         for &level in &levels {
-            assert_eq!(cull(level, motion, gap), Culled::Open, "{query:?}");
-            let verdict = cull_span(level, &motion, gap, span);
+            assert_eq!(cull(level, moving, gap), Culled::Open, "{query:?}");
+            let verdict = cull_span(level, &moving, gap, span);
             assert_ne!(verdict, Verdict::Outside, "{query:?} {span:?}");
         }
     }
@@ -65,7 +65,7 @@ fn each_test_clears_the_pairs_that_it_is_for() {
         for gap in [0.0, 0.01] {
             let query = Query::new(Kind::VertexFace, frames.as_flattened().as_flattened(), gap);
             for level in levels() {
-                assert_eq!(cull(level, query.motion(), gap), Culled::Clear(stage));
+                assert_eq!(cull(level, query.moving(), gap), Culled::Clear(stage));
             }
         }
     }
@@ -80,7 +80,7 @@ fn one_huge_coordinate_puts_a_pair_out_of_range() {
         for kind in [Kind::VertexFace, Kind::EdgeEdge] {
             let query = Query::new(kind, &x, 0.0);
             for level in levels() {
-                assert_eq!(cull(level, query.motion(), 0.0), Culled::OutOfRange);
+                assert_eq!(cull(level, query.moving(), 0.0), Culled::OutOfRange);
             }
         }
     }

@@ -5,9 +5,11 @@ use rand::Rng;
 use super::{KINDS, Query};
 use crate::Kind;
 use crate::number::power_of_two;
-use crate::pair::exact;
+use crate::pair::RootParity;
+use crate::polygon::exact;
+use crate::predicates::Question;
 use crate::testing::{pick, seeded};
-use crate::{parity, toi};
+use crate::toi;
 
 /// Found by a search for slow queries. Their roots lie in clusters within clusters.
 #[rustfmt::skip]
@@ -55,8 +57,8 @@ fn corners_that_meet_among_huge_and_subnormal_coordinates_touch() {
             (x[12 + k], x[21 + k]) = (-x[k], -x[9 + k]);
         }
         let query = Query::new(kind, &x, 0.0);
-        assert!(exact::touches(query.motion()) && parity::exact(&query.motion()));
-        let [touching, near] = [0.0, 5e-324].map(|gap| exact::first_time(query.motion(), gap));
+        assert!(exact::touches(query.moving()) && RootParity(query.moving()).exactly());
+        let [touching, near] = [0.0, 5e-324].map(|gap| exact::first_time(query.moving(), gap));
         assert!(near.is_some() && near <= touching && touching <= Some(0.5));
     }
 }

@@ -1,18 +1,21 @@
 //! Each stage against the answers in `tests/data/generated.csv`.
 
 use super::{Case, cases};
-use crate::pair::{self, Stage, best_level, cull, exact};
+use crate::Kind;
+use crate::pair::{self, RootParity, Stage, cull};
+use crate::polygon::exact;
+use crate::predicates::Question;
+use crate::simd::best_level;
 use crate::testing::levels;
-use crate::{Kind, parity};
 
 #[test]
 fn integers_alone_give_the_known_answers() {
     for case in cases() {
-        let (query, motion) = (case.query, case.query.motion());
-        assert_eq!(exact::first_time(motion, query.gap), case.time, "{query:?}");
-        assert_eq!(parity::exact(&motion), case.parity, "{query:?}");
+        let (query, moving) = (case.query, case.query.moving());
+        assert_eq!(exact::first_time(moving, query.gap), case.time, "{query:?}");
+        assert_eq!(RootParity(moving).exactly(), case.parity, "{query:?}");
         if query.gap == 0.0 {
-            assert_eq!(exact::touches(motion), case.time.is_some(), "{query:?}");
+            assert_eq!(exact::touches(moving), case.time.is_some(), "{query:?}");
         }
     }
 }
@@ -21,19 +24,19 @@ fn integers_alone_give_the_known_answers() {
 fn filters_give_the_known_answers_on_every_level() {
     for level in levels() {
         for case in cases() {
-            let (query, motion, gap) = (case.query, case.query.motion(), case.query.gap);
-            let culled = cull(level, motion, gap);
-            let time = |bound| pair::first_time(level, motion, culled, gap, bound).0;
+            let (query, moving, gap) = (case.query, case.query.moving(), case.query.gap);
+            let culled = cull(level, moving, gap);
+            let time = |bound| pair::first_time(level, moving, culled, gap, bound).0;
             assert_eq!(time(1.0), case.time, "{query:?}");
             if let Some(known) = case.time {
                 assert_eq!(time(known), case.time, "{query:?}");
                 assert_eq!(time(0.3), (known <= 0.3).then_some(known), "{query:?}");
             }
-            let culled = cull(level, motion, 0.0);
-            let (odd, _) = pair::parity(level, motion, culled);
+            let culled = cull(level, moving, 0.0);
+            let (odd, _) = pair::parity(level, moving, culled);
             assert_eq!(odd, case.parity, "{query:?}");
             if gap == 0.0 {
-                let (touches, _) = pair::touch(level, motion, culled);
+                let (touches, _) = pair::touch(level, moving, culled);
                 assert_eq!(touches, case.time.is_some(), "{query:?}");
             }
         }
@@ -55,7 +58,7 @@ fn public_parity_calls_give_the_known_answers() {
 #[test]
 fn rays_on_intervals_give_the_known_parity_or_none() {
     for Case { query, parity, .. } in cases() {
-        let odd = parity::filtered(&query.motion());
+        let odd = RootParity(query.moving()).on_intervals();
         assert_ne!(odd, Some(!parity), "{query:?}");
     }
 }
@@ -66,14 +69,14 @@ fn floats_settle_families_in_general_position() {
     for family in ["uniform", "planar_float", "gap_uniform"] {
         let (mut count, mut given_up) = (0, 0);
         for Case { query, .. } in cases().filter(|case| case.family == family) {
-            let (motion, gap) = (query.motion(), query.gap);
-            let culled = cull(level, motion, gap);
-            let mut stages = vec![pair::first_time(level, motion, culled, gap, 1.0).1];
+            let (moving, gap) = (query.moving(), query.gap);
+            let culled = cull(level, moving, gap);
+            let mut stages = vec![pair::first_time(level, moving, culled, gap, 1.0).1];
             if gap == 0.0 {
-                stages.push(pair::touch(level, motion, culled).1);
+                stages.push(pair::touch(level, moving, culled).1);
             }
             if gap == 0.0 && family != "planar_float" {
-                stages.push(pair::parity(level, motion, culled).1);
+                stages.push(pair::parity(level, moving, culled).1);
             }
             if culled != pair::Culled::OutOfRange && query.tracks[0][0][0].abs() > 1e-9 {
                 count += 1;

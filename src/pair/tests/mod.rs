@@ -6,9 +6,9 @@ mod hard_inputs;
 mod known_answers;
 mod verdicts;
 
-use super::Motion;
 use crate::Kind;
 use crate::point::{Track, Xyz, position, tracks};
+use crate::polygon::MovingPair;
 
 /// A pair that owns its points.
 #[derive(Clone, Copy, Debug)]
@@ -28,8 +28,8 @@ impl Query {
         Self { kind, tracks, gap }
     }
 
-    fn motion(&self) -> Motion<'_> {
-        Motion {
+    fn moving(&self) -> MovingPair<'_> {
+        MovingPair {
             kind: self.kind,
             tracks: &self.tracks,
         }

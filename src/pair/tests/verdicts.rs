@@ -7,25 +7,34 @@ use super::{KINDS, Query};
 use crate::Kind;
 use crate::number::power_of_two;
 use crate::pair::dispatch::{Verdict, cull_span};
-use crate::pair::{self, Culled, axis, cull, cull_step, exact};
+use crate::pair::{self, Culled, axis, cull, cull_step};
+use crate::polygon::{MovingPair, StartsWithin, exact};
+use crate::predicates::Question;
 use crate::testing::{Random, awkward, levels, pick, seeded};
 
+fn exact_start(moving: MovingPair, gap: f64) -> bool {
+    StartsWithin { moving, gap }.exactly()
+}
+
 fn assert_filters_agree_with_integers(query: Query) {
-    let (motion, gap) = (query.motion(), query.gap);
-    let time = exact::first_time(motion, gap);
-    let starts_within = exact::starts_within(motion, gap);
-    #[cfg(feature = "std")]
-    assert_eq!(pair::starts_within(motion, gap), starts_within, "{query:?}");
+    let (moving, gap) = (query.moving(), query.gap);
+    let time = exact::first_time(moving, gap);
+    let starts_within = exact_start(moving, gap);
+    assert_eq!(
+        StartsWithin { moving, gap }.decide(),
+        starts_within,
+        "{query:?}"
+    );
     for level in levels() {
-        let culled = cull_step(level, motion, gap);
-        let (filtered, _) = pair::first_time(level, motion, culled, gap, 1.0);
+        let culled = cull_step(level, moving, gap);
+        let (filtered, _) = pair::first_time(level, moving, culled, gap, 1.0);
         assert_eq!(filtered, time, "{query:?}");
         if gap == 0.0 {
-            let (touches, _) = pair::touch(level, motion, culled);
+            let (touches, _) = pair::touch(level, moving, culled);
             assert_eq!(touches, time.is_some(), "{query:?}");
         }
         if starts_within && culled == Culled::Open {
-            let verdict = cull_span(level, &motion, gap, [0.0; 2]);
+            let verdict = cull_span(level, &moving, gap, [0.0; 2]);
             assert_ne!(verdict, Verdict::Outside, "{query:?}");
         }
     }
@@ -59,7 +68,7 @@ fn distance(query: &Query) -> f64 {
     let (mut low, mut high) = (0.0_f64.to_bits(), 16.0_f64.to_bits());
     while high - low > 1 {
         let middle = low.midpoint(high);
-        if exact::starts_within(query.motion(), f64::from_bits(middle)) {
+        if exact_start(query.moving(), f64::from_bits(middle)) {
             high = middle;
         } else {
             low = middle;
@@ -124,7 +133,7 @@ fn contact_at_a_float_time_on_a_rim_or_an_ulp_off_is_decided_exactly() {
         let time = pick(&[0.0, 0.125, 0.375, 0.5, 0.875, 1.0], random);
         let weights = [(); 2].map(|()| pick(&[0.0, 0.25, 0.25, 0.5], random));
         let mut query = meeting_pair(time, weights, random);
-        assert!(exact::touches(query.motion()));
+        assert!(exact::touches(query.moving()));
         if random.random() {
             let coordinate = &mut query.tracks[0][0][random.random_range(0..2)];
             *coordinate = pick(&[coordinate.next_up(), coordinate.next_down()], random);
@@ -145,7 +154,7 @@ fn pair_that_rests_in_contact_is_never_culled() {
             couple[1] = couple[0];
         }
         for level in levels() {
-            let culled = cull(level, query.motion(), 0.0);
+            let culled = cull(level, query.moving(), 0.0);
             assert!(!matches!(culled, Culled::Clear(_)), "{query:?}");
         }
     }

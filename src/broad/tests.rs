@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8};
 use rand::Rng;
 
-use crate::mesh::bounds::{Horizon, Vertices};
+use super::boxes::{Horizon, Vertices};
 use crate::number::{Ring, Sign, power_of_two};
 use crate::testing::{Dyadic, Random, Tally, awkward, exact, levels, pick, seeded};
 
@@ -50,7 +50,7 @@ fn horizon_keeps_a_separation_that_closes_just_in_time() {
 fn horizon_gives_up_more_than_its_roundings() {
     let rounded = Tally::input(0, 1);
     // The weight and the first separation round on one side of the sum, the second on the other.
-    let roundings = rounded.times(&rounded).depth() + rounded.depth();
+    let roundings = (rounded * rounded).depth() + rounded.depth();
     let closing = 1.0 - roundings as f32 * f32::EPSILON / 2.0;
     assert!(!lasts(0.5, [1.0, -closing]));
     assert!(lasts(0.5, [1.0, -0.9999]));

@@ -9,10 +9,10 @@ use crate::{Error, Frame, Kind, Point, Scalar};
 /// Two primitives of a mesh. Pairs are ordered by kind and then by vertices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Pair {
-    pub(super) kind: Kind,
-    pub(super) vertices: [u32; 4],
+    pub(crate) kind: Kind,
+    pub(crate) vertices: [u32; 4],
     /// 0 unless the pair has a face.
-    pub(super) triangle: u32,
+    pub(crate) triangle: u32,
 }
 
 impl Pair {
@@ -27,7 +27,7 @@ impl Pair {
         self.vertices
     }
 
-    /// The index in [`Mesh::triangles`](super::Mesh::triangles) of a vertex-face pair's face.
+    /// The index in [`Mesh::triangles`](crate::mesh::Mesh::triangles) of a vertex-face pair's face.
     pub fn triangle(&self) -> Option<u32> {
         (self.kind == Kind::VertexFace).then_some(self.triangle)
     }
@@ -82,8 +82,8 @@ impl fmt::Display for Pair {
 /// A pair that collides during a step.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Impact {
-    pub(super) pair: Pair,
-    pub(super) time: f64,
+    pub(crate) pair: Pair,
+    pub(crate) time: f64,
 }
 
 impl Impact {
@@ -111,7 +111,7 @@ impl Impact {
     }
 
     /// Orders as the pairs do, in fewer comparisons.
-    pub(super) fn order(&self) -> (u128, u32) {
+    pub(crate) fn order(&self) -> (u128, u32) {
         let Pair {
             kind,
             vertices,
@@ -124,7 +124,7 @@ impl Impact {
         (key, triangle)
     }
 
-    pub(super) fn earlier(self, other: Self) -> Self {
+    pub(crate) fn earlier(self, other: Self) -> Self {
         if (other.time, other.pair) < (self.time, self.pair) {
             other
         } else {

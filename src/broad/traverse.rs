@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8};
 
-use super::bounds::Horizon;
-use super::tree::{LEAF, Node, Sides, Tree, WIDTH};
-use crate::pair::best_level;
+use super::boxes::Horizon;
+use super::children::{LEAF, WIDTH};
+use super::tree::{Node, Sides, Tree};
+use crate::simd::{best_level, set_bits};
 use crate::threads;
 
 /// A smaller tree is searched by one thread.
@@ -18,24 +19,53 @@ const TASKS_PER_THREAD: usize = 2000;
 /// Cell pairs are handed on in groups of about this many, so they never pile up.
 const GROUP: usize = 128;
 
+/// Which children of two nodes meet: bit `8·row + column` stands for child `row` of the first and
+/// child `column` of the second. A node with itself needs only half of that table.
+///
+/// ```text
+///        column 0 1 2 … 7
+///     row 0     D A A … A      D: a child with itself
+///     row 1     · D A … A      A: two different children, once
+///     row 7     · · · … D
+/// ```
+type Meetings = u64;
+
+const DIAGONAL: Meetings = half_table(false);
+const ABOVE_DIAGONAL: Meetings = half_table(true);
+
+const fn half_table(is_above: bool) -> Meetings {
+    let (mut table, mut bit) = (0, 0);
+    while bit < WIDTH * WIDTH {
+        let (row, column) = (bit / WIDTH, bit % WIDTH);
+        let is_set = if is_above {
+            column > row
+        } else {
+            column == row
+        };
+        table |= (is_set as Meetings) << bit;
+        bit += 1;
+    }
+    table
+}
+
 /// Pairs of nodes that together cover the search, for threads to take one by one.
-pub(super) struct Tasks<'a> {
+pub(crate) struct Tasks<'a> {
     tree: &'a Tree,
     is_still: bool,
     pairs: Vec<[u32; 2]>,
     next: AtomicUsize,
-    pub(super) threads: usize,
+    pub(crate) threads: usize,
 }
 
 /// One thread's place in a search.
 #[derive(Clone, Default)]
-pub(super) struct Cursor {
+pub(crate) struct Cursor {
     stack: Vec<[u32; 2]>,
     cells: Vec<[u32; 2]>,
 }
 
 impl<'a> Tasks<'a> {
-    pub(super) fn new(tree: &'a Tree, is_still: bool) -> Self {
+    pub(crate) fn new(tree: &'a Tree, is_still: bool) -> Self {
         let threads = if tree.leaf_count() < FEWEST_LEAVES_FOR_THREADS {
             1
         } else {
@@ -67,12 +97,12 @@ impl<'a> Tasks<'a> {
 
 impl Cursor {
     /// Forgets a search that was left early.
-    pub(super) fn reset(&mut self) {
+    pub(crate) fn reset(&mut self) {
         self.stack.clear();
     }
 
     /// The next cell pairs, or `None` when no task is left.
-    pub(super) fn advance(&mut self, tasks: &Tasks, horizon: Horizon) -> Option<&[[u32; 2]]> {
+    pub(crate) fn advance(&mut self, tasks: &Tasks, horizon: Horizon) -> Option<&[[u32; 2]]> {
         self.cells.clear();
         if tasks.is_still {
             dispatch!(best_level(), simd => self.fill::<_, true>(simd, tasks, horizon));
@@ -138,9 +168,9 @@ impl Cursor {
         if a == b {
             // Each pair of children once, and a node with itself, but not a cell.
             meetings &= if a & LEAF == 0 {
-                0x80c0_e0f0_f8fc_feff
+                ABOVE_DIAGONAL | DIAGONAL
             } else {
-                0x0080_c0e0_f0f8_fcfe
+                ABOVE_DIAGONAL
             };
         }
         let found = if a & LEAF == 0 {
@@ -199,14 +229,4 @@ fn meeting<S: Simd, const STILL: bool>(
         .max(e.max(f))
         .simd_le(0.0)
         .to_bitmask() as u8
-}
-
-/// The positions of the ones, from the lowest.
-#[inline(always)]
-pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
-    core::iter::from_fn(move || {
-        let lowest = (bits != 0).then_some(bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lowest
-    })
 }

@@ -5,13 +5,14 @@
 //! conditions are positive. The value is not zero at all times, or contact would have come
 //! earlier. Conversely, a time with such a value and conditions is a contact.
 
-use super::polygon::Polygon;
+use super::shape::{MovingPair, Polygon};
 use crate::Kind;
 use crate::number::vector::{self, cross, dot};
-use crate::number::{Ring, Sign, Signed};
+use crate::number::{Grid, Ring, Sign, Signed};
+use crate::predicates::Question;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Feature {
+pub(crate) enum Feature {
     /// With no gap: the four points are in one plane. Degree 3. The areas say whether it counts.
     Plane,
     /// With no gap, in a plane normal to `axis`: the origin is in line with a side. Degree 2.
@@ -26,7 +27,7 @@ pub(super) enum Feature {
 
 impl Feature {
     /// The features of a query with a gap, the face first.
-    pub(super) fn with_gap(kind: Kind) -> impl Iterator<Item = Self> {
+    pub(crate) fn with_gap(kind: Kind) -> impl Iterator<Item = Self> {
         let face = kind.has_interior().then_some(Self::Face);
         let sides = (0..kind.side_count()).map(Self::Side);
         face.into_iter()
@@ -36,7 +37,7 @@ impl Feature {
 
     /// Zero at a contact. With a gap it is negative closer than that.
     #[inline(always)]
-    pub(super) fn value<R: Ring>(self, polygon: &Polygon<R>, gap: &R) -> R {
+    pub(crate) fn value<R: Ring>(self, polygon: &Polygon<R>, gap: &R) -> R {
         match self {
             Self::Plane => polygon.volume(),
             Self::FlatSide { side, axis } => {
@@ -65,7 +66,7 @@ impl Feature {
     /// Passes each condition to `accept` until it refuses one. All are positive exactly when the
     /// origin's projection is strictly inside the feature.
     #[inline(always)]
-    pub(super) fn all_conditions<R: Ring>(
+    pub(crate) fn all_conditions<R: Ring>(
         self,
         polygon: &Polygon<R>,
         mut accept: impl FnMut(R) -> bool,
@@ -97,9 +98,32 @@ impl Feature {
     }
 }
 
+/// Whether a finite pair is at most `gap` apart at t = 0.
+pub(crate) struct StartsWithin<'a> {
+    pub(crate) moving: MovingPair<'a>,
+    pub(crate) gap: f64,
+}
+
+impl Question for StartsWithin<'_> {
+    type Answer = bool;
+
+    #[inline(always)]
+    fn ask<N: Signed>(&self, difference: impl Fn(usize, f64, f64) -> N) -> Option<bool> {
+        let polygon = self
+            .moving
+            .polygon(|axis, [a, b], _| difference(axis, a, b));
+        is_within(&polygon, &difference(0, self.gap, 0.0))
+    }
+
+    /// The one grid on which distances keep their meaning, throughout the step.
+    fn grids(&self) -> [Grid; 3] {
+        [Grid::holding(self.moving.coordinates().chain([self.gap])); 3]
+    }
+}
+
 /// Whether a still polygon is within `gap` of the origin, or `None` when a sign is unknown.
 #[inline(always)]
-pub(super) fn is_within<N: Signed>(polygon: &Polygon<N>, gap: &N) -> Option<bool> {
+fn is_within<N: Signed>(polygon: &Polygon<N>, gap: &N) -> Option<bool> {
     let mut answer = Some(false);
     for feature in Feature::with_gap(polygon.kind) {
         let sign = feature.value(polygon, gap).try_sign();

@@ -17,13 +17,14 @@
 //! has no new intersection.
 
 use super::Refusal;
-use super::box_tree::{Bounds, BoxTree};
+use super::bounds::Bounds;
+use super::box_tree::BoxTree;
 use super::edit::Edit;
 use super::surface::{Surface, distinct, is_triangle, sides};
-use crate::mesh::intersect::simplices_intersect;
+use crate::simplex::simplices_intersect;
 use crate::{Kind, toi};
 
-pub(super) fn certify(
+pub(super) fn check(
     surface: &Surface,
     tree: &BoxTree,
     edit: &Edit,

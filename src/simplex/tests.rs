@@ -4,12 +4,13 @@ use fearless_simd::dispatch;
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use crate::mesh::intersect::simplices_intersect;
-use crate::mesh::separate::{AREA_ERROR, VOLUME_ERROR, are_separate};
 use crate::number::UNIT_ROUNDOFF;
-use crate::number::vector::{cross_along, determinant};
 use crate::point::{Xyz, track};
-use crate::testing::{Tally, levels, pick, seeded};
+use crate::simplex::separate::{
+    AREA_ERROR, VOLUME_ERROR, are_separate, area_beside, height, normal,
+};
+use crate::simplex::simplices_intersect;
+use crate::testing::{Tallied, Tally, levels, pick, seeded};
 
 /// Whether the filter parts the cells on every level. If it does on any, they must not intersect.
 fn is_soundly_parted(points: [Xyz; 6], first: &[u32], second: &[u32]) -> bool {
@@ -63,13 +64,22 @@ fn cells_within_rounding_of_each_other_are_parted_only_when_they_do_not_intersec
 
 #[test]
 fn error_constants_cover_the_roundings_of_their_formulas() {
-    let arm = [0, 1, 2].map(|axis| Tally::input(axis, 1));
+    // The bounds are in terms of the extents, so each difference counts as one rounded input.
+    let [origin, point] = [
+        [Tally::ZERO; 3],
+        [0, 1, 2].map(|axis| Tally::input(axis, 0)),
+    ];
+    let along = [point[0] - origin[0], point[1] - origin[1]];
+    let normal = normal::<Tallied, _>(&[origin, point, point]);
     for (bound, tally) in [
-        (VOLUME_ERROR, determinant(&arm, &arm, &arm)),
-        (AREA_ERROR, cross_along(&arm, &arm, 0)),
+        (VOLUME_ERROR, height::<Tallied, _>(&normal, &origin, &point)),
+        (
+            AREA_ERROR,
+            area_beside::<Tallied, _>(along, [Tally::ZERO; 2], [point[0], point[1]]),
+        ),
     ] {
         // One `u` is left for higher orders.
-        let needed = f64::from(tally.constant() + 1) * UNIT_ROUNDOFF;
+        let needed = f64::from(tally.factor() + 1) * UNIT_ROUNDOFF;
         assert!(needed <= bound && bound < 2.0 * needed);
     }
 }

@@ -11,8 +11,8 @@ use crate::{Frame, Point, Scalar};
 pub(super) type Vector = Vector3<f64>;
 
 /// The stages change displacements, which are velocities with the step as the unit of time.
-/// [`Motion::commit`] turns them into end positions of the caller's precision.
-pub(super) struct Motion {
+/// [`Proposal::commit`] turns them into end positions of the caller's precision.
+pub(super) struct Proposal {
     start: Vec<Xyz>,
     end: Vec<Xyz>,
     displacements: Vec<Vector>,
@@ -22,7 +22,7 @@ pub(super) struct Motion {
     round: fn(Xyz) -> Xyz,
 }
 
-impl Motion {
+impl Proposal {
     pub fn new<T: Scalar, P: Point<T>>(
         vertex_count: usize,
         start: &[P],

@@ -1,41 +1,46 @@
 //! A mesh's cells, and which cell tests each vertex and edge.
 
-use super::candidates::Roles;
+use super::combinations::{CELL_EDGES, Roles};
 use crate::Error;
+use crate::broad::Item;
 
 /// A leaf of the tree: a triangle, a loose edge or a particle.
 ///
 /// Each vertex and edge is owned by one cell that has it, so each pair is tested once.
 #[derive(Clone, Copy)]
-pub(super) struct Cell {
+pub(crate) struct Cell {
     /// Ascending, the last repeated when there are fewer than three.
-    pub(super) vertices: [u32; 3],
+    pub(crate) vertices: [u32; 3],
     pub(super) roles: Roles,
 }
 
 impl Cell {
-    pub(super) fn distinct_vertices(&self) -> &[u32] {
+    pub(crate) fn distinct_vertices(&self) -> &[u32] {
         let [a, b, c] = self.vertices;
         &self.vertices[..1 + usize::from(a != b) + usize::from(b != c)]
     }
 }
 
-/// A cell's edges, by its vertices.
-pub(super) const CELL_EDGES: [[usize; 2]; 3] = [[0, 1], [1, 2], [0, 2]];
+impl Item for Cell {
+    #[inline(always)]
+    fn points(&self) -> [u32; 3] {
+        self.vertices
+    }
+}
 
 #[derive(Clone)]
-pub(super) struct Topology {
-    pub(super) vertex_count: usize,
-    pub(super) triangles: Vec<[u32; 3]>,
-    pub(super) edges: Vec<[u32; 2]>,
+pub(crate) struct Topology {
+    pub(crate) vertex_count: usize,
+    pub(crate) triangles: Vec<[u32; 3]>,
+    pub(crate) edges: Vec<[u32; 2]>,
     /// The triangles in their order, then the loose edges, then the particles.
-    pub(super) cells: Vec<Cell>,
+    pub(crate) cells: Vec<Cell>,
     /// Up to three neighbours of each vertex, padded with itself. Empty without loose edges.
     neighbours: Vec<[u32; 3]>,
 }
 
 impl Topology {
-    pub(super) fn new(
+    pub(crate) fn new(
         vertex_count: usize,
         triangles: &[[u32; 3]],
         loose: &[[u32; 2]],
@@ -119,7 +124,7 @@ impl Topology {
     }
 
     /// Whether a vertex and a loose edge are a pair that no pair of edges covers.
-    pub(super) fn needs_vertex_edge_test(&self, vertex: u32, edge: &[u32]) -> bool {
+    pub(crate) fn needs_vertex_edge_test(&self, vertex: u32, edge: &[u32]) -> bool {
         let leads_nowhere_else = |neighbour: &u32| *neighbour == vertex || edge.contains(neighbour);
         !edge.contains(&vertex)
             && self.neighbours[vertex as usize]

@@ -1,29 +1,24 @@
 //! One shape for every pair: the difference of its primitives.
 
 use crate::number::vector::{self, Vector, per_axis};
-use crate::number::{Grid, Ring, Sign};
-use crate::point::{Track, check_finite_step, position};
+use crate::number::{Grid, Ring};
+use crate::point::{Track, Xyz, check_finite_step, position};
 use crate::{Error, Kind};
 
 /// A pair's points at both ends of the step. A pair with fewer than four repeats its last.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Motion<'a> {
+pub(crate) struct MovingPair<'a> {
     pub(crate) kind: Kind,
     pub(crate) tracks: &'a [Track; 4],
 }
 
-/// The points whose differences are a polygon's `p`, `u` and `v`.
-#[inline(always)]
-pub(super) const fn spanning_points(is_parallelogram: bool) -> [[usize; 2]; 3] {
-    if is_parallelogram {
-        [[0, 2], [1, 0], [2, 3]]
-    } else {
-        [[0, 1], [1, 2], [1, 3]]
+impl MovingPair<'_> {
+    /// The points at the start (0) or at the end (1).
+    pub(crate) fn frame(&self, frame: usize) -> [Xyz; 4] {
+        self.tracks.map(|track| position(&track, frame))
     }
-}
 
-impl Motion<'_> {
-    pub(super) fn coordinates(&self) -> impl Iterator<Item = f64> {
+    pub(crate) fn coordinates(&self) -> impl Iterator<Item = f64> {
         self.tracks.as_flattened().as_flattened().iter().copied()
     }
 
@@ -39,16 +34,14 @@ impl Motion<'_> {
     /// Names the first point that is not finite.
     #[cold]
     pub(crate) fn check_finite(&self) -> Result<(), Error> {
-        let [start, end] = [0, 1].map(|frame| self.tracks.map(|track| position(&track, frame)));
-        check_finite_step(&start, &end)
+        check_finite_step(&self.frame(0), &self.frame(1))
     }
 
     /// Builds each coordinate from its axis and the two inputs that it is the difference of, at
     /// the start and at the end.
     #[inline(always)]
-    pub(super) fn polygon<R>(&self, line: impl Fn(usize, [f64; 2], [f64; 2]) -> R) -> Polygon<R> {
-        let points = spanning_points(self.kind == Kind::EdgeEdge);
-
+    pub(crate) fn polygon<R>(&self, line: impl Fn(usize, [f64; 2], [f64; 2]) -> R) -> Polygon<R> {
+        let points = self.kind.spanning_points();
         let [p, u, v] = per_axis!(row => {
             let (a, b) = (&self.tracks[points[row][0]], &self.tracks[points[row][1]]);
             per_axis!(k => line(k, [a[k][0], b[k][0]], [a[k][1], b[k][1]]))
@@ -75,32 +68,9 @@ pub(crate) struct Polygon<R> {
     pub(crate) v: Vector<R>,
 }
 
-impl Kind {
-    pub(crate) const fn corner_count(self) -> usize {
-        match self {
-            Self::EdgeEdge => 4,
-            Self::VertexFace => 3,
-            Self::VertexEdge => 2,
-            Self::VertexVertex => 1,
-        }
-    }
-
-    pub(super) const fn has_interior(self) -> bool {
-        self.corner_count() > 2
-    }
-
-    pub(super) const fn side_count(self) -> usize {
-        if self.has_interior() {
-            self.corner_count()
-        } else {
-            self.corner_count() - 1
-        }
-    }
-}
-
 impl<R> Polygon<R> {
     #[inline(always)]
-    pub(super) fn map<Q>(&self, convert: impl Fn(&R) -> Q) -> Polygon<Q> {
+    pub(crate) fn map<Q>(&self, convert: impl Fn(&R) -> Q) -> Polygon<Q> {
         Polygon {
             kind: self.kind,
             p: per_axis!(k => convert(&self.p[k])),
@@ -112,7 +82,7 @@ impl<R> Polygon<R> {
 
 impl<R: Ring> Polygon<R> {
     #[inline(always)]
-    pub(super) fn corner(&self, index: usize) -> Vector<R> {
+    pub(crate) fn corner(&self, index: usize) -> Vector<R> {
         match (index, self.kind) {
             (0, _) => self.p.clone(),
             (1, _) => vector::sum(&self.p, &self.u),
@@ -123,7 +93,7 @@ impl<R: Ring> Polygon<R> {
 
     /// From a corner to the next.
     #[inline(always)]
-    pub(super) fn side(&self, index: usize) -> Vector<R> {
+    pub(crate) fn side(&self, index: usize) -> Vector<R> {
         match (index, self.kind) {
             (0, _) => self.u.clone(),
             (1, Kind::EdgeEdge) => self.v.clone(),
@@ -134,46 +104,13 @@ impl<R: Ring> Polygon<R> {
     }
 
     #[inline(always)]
-    pub(super) fn normal(&self) -> Vector<R> {
+    pub(crate) fn normal(&self) -> Vector<R> {
         vector::cross(&self.u, &self.v)
     }
 
     /// Zero when the four points are in one plane.
     #[inline(always)]
-    pub(super) fn volume(&self) -> R {
+    pub(crate) fn volume(&self) -> R {
         vector::dot(&self.p, &self.normal())
     }
-}
-
-/// A sign that [`holds_origin`] asks for.
-#[derive(Clone, Copy)]
-pub(crate) enum Ask {
-    /// A component of the cross product of a corner and the next, all the way round.
-    Area { corner: usize, axis: usize },
-    /// A coordinate of a corner.
-    Coordinate { corner: usize, axis: usize },
-}
-
-/// Whether a convex polygon, perhaps collapsed, holds the origin, given that both lie in a plane.
-pub(crate) fn holds_origin(corner_count: usize, mut sign: impl FnMut(Ask) -> Sign) -> bool {
-    for axis in 0..3 {
-        let mut seen = Sign::Zero;
-        for corner in 0..corner_count {
-            match sign(Ask::Area { corner, axis }) {
-                Sign::Zero => {}
-                area if area.opposes(seen) => return false,
-                area => seen = area,
-            }
-        }
-        // The areas sum to that of the projection, so this one shows the plane truly.
-        if seen != Sign::Zero {
-            return true;
-        }
-    }
-    // Neighbouring corners are in line with the origin: it is a corner, or all are on one line.
-    (0..3).all(|axis| {
-        let first = sign(Ask::Coordinate { corner: 0, axis });
-        first == Sign::Zero
-            || (1..corner_count).any(|corner| sign(Ask::Coordinate { corner, axis }) != first)
-    })
 }

@@ -2,17 +2,16 @@
 
 use core::ops::Range;
 
-use super::bounds::Box8;
-use super::topology::Cell;
-use super::tree::{Children, LEAF, WIDTH};
+use super::boxes::Box8;
+use super::children::{Children, Item, LEAF, WIDTH};
 use crate::threads;
 
 const BITS_PER_AXIS: u32 = 10;
 
 #[derive(Clone, Default)]
-pub(super) struct Builder {
-    pub(super) leaves: Vec<Children>,
-    pub(super) branches: Vec<Children>,
+pub(crate) struct Builder {
+    pub(crate) leaves: Vec<Children>,
+    pub(crate) branches: Vec<Children>,
     centres: Vec<[f32; 4]>,
     /// A code in the upper half and a cell in the lower.
     keys: Vec<u64>,
@@ -21,9 +20,9 @@ pub(super) struct Builder {
 
 impl Builder {
     /// Returns the root of a tree over at least one cell, grouped by where they start.
-    pub(super) fn build(&mut self, cells: &[Cell], boxes: &[[Box8; 2]]) -> u32 {
+    pub(crate) fn build(&mut self, cells: &[impl Item], boxes: &[[Box8; 2]]) -> u32 {
         threads::map_into(cells, &mut self.centres, |cell| {
-            let [a, b, c] = cell.vertices.map(|vertex| &boxes[vertex as usize][0]);
+            let [a, b, c] = cell.points().map(|vertex| &boxes[vertex as usize][0]);
             core::array::from_fn(|axis| a[axis] + b[axis] + c[axis])
         });
         self.keys.clear();

@@ -4,44 +4,45 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::cell::OnceCell;
 
-use super::feature::{Feature, is_within};
-use super::polygon::{Ask, Motion, Polygon, holds_origin};
+use super::feature::{Feature, StartsWithin};
+use super::shape::{MovingPair, Polygon};
 use crate::number::vector::{Vector, cross_along};
 use crate::number::{Grid, Int, Polynomial, Root, Sign};
+use crate::predicates::{Ask, Question, holds_origin};
 
-/// Whether the primitives touch.
-pub(crate) fn touches(motion: Motion) -> bool {
-    ever_holds_origin(&on_grids(motion, motion.grids()))
+/// Whether the primitives incidence.
+pub(crate) fn touches(moving: MovingPair) -> bool {
+    ever_holds_origin(&on_grids(moving, moving.grids()))
 }
 
 /// Whether a moving polygon holds the origin at some time.
 pub(crate) fn ever_holds_origin(polygon: &Polygon<Polynomial>) -> bool {
-    let touch = Touch::new(polygon);
+    let incidence = Incidence::new(polygon);
     // Resting contact is common, and the ends need no roots.
-    touch.holds_at_end(Int::ZERO)
-        || touch.holds_at_end(Int::ONE)
-        || touch.first_roots().next().is_some()
+    incidence.holds_at_end(Int::ZERO)
+        || incidence.holds_at_end(Int::ONE)
+        || incidence.first_roots().next().is_some()
 }
 
 /// The first time at which the distance is at most `gap`, rounded down.
-pub(crate) fn first_time(motion: Motion, gap: f64) -> Option<f64> {
+pub(crate) fn first_time(moving: MovingPair, gap: f64) -> Option<f64> {
     if gap > 0.0 {
-        return first_time_within(motion, gap);
+        return first_time_within(moving, gap);
     }
-    let polygon = on_grids(motion, motion.grids());
-    let touch = Touch::new(&polygon);
-    if touch.holds_at_end(Int::ZERO) {
+    let polygon = on_grids(moving, moving.grids());
+    let incidence = Incidence::new(&polygon);
+    if incidence.holds_at_end(Int::ZERO) {
         return Some(0.0);
     }
     // Rounding down keeps order, so roots of different polynomials are never compared.
-    touch
+    incidence
         .first_roots()
         .map(|mut root| root.round_down())
         .reduce(f64::min)
 }
 
-fn on_grids(motion: Motion, grids: [Grid; 3]) -> Polygon<Polynomial> {
-    motion.polygon(|axis, start, end| {
+fn on_grids(moving: MovingPair, grids: [Grid; 3]) -> Polygon<Polynomial> {
+    moving.polygon(|axis, start, end| {
         let grid = grids[axis];
         Polynomial::line(
             grid.difference(start[0], start[1]),
@@ -50,27 +51,16 @@ fn on_grids(motion: Motion, grids: [Grid; 3]) -> Polygon<Polynomial> {
     })
 }
 
-/// The one grid on which distances keep their meaning.
-fn common_grid(motion: Motion, gap: f64) -> Grid {
-    Grid::holding(motion.coordinates().chain([gap]))
-}
-
-/// Whether the distance at t = 0 is at most `gap`.
-pub(super) fn starts_within(motion: Motion, gap: f64) -> bool {
-    let grid = common_grid(motion, gap);
-    let polygon = motion.polygon(|_, [a, b], _| grid.difference(a, b));
-    is_within(&polygon, &grid.integer(gap)).expect("integers have signs")
-}
-
-fn first_time_within(motion: Motion, gap: f64) -> Option<f64> {
-    if starts_within(motion, gap) {
+fn first_time_within(moving: MovingPair, gap: f64) -> Option<f64> {
+    let start = StartsWithin { moving, gap };
+    let grids = start.grids();
+    if start.on_integers(grids) {
         return Some(0.0);
     }
-    let grid = common_grid(motion, gap);
-    let (polygon, gap) = (on_grids(motion, [grid; 3]), grid.integer(gap));
+    let (polygon, gap) = (on_grids(moving, grids), grids[0].integer(gap));
     let gap = Polynomial::new(vec![gap]);
     let mut first: Option<f64> = None;
-    for feature in Feature::with_gap(motion.kind) {
+    for feature in Feature::with_gap(moving.kind) {
         let value = feature.value(&polygon, &gap);
         let mut roots: Vec<_> = Root::all(&value).into_iter().enumerate().collect();
         let mut stayed_positive = roots.is_empty();
@@ -98,14 +88,14 @@ fn first_time_within(motion: Motion, gap: f64) -> Option<f64> {
 }
 
 /// The polynomials of a query with no gap, the areas computed when first needed.
-struct Touch<'a> {
+struct Incidence<'a> {
     polygon: &'a Polygon<Polynomial>,
     volume: Polynomial,
     corners: Vec<Vector<Polynomial>>,
     areas: [[OnceCell<Polynomial>; 3]; 4],
 }
 
-impl<'a> Touch<'a> {
+impl<'a> Incidence<'a> {
     fn new(polygon: &'a Polygon<Polynomial>) -> Self {
         Self {
             polygon,

@@ -3,16 +3,11 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8};
 
-use super::bounds::{Box8, Vertices};
+use super::boxes::{Box8, Vertices};
 use super::build::Builder;
-use super::topology::Cell;
-use crate::pair::best_level;
+use super::children::{Children, Item, LEAF, WIDTH};
+use crate::simd::best_level;
 use crate::threads;
-
-pub(super) const WIDTH: usize = 8;
-
-/// Set in the id of a node whose children are cells.
-pub(super) const LEAF: u32 = 1 << 31;
 
 /// The sides of an unused slot, which is apart from every box and leaves a union unchanged.
 const NOWHERE: f32 = 1e20;
@@ -24,40 +19,33 @@ const SIDE_LANES: [usize; 6] = [0, 1, 2, 4, 5, 6];
 const MOST_LOOSENING: f64 = 0.2;
 
 /// Low x, y, z and negated high x, y, z, at the start and at the end.
-pub(super) type Sides<T> = [[T; 6]; 2];
-
-/// What a node holds.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Children {
-    pub(super) ids: [u32; WIDTH],
-    pub(super) count: u8,
-}
+pub(crate) type Sides<T> = [[T; 6]; 2];
 
 #[derive(Clone, Default)]
 #[repr(align(32))]
-pub(super) struct Node {
-    pub(super) child_sides: Sides<[f32; WIDTH]>,
-    pub(super) own_sides: Sides<f32>,
-    pub(super) children: Children,
+pub(crate) struct Node {
+    pub(crate) child_sides: Sides<[f32; WIDTH]>,
+    pub(crate) own_sides: Sides<f32>,
+    pub(crate) children: Children,
     /// A bit for each child that has a vertex of interest.
-    pub(super) active: u8,
+    pub(crate) active: u8,
     /// About the base-2 logarithm of its size over that of its first child.
     looseness: f32,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Tree {
+pub(crate) struct Tree {
     /// Children come before their parents.
     branches: Vec<Node>,
     leaves: Vec<Node>,
-    pub(super) root: Option<u32>,
+    pub(crate) root: Option<u32>,
     looseness_when_built: f64,
     builder: Builder,
 }
 
 impl Tree {
     #[inline(always)]
-    pub(super) fn node(&self, id: u32) -> &Node {
+    pub(crate) fn node(&self, id: u32) -> &Node {
         let nodes = if id & LEAF == 0 {
             &self.branches
         } else {
@@ -66,13 +54,13 @@ impl Tree {
         &nodes[(id & !LEAF) as usize]
     }
 
-    pub(super) fn leaf_count(&self) -> usize {
+    pub(crate) fn leaf_count(&self) -> usize {
         self.leaves.len()
     }
 
     /// Fits the tree to the vertices' boxes, and builds it first if it has become loose. Pairs
     /// with no `active` vertex may be passed over; an empty list makes all active.
-    pub(super) fn update(&mut self, cells: &[Cell], vertices: &Vertices, active: &[bool]) {
+    pub(crate) fn update(&mut self, cells: &[impl Item], vertices: &Vertices, active: &[bool]) {
         if self.root.is_some()
             && self.refit(cells, vertices, active) <= self.looseness_when_built + MOST_LOOSENING
         {
@@ -91,7 +79,7 @@ impl Tree {
     }
 
     /// Returns the mean looseness.
-    fn refit(&mut self, cells: &[Cell], vertices: &Vertices, active: &[bool]) -> f64 {
+    fn refit(&mut self, cells: &[impl Item], vertices: &Vertices, active: &[bool]) -> f64 {
         threads::for_each_chunk(&mut self.leaves, 512, |_, leaves| {
             dispatch!(best_level(), simd => for leaf in leaves {
                 leaf.fit_cells(simd, cells, &vertices.boxes, active);
@@ -121,7 +109,7 @@ impl Node {
     fn fit_cells<S: Simd>(
         &mut self,
         simd: S,
-        cells: &[Cell],
+        cells: &[impl Item],
         boxes: &[[Box8; 2]],
         active: &[bool],
     ) {
@@ -130,7 +118,7 @@ impl Node {
         let mut union = [f32x8::splat(simd, NOWHERE); 2];
         for slot in 0..usize::from(self.children.count).min(WIDTH) {
             let [a, b, c] = cells[self.children.ids[slot] as usize]
-                .vertices
+                .points()
                 .map(|vertex| vertex as usize);
             for frame in 0..2 {
                 let own = f32x8::load_array(simd, boxes[a][frame])

@@ -13,7 +13,7 @@ use crate::{Error, Frame, Point, Scalar, threads};
 
 /// `[x, y, z, 0]` of a box's low corner, then the same of its negated high corner. So a union is
 /// a minimum, and adding one box to another with its halves swapped gives their six separations.
-pub(super) type Box8 = [f32; 8];
+pub(crate) type Box8 = [f32; 8];
 
 /// Scaled coordinates are below 2 to this, and centred ones below twice that.
 const RANGE_EXPONENT: i32 = 40;
@@ -25,17 +25,17 @@ const RELATIVE_PADDING: f64 = power_of_two(-23);
 const ABSOLUTE_PADDING: f64 = power_of_two(-60);
 
 #[derive(Clone, Default)]
-pub(super) struct Vertices {
-    pub(super) tracks: Vec<Track>,
+pub(crate) struct Vertices {
+    pub(crate) tracks: Vec<Track>,
     /// At the start and at the end, with the gap added to the high corner.
-    pub(super) boxes: Vec<[Box8; 2]>,
+    pub(crate) boxes: Vec<[Box8; 2]>,
     /// A single frame is loaded.
-    pub(super) is_still: bool,
+    pub(crate) is_still: bool,
     largest: f64,
 }
 
 impl Vertices {
-    pub(super) fn load_step<T: Scalar, P: Point<T>>(
+    pub(crate) fn load_step<T: Scalar, P: Point<T>>(
         &mut self,
         count: usize,
         start: &[P],
@@ -46,7 +46,7 @@ impl Vertices {
         self.load(start, end, [Some(Frame::Start), Some(Frame::End)])
     }
 
-    pub(super) fn load_frame<T: Scalar, P: Point<T>>(
+    pub(crate) fn load_frame<T: Scalar, P: Point<T>>(
         &mut self,
         count: usize,
         positions: &[P],
@@ -93,7 +93,7 @@ impl Vertices {
     }
 
     #[inline(always)]
-    pub(super) fn position(&self, vertex: u32, frame: usize) -> Xyz {
+    pub(crate) fn position(&self, vertex: u32, frame: usize) -> Xyz {
         position(&self.tracks[vertex as usize], frame)
     }
 
@@ -108,7 +108,7 @@ impl Vertices {
     }
 
     /// Computes the boxes.
-    pub(super) fn bound(&mut self, gap: f64) {
+    pub(crate) fn bound(&mut self, gap: f64) {
         let exponent = (self.largest.to_bits() >> 52) as i32 - 1022;
         let scale = power_of_two((RANGE_EXPONENT - exponent).min(1023));
         // No two vertices are further apart than this along an axis.
@@ -137,18 +137,18 @@ impl Vertices {
 /// are. The weight, the separations and the product each round once, by 2⁻²⁴, and a rounded sum
 /// has the true sign; the weight gives up 2⁻²⁰.
 #[derive(Clone, Copy)]
-pub(super) struct Horizon(f32);
+pub(crate) struct Horizon(f32);
 
 impl Horizon {
     /// Covers every time that rounds down to `bound` or less.
-    pub(super) fn new(bound: f64) -> Self {
+    pub(crate) fn new(bound: f64) -> Self {
         let time = bound.next_up().clamp(power_of_two(-30), 1.0);
         Self(((1.0 - time) / time * (1.0 - power_of_two(-20))) as f32)
     }
 
     /// Positive in the lanes whose separation lasts.
     #[inline(always)]
-    pub(super) fn lasting<S: Simd>(self, at_start: f32x8<S>, at_end: f32x8<S>) -> f32x8<S> {
+    pub(crate) fn lasting<S: Simd>(self, at_start: f32x8<S>, at_end: f32x8<S>) -> f32x8<S> {
         at_start.min(at_start.mul_add(self.0, at_end))
     }
 }

@@ -4,10 +4,10 @@
 //! pair queries serve here, with their care for flat and collapsed input.
 
 use crate::Kind;
-use crate::number::vector::{Vector, cross, cross_along, dot, per_axis};
+use crate::number::vector::{Vector, cross, dot, per_axis};
 use crate::number::{Grid, Interval, Sign, Signed};
 use crate::point::Xyz;
-use crate::predicates::exact_orientation;
+use crate::predicates::Question;
 use crate::touch::touches;
 
 /// Up to three points.
@@ -51,7 +51,7 @@ pub(crate) fn simplices_intersect(a: &[u32], b: &[u32], position: impl Fn(u32) -
 
 fn intersect(shared: &[Xyz], a: &[Xyz], b: &[Xyz]) -> bool {
     match (shared, a, b) {
-        (&[p, q, r], _, _) => normal_signs(p, q, r) != [Sign::Zero; 3],
+        (&[p, q, r], _, _) => Hinge([p, q, r, r]).decide() != Fold::BothCollapsed,
         (_, [], _) | (_, _, []) => false,
         (&[from, to], &[a], &[b]) => overlap_beyond_edge(from, to, a, b),
         (&[apex], _, _) => overlap_beyond_vertex(apex, a, b),
@@ -126,28 +126,59 @@ fn point_apart(apex: Xyz, a: [Xyz; 2], b: [Xyz; 2]) -> bool {
 /// Two triangles on one edge overlap when they are folded flat onto each other, or when both are
 /// collapsed and reach past the same end.
 fn overlap_beyond_edge(from: Xyz, to: Xyz, a: Xyz, b: Xyz) -> bool {
-    let (edge, to_b) = (arm(from, to), arm(from, b));
-    let normal = cross(&edge, &arm(from, a));
-    if dot(&normal, &to_b).try_sign().is_some()
-        || dot(&normal, &cross(&edge, &to_b)).try_sign() == Some(Sign::Negative)
-    {
-        return false;
-    }
-    let (normal_a, normal_b) = (normal_signs(from, to, a), normal_signs(from, to, b));
-    if normal_a != normal_b {
-        false
-    } else if normal_a != [Sign::Zero; 3] {
-        exact_orientation(&[from, to, a, b]) == Sign::Zero
-    } else {
-        let is_past = |tip| !segment_meets(tip, tip, &[from, to]);
-        let covers = |outer, tip| is_past(tip) && segment_meets(tip, tip, &[from, to, outer]);
-        covers(a, b) || covers(b, a)
+    match Hinge([from, to, a, b]).decide() {
+        Fold::Open => false,
+        Fold::Shut => true,
+        Fold::BothCollapsed => {
+            let is_past = |tip| !segment_meets(tip, tip, &[from, to]);
+            let covers = |outer, tip| is_past(tip) && segment_meets(tip, tip, &[from, to, outer]);
+            covers(a, b) || covers(b, a)
+        }
     }
 }
 
-/// The signs of the components of a triangle's normal.
-fn normal_signs(a: Xyz, b: Xyz, c: Xyz) -> [Sign; 3] {
-    let grids = Grid::per_axis([a, b, c].iter());
-    let [u, v] = [b, c].map(|tip| per_axis!(k => grids[k].difference(tip[k], a[k])));
-    per_axis!(axis => cross_along(&u, &v, axis).sign())
+/// The ends of an edge, and the tips of two triangles on it.
+struct Hinge([Xyz; 4]);
+
+#[derive(PartialEq)]
+enum Fold {
+    /// The triangles have only the edge in common.
+    Open,
+    /// They are in one plane, on the same side of the edge.
+    Shut,
+    /// Neither has an area.
+    BothCollapsed,
+}
+
+impl Question for Hinge {
+    type Answer = Fold;
+
+    #[inline(always)]
+    fn ask<N: Signed>(&self, difference: impl Fn(usize, f64, f64) -> N) -> Option<Fold> {
+        let arm = |tip: usize| per_axis!(k => difference(k, self.0[tip][k], self.0[0][k]));
+        let (edge, to_second) = (arm(1), arm(3));
+        let first = cross(&edge, &arm(2));
+        let volume = dot(&first, &to_second).try_sign();
+        if volume.is_some_and(|sign| sign != Sign::Zero) {
+            return Some(Fold::Open);
+        }
+        // Normals that disagree keep the hinge open, whether it is flat or not.
+        let second = cross(&edge, &to_second);
+        let agreement = dot(&first, &second).try_sign()?;
+        if agreement == Sign::Negative {
+            return Some(Fold::Open);
+        }
+        volume?;
+        let is_zero = |x: &N| x.try_sign() == Some(Sign::Zero);
+        Some(match agreement {
+            Sign::Positive => Fold::Shut,
+            _ if first.iter().chain(&second).all(is_zero) => Fold::BothCollapsed,
+            _ => Fold::Open,
+        })
+    }
+
+    /// In one plane the normals are parallel, so stretching an axis keeps their agreement.
+    fn grids(&self) -> [Grid; 3] {
+        Grid::per_axis(self.0.iter())
+    }
 }

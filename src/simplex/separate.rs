@@ -12,8 +12,9 @@ use fearless_simd::prelude::*;
 
 use crate::number::UNIT_ROUNDOFF;
 use crate::number::vector::{other_axes, per_axis};
-use crate::pair::cull::{Couples, SCALE_FLOOR, SCALE_LIMIT, cross_along, dot};
+use crate::pair::cull::{SCALE_FLOOR, SCALE_LIMIT};
 use crate::point::Track;
+use crate::simd::{Couples, cross_along, dot};
 
 /// Times `Ex·Ey·Ez`: six monomials, each with three rounded differences and five more roundings.
 pub(super) const VOLUME_ERROR: f64 = 50.0 * UNIT_ROUNDOFF;
@@ -23,7 +24,7 @@ pub(super) const AREA_ERROR: f64 = 10.0 * UNIT_ROUNDOFF;
 
 /// Whether two cells surely meet only in what they share. The tracks do not move.
 #[inline(always)]
-pub(super) fn are_separate<S: Simd>(
+pub(crate) fn are_separate<S: Simd>(
     simd: S,
     first: [u32; 3],
     second: [u32; 3],
@@ -43,15 +44,11 @@ pub(super) fn are_separate<S: Simd>(
         return false;
     }
 
-    let (u, v) = (
-        per_axis!(k => own[1][k] - own[0][k]),
-        per_axis!(k => own[2][k] - own[0][k]),
-    );
-    let normal = per_axis!(k => cross_along(&u, &v, k));
+    let normal = normal(&own);
     let error = extent[0] * extent[1] * (extent[2] * VOLUME_ERROR);
     let (mut above, mut below) = (0b11, 0b11);
     for (vertex, shared) in own.iter().zip(shared) {
-        let height = dot(&normal, &per_axis!(k => vertex[k].swapped() - own[0][k]));
+        let height = height(&normal, &own[0], vertex);
         above &= height.simd_gt(error).to_bitmask() | shared;
         below &= height.simd_lt(-error).to_bitmask() | shared;
     }
@@ -97,7 +94,7 @@ fn apart_in_projection<S: Simd>(
         let third = shared[(edge + 2) % 3];
         let mut outside = !(third >> 1 | third << 1);
         for (vertex, shared) in flat.iter().zip(shared) {
-            let area = along[1].mul_sub(vertex[0].swapped() - from[0], along[0] * (vertex[1].swapped() - from[1]));
+            let area = area_beside(along, from, *vertex);
             outside &= area.simd_gt(error).to_bitmask() | shared;
         }
         outside
@@ -108,4 +105,25 @@ fn apart_in_projection<S: Simd>(
 #[inline(always)]
 fn coordinate<S: Simd>(simd: S, [first, second]: [&Track; 2], axis: usize) -> f64x2<S> {
     [first[axis][0], second[axis][1]].simd_into(simd)
+}
+
+#[inline(always)]
+pub(super) fn normal<S, V: Couples<S>>([a, b, c]: &[[V; 3]; 3]) -> [V; 3] {
+    let (u, v) = (per_axis!(k => b[k] - a[k]), per_axis!(k => c[k] - a[k]));
+    per_axis!(k => cross_along(&u, &v, k))
+}
+
+/// How far the other lane's vertex is above this lane's plane, times the normal's length.
+#[inline(always)]
+pub(super) fn height<S, V: Couples<S>>(normal: &[V; 3], from: &[V; 3], vertex: &[V; 3]) -> V {
+    dot(normal, &per_axis!(k => vertex[k].swapped() - from[k]))
+}
+
+/// How far the other lane's vertex is to the right of this lane's edge, times the edge's length.
+#[inline(always)]
+pub(super) fn area_beside<S, V: Couples<S>>(along: [V; 2], from: [V; 2], vertex: [V; 2]) -> V {
+    along[1].times_minus(
+        vertex[0].swapped() - from[0],
+        along[0] * (vertex[1].swapped() - from[1]),
+    )
 }

@@ -1,2 +1,0 @@
-mod boxes;
-mod separation;

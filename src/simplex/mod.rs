@@ -1,0 +1,9 @@
+//! Whether two triangles, edges or points of one frame intersect: a float filter and the exact test.
+
+mod exact;
+mod separate;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use exact::simplices_intersect;
+pub(crate) use separate::are_separate;

@@ -1,0 +1,120 @@
+//! The fifteen pairs of primitives between two cells, as tables of bits.
+//!
+//! The first cell's vertices are numbered 0, 1, 2 and the second's 3, 4, 5. A *combination* is one
+//! pair, and a set of them is a `u16`:
+//!
+//! ```text
+//! bit    0 1 2          3 4 5          6 + 3i + j                    15
+//! pair   vertex 0 1 2   vertex 3 4 5   edge i of the first cell      both cells are loose, so
+//!        and face 345   and face 012   and edge j of the second      other kinds of pair apply
+//! ```
+//!
+//! A *link* joins a vertex of the first cell to one of the second. The corners of a combination's
+//! polygon are links, so what is known of the nine links settles all fifteen combinations:
+//!
+//! ```text
+//!            vertex 3  4  5
+//! vertex 0     link 0  1  2
+//! vertex 1          3  4  5
+//! vertex 2          6  7  8
+//! ```
+
+use crate::Kind;
+
+const COUNT: usize = 15;
+const FIRST_VERTICES: usize = 0;
+const SECOND_VERTICES: usize = 3;
+const EDGES: usize = 6;
+
+/// A cell's edges, by its vertices.
+pub(super) const CELL_EDGES: [[usize; 2]; 3] = [[0, 1], [1, 2], [0, 2]];
+
+#[inline(always)]
+pub(super) const fn kind(combination: usize) -> Kind {
+    Kind::of_shape(combination >= EDGES)
+}
+
+/// Which cell, 0 or 1, has the face of a vertex-face combination.
+#[inline(always)]
+pub(super) const fn cell_with_face(combination: usize) -> usize {
+    (combination < SECOND_VERTICES) as usize
+}
+
+/// The four vertices of each combination, in the order of its [`kind`].
+pub(super) const MEMBERS: [[usize; 4]; 16] = {
+    let mut members = [[0; 4]; 16];
+    let mut index = 0;
+    while index < 9 {
+        let (i, j) = (index / 3, index % 3);
+        let ([a, b], [c, d]) = (CELL_EDGES[i], CELL_EDGES[j]);
+        members[FIRST_VERTICES + i] = [i, 3, 4, 5];
+        members[SECOND_VERTICES + j] = [3 + j, 0, 1, 2];
+        members[EDGES + 3 * i + j] = [a, b, 3 + c, 3 + d];
+        index += 1;
+    }
+    members
+};
+
+/// `LINKS[corner][combination]` is the link at that corner. A triangle's fourth is its first again.
+pub(super) const LINKS: [[u8; 16]; 4] = {
+    let mut links = [[0; 16]; 4];
+    let mut index = 0;
+    while index < 4 * COUNT {
+        let (corner, combination) = (index / COUNT, index % COUNT);
+        let corners = kind(combination).corners();
+        let [a, b] = corners[corner % corners.len()];
+        let (a, b) = (MEMBERS[combination][a], MEMBERS[combination][b]);
+        let (first, second) = if a < b { (a, b) } else { (b, a) };
+        links[corner][combination] = (3 * first + (second - 3)) as u8;
+        index += 1;
+    }
+    links
+};
+
+/// Given the set of links that join a vertex to itself, the combinations that share no vertex.
+pub(super) static DISJOINT: [u16; 1 << 9] = {
+    let mut disjoint = [0; 1 << 9];
+    let mut index = 0;
+    while index < disjoint.len() * COUNT {
+        let (shared, i) = (index / COUNT, index % COUNT);
+        let links = 1 << LINKS[0][i] | 1 << LINKS[1][i] | 1 << LINKS[2][i] | 1 << LINKS[3][i];
+        disjoint[shared] |= ((shared & links == 0) as u16) << i;
+        index += 1;
+    }
+    disjoint
+};
+
+/// The combinations of which a cell owns its half, when it is the first of two cells and when it
+/// is the second. Two cells test those that both own.
+#[derive(Clone, Copy)]
+pub(super) struct Roles([u16; 2]);
+
+impl Roles {
+    /// Marks a loose edge or a particle.
+    pub(super) const LOOSE: u16 = 1 << COUNT;
+
+    pub(super) fn new(vertices: [bool; 3], edges: [bool; 3], is_triangle: bool) -> Self {
+        let [mut first, mut second] = [if is_triangle { 0 } else { Self::LOOSE }; 2];
+        for own in 0..3 {
+            first |= u16::from(vertices[own]) << (FIRST_VERTICES + own);
+            second |= u16::from(vertices[own]) << (SECOND_VERTICES + own);
+            for other in 0..3 {
+                first |= u16::from(is_triangle) << (SECOND_VERTICES + other);
+                second |= u16::from(is_triangle) << (FIRST_VERTICES + other);
+                first |= u16::from(edges[own]) << (EDGES + 3 * own + other);
+                second |= u16::from(edges[own]) << (EDGES + 3 * other + own);
+            }
+        }
+        Self([first, second])
+    }
+
+    /// What a cell with these roles and a second cell own together.
+    #[inline(always)]
+    pub(super) fn with(self, second: Self) -> u16 {
+        self.0[0] & second.0[1]
+    }
+
+    pub(super) fn owns_vertex(self, index: usize) -> bool {
+        self.0[0] >> (FIRST_VERTICES + index) & 1 == 1
+    }
+}
