@@ -16,7 +16,7 @@
 //!
 //! | To ask | Use |
 //! |---|---|
-//! | Do two primitives touch? | [`vertex_face`], [`edge_edge`] |
+//! | Do two primitives touch? | [`vertex_face`], [`edge_edge`], [`touches`] |
 //! | When, with or without a thickness? | [`toi`] |
 //! | The same for many pairs | [`batch`] |
 //! | Do they cross an odd number of times? | [`parity`] |
@@ -79,9 +79,19 @@ pub use error::{Error, Frame};
 pub use kind::Kind;
 pub use parity::{point_triangle, segment_segment};
 pub use point::{Point, Scalar};
-pub use touch::{edge_edge, vertex_face};
+pub use touch::{edge_edge, touches, vertex_face};
 
 /// Compiles and runs the README's code.
 #[cfg(all(doctest, feature = "std"))]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+/// Compiles and runs the manual's code.
+#[cfg(all(doctest, feature = "std"))]
+#[doc = include_str!("../docs/architecture.md")]
+#[doc = include_str!("../docs/choosing.md")]
+#[doc = include_str!("../docs/cli.md")]
+#[doc = include_str!("../docs/method.md")]
+#[doc = include_str!("../docs/performance.md")]
+#[doc = include_str!("../docs/simulation.md")]
+struct Manual;

@@ -5,7 +5,7 @@
 //!
 //! It **ignores a vertex that passes through and comes back**, which leaves the end of the step
 //! untangled but is a contact. To find every contact use [`vertex_face`](crate::vertex_face) and
-//! [`edge_edge`](crate::edge_edge), which cost no more.
+//! [`edge_edge`](crate::edge_edge), which cost about the same.
 
 use crate::pair;
 use crate::point::{Xyz, tracks, widen_pair};
@@ -14,6 +14,9 @@ use crate::simd::best_level;
 use crate::{Kind, Point, Scalar};
 
 /// The root [parity](crate::parity) of a vertex and a triangle, `[vertex, f0, f1, f2]`.
+///
+/// This **ignores even crossings**: it is false for a vertex that passes through the face and
+/// comes back, or grazes it. [`vertex_face`](crate::vertex_face) finds every contact.
 ///
 /// A NaN or an infinity gives `true`.
 ///
@@ -28,6 +31,9 @@ pub fn point_triangle<T: Scalar, P: Point<T>>(start: [P; 4], end: [P; 4]) -> boo
 }
 
 /// The root [parity](crate::parity) of two edges, `[a0, a1, b0, b1]`.
+///
+/// This **ignores even crossings**: it is false for an edge that passes through the other and
+/// comes back, or grazes it. [`edge_edge`](crate::edge_edge) finds every contact.
 ///
 /// A NaN or an infinity gives `true`.
 ///

@@ -28,7 +28,7 @@ mod sealed {
 }
 
 /// Anything that converts into `[f32; 3]` or `[f64; 3]`: those arrays, glam's `Vec3` and `DVec3`,
-/// nalgebra's `Point3` and `Vector3`, or your own type with a `From` implementation.
+/// nalgebra's `Vector3` and (from 0.26) `Point3`, or your own type with a `From` implementation.
 pub trait Point<T: Scalar>: Copy + Send + Sync + Into<[T; 3]> {}
 
 impl<T: Scalar, P: Copy + Send + Sync + Into<[T; 3]>> Point<T> for P {}

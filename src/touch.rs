@@ -21,7 +21,7 @@ use crate::{Kind, Point, Scalar};
 #[inline]
 #[must_use]
 pub fn vertex_face<T: Scalar, P: Point<T>>(start: [P; 4], end: [P; 4]) -> bool {
-    touches(Kind::VertexFace, &widen_pair(start), &widen_pair(end))
+    ever_meets(Kind::VertexFace, &widen_pair(start), &widen_pair(end))
 }
 
 /// Whether two edges touch at any time of the step. Never a miss, never a false alarm.
@@ -37,11 +37,30 @@ pub fn vertex_face<T: Scalar, P: Point<T>>(start: [P; 4], end: [P; 4]) -> bool {
 #[inline]
 #[must_use]
 pub fn edge_edge<T: Scalar, P: Point<T>>(start: [P; 4], end: [P; 4]) -> bool {
-    touches(Kind::EdgeEdge, &widen_pair(start), &widen_pair(end))
+    ever_meets(Kind::EdgeEdge, &widen_pair(start), &widen_pair(end))
+}
+
+/// Whether a pair of any kind touches at any time of the step, like [`vertex_face`]. Points beyond
+/// the kind's [count](Kind::point_count) are not read.
+///
+/// ```
+/// let (a, b, unused) = ([0.0, 0.0, 0.0], [2.0, 0.0, 0.0], [f64::NAN; 3]);
+/// let (start, end) = ([[1.0, 1.0, 0.0], a, b, unused], [[1.0, 0.5, 0.0], a, b, unused]);
+/// assert!(!ccd::touches(ccd::Kind::VertexEdge, start, end));
+/// assert!(ccd::touches(ccd::Kind::VertexEdge, start, [[1.0, -1.0, 0.0], a, b, unused]));
+/// ```
+#[inline]
+#[must_use]
+pub fn touches<T: Scalar, P: Point<T>>(kind: Kind, start: [P; 4], end: [P; 4]) -> bool {
+    ever_meets(
+        kind,
+        &widen_pair(kind.padded(start)),
+        &widen_pair(kind.padded(end)),
+    )
 }
 
 #[inline(always)]
-pub(crate) fn touches(kind: Kind, start: &[Xyz; 4], end: &[Xyz; 4]) -> bool {
+fn ever_meets(kind: Kind, start: &[Xyz; 4], end: &[Xyz; 4]) -> bool {
     !pair::axis::is_apart(kind, start, end, 0.0)
         && touches_past_axes(MovingPair {
             kind,

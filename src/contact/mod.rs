@@ -147,11 +147,39 @@ pub fn vertex_vertex<T: Scalar, P: Point<T>>(
     checked(Kind::VertexVertex, &widen_pair(start), &widen_pair(end), t)
 }
 
+/// The contact of a pair of any kind at time `t`. Points beyond the kind's
+/// [count](Kind::point_count) are not read.
+///
+/// # Errors
+///
+/// A coordinate is not finite, or `t` is not between 0 and 1.
+///
+/// ```
+/// let points = [[3.0, 4.0, 0.0], [0.0; 3], [f64::NAN; 3], [f64::NAN; 3]];
+/// let contact = ccd::contact::of_kind(ccd::Kind::VertexVertex, points, points, 0.0)?;
+/// assert_eq!(contact.distance(), 5.0);
+/// # Ok::<(), ccd::Error>(())
+/// ```
+pub fn of_kind<T: Scalar, P: Point<T>>(
+    kind: Kind,
+    start: [P; 4],
+    end: [P; 4],
+    t: f64,
+) -> Result<Contact, Error> {
+    checked(
+        kind,
+        &widen_pair(kind.padded(start)),
+        &widen_pair(kind.padded(end)),
+        t,
+    )
+}
+
 /// The unit normal between the closest points at t = 0.5, for use with the boolean tests, which
 /// give no time (Brochu, Edwards and Bridson 2012).
 ///
 /// It points to the side that the first primitive came from: if the two points have passed each
-/// other by t = 0.5, it is the reverse of the normal at that time.
+/// other by t = 0.5, it is the reverse of the normal at that time. Points beyond the kind's
+/// [count](Kind::point_count) are not read.
 ///
 /// # Errors
 ///
@@ -163,6 +191,9 @@ pub fn vertex_vertex<T: Scalar, P: Point<T>>(
 /// let [a, b, c] = [[0.0, 0.0, 0.0], [4.0, 0.0, 0.0], [0.0, 4.0, 0.0]];
 /// let (start, end) = ([[1.0, 1.0, 1.0], a, b, c], [[1.0, 1.0, -9.0], a, b, c]);
 /// assert_eq!(midstep_normal(Kind::VertexFace, start, end)?, [0.0, 0.0, 1.0]);
+///
+/// let two_points = [b, a, [f64::NAN; 3], [f64::NAN; 3]];
+/// assert_eq!(midstep_normal(Kind::VertexVertex, two_points, two_points)?, [1.0, 0.0, 0.0]);
 /// # Ok::<(), ccd::Error>(())
 /// ```
 pub fn midstep_normal<T: Scalar, P: Point<T>>(
@@ -170,26 +201,21 @@ pub fn midstep_normal<T: Scalar, P: Point<T>>(
     start: [P; 4],
     end: [P; 4],
 ) -> Result<[f64; 3], Error> {
-    let (start, end) = (widen_pair(start), widen_pair(end));
+    let (start, end) = (widen_pair(kind.padded(start)), widen_pair(kind.padded(end)));
     check_finite_step(&start, &end)?;
     let frames = Frames::new(kind, &start, &end);
     Ok(normal::at_midstep(&frames).into())
 }
 
-/// [`of_kind`] for input that comes straight from the caller.
-pub(crate) fn checked(
-    kind: Kind,
-    start: &[Xyz; 4],
-    end: &[Xyz; 4],
-    t: f64,
-) -> Result<Contact, Error> {
+/// [`of_finite`] for input that comes straight from the caller.
+fn checked(kind: Kind, start: &[Xyz; 4], end: &[Xyz; 4], t: f64) -> Result<Contact, Error> {
     check_finite_step(start, end)?;
     Error::check_parameter((0.0..=1.0).contains(&t), "t", t, "between 0 and 1")?;
-    Ok(of_kind(kind, start, end, t))
+    Ok(of_finite(kind, start, end, t))
 }
 
 /// The contact of finite points at a time between 0 and 1.
-pub(crate) fn of_kind(kind: Kind, start: &[Xyz; 4], end: &[Xyz; 4], t: f64) -> Contact {
+pub(crate) fn of_finite(kind: Kind, start: &[Xyz; 4], end: &[Xyz; 4], t: f64) -> Contact {
     let frames = Frames::new(kind, start, end);
     let now = frames.at(t);
     let closest = Closest::of(&now);

@@ -1,6 +1,7 @@
 //! The difference of two primitives at one time, scaled so that products stay in range.
 
 use crate::Kind;
+use crate::number::vector::per_axis;
 use crate::point::Xyz;
 
 pub(super) type Vector = nalgebra::Vector3<f64>;
@@ -91,19 +92,12 @@ impl<'a> Frames<'a> {
 
     #[inline]
     fn corners(&self, points: &[Xyz; 4]) -> [Vector; 3] {
-        let of = |kind: Kind| {
-            let corners = kind.corners();
-            let q = |corner: usize| {
-                let [i, j] = corners[corner % corners.len()];
-                Vector::from(points[i]) - Vector::from(points[j])
-            };
-            [q(0), q(1), q(if kind.is_parallelogram() { 3 } else { 2 })]
-        };
-        // Naming the common kinds lets the compiler read the table.
+        // Naming each kind lets the compiler read the table.
         match self.kind {
-            Kind::VertexFace => of(Kind::VertexFace),
-            Kind::EdgeEdge => of(Kind::EdgeEdge),
-            kind => of(kind),
+            Kind::VertexFace => corners_of(Kind::VertexFace, points),
+            Kind::EdgeEdge => corners_of(Kind::EdgeEdge, points),
+            Kind::VertexEdge => corners_of(Kind::VertexEdge, points),
+            Kind::VertexVertex => corners_of(Kind::VertexVertex, points),
         }
     }
 }
@@ -130,6 +124,17 @@ impl Snapshot {
             exponent => libm::scalbn(length, exponent).min(f64::MAX),
         }
     }
+}
+
+/// The polygon's first corner and its two neighbours. Where it has too few, the first stands in.
+#[inline(always)]
+fn corners_of(kind: Kind, points: &[Xyz; 4]) -> [Vector; 3] {
+    let corners = kind.corners();
+    per_axis!(index => {
+        let corner = if index == 2 && kind.is_parallelogram() { 3 } else { index };
+        let [i, j] = corners[corner % corners.len()];
+        per_axis!(k => points[i][k] - points[j][k]).into()
+    })
 }
 
 #[inline]

@@ -1,6 +1,7 @@
 //! The self-intersections of one frame.
 
 use core::fmt;
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use fearless_simd::dispatch;
 
@@ -71,10 +72,23 @@ impl Mesh {
     ) -> Result<Vec<Intersection>, Error> {
         self.vertices
             .load_frame(self.topology.vertex_count, positions)?;
-        Ok(self.loaded_intersections())
+        Ok(self.loaded_intersections(false))
     }
 
-    fn loaded_intersections(&mut self) -> Vec<Intersection> {
+    /// Whether a frame has any of the [`intersections`](Self::intersections). It stops at the first
+    /// that it finds.
+    ///
+    /// # Errors
+    ///
+    /// See the [module](super#errors).
+    pub fn is_tangled<T: Scalar, P: Point<T>>(&mut self, positions: &[P]) -> Result<bool, Error> {
+        self.vertices
+            .load_frame(self.topology.vertex_count, positions)?;
+        Ok(!self.loaded_intersections(true).is_empty())
+    }
+
+    fn loaded_intersections(&mut self, one_is_enough: bool) -> Vec<Intersection> {
+        let is_done = AtomicBool::new(false);
         let (cells, triangle_count) = (&self.topology.cells, self.topology.triangles.len());
         self.vertices.bound(0.0);
         self.tree.update(cells, &self.vertices, &self.is_free);
@@ -86,13 +100,18 @@ impl Mesh {
         };
         let mut found = gather(&tasks, &mut self.workers, |worker| {
             let mut found = Vec::new();
-            while let Some(cell_pairs) = worker.cursor.advance(&tasks, Horizon::new(1.0)) {
+            while !is_done.load(Relaxed)
+                && let Some(cell_pairs) = worker.cursor.advance(&tasks, Horizon::new(1.0))
+            {
                 dispatch!(best_level(), simd => for &[a, b] in cell_pairs {
                     let (first, second) = (&cells[a as usize], &cells[b as usize]);
                     if !are_separate(simd, first.vertices, second.vertices, &self.vertices.tracks) && intersect(first, second) {
                         found.push([a.min(b), a.max(b)]);
                     }
                 });
+                if one_is_enough && !found.is_empty() {
+                    is_done.store(true, Relaxed);
+                }
             }
             found
         });

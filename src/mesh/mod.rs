@@ -165,6 +165,9 @@ impl Mesh {
 
     /// Whether the step has no impact. It stops at the first that it finds.
     ///
+    /// An edge that already passes through a face at the start is **not an impact**, since no
+    /// vertex meets a face and no edge meets an edge. [`is_tangled`](Self::is_tangled) finds that.
+    ///
     /// # Errors
     ///
     /// See the [module](self#errors).

@@ -33,12 +33,34 @@ pub enum SafeStep<P> {
     },
 }
 
+impl<P> SafeStep<P> {
+    /// The positions to move to, or `None` when the step starts in contact.
+    pub fn positions(&self) -> Option<&[P]> {
+        match self {
+            Self::Full { positions } | Self::Partial { positions, .. } => Some(positions),
+            Self::InContact { .. } => None,
+        }
+    }
+
+    /// The share of the step that was taken: 1 for all of it, and 0 when it starts in contact.
+    pub fn time(&self) -> f64 {
+        match self {
+            Self::Full { .. } => 1.0,
+            Self::Partial { time, .. } => *time,
+            Self::InContact { .. } => 0.0,
+        }
+    }
+}
+
 impl Mesh {
     /// Goes [a fraction](Options::step_fraction) of the way to the first impact, or all the way
     /// when there is none.
     ///
     /// Rounding the positions moves them off the lines that were tested, so the step to the rounded
     /// positions is swept again, and shortened until it is clear.
+    ///
+    /// An edge that already passes through a face at the start is **not an impact**, since no
+    /// vertex meets a face and no edge meets an edge. [`is_tangled`](Self::is_tangled) finds that.
     ///
     /// ```
     /// use ccd::mesh::{Mesh, Options, SafeStep};

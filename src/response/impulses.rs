@@ -5,7 +5,6 @@ use super::detector::Detector;
 use super::friction::Friction;
 use super::proposal::Proposal;
 use super::{Error, Stats};
-use crate::Kind;
 use crate::mesh::Pair;
 
 /// An impulse can cause new collisions. What outlasts these rounds goes to the impact zones.
@@ -39,9 +38,5 @@ pub(super) fn apply(
 /// An earlier impulse of the round has often settled its neighbours too.
 fn may_still_collide(proposal: &Proposal, pair: Pair) -> bool {
     let [start, end] = proposal.trajectory(pair);
-    match pair.kind() {
-        Kind::EdgeEdge => crate::edge_edge(start, end),
-        // A repeated last point makes an edge or a point of the face.
-        Kind::VertexFace | Kind::VertexEdge | Kind::VertexVertex => crate::vertex_face(start, end),
-    }
+    crate::touches(pair.kind(), start, end)
 }

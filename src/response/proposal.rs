@@ -97,7 +97,7 @@ impl Proposal {
 
     pub fn contact(&self, pair: Pair, time: f64) -> Contact {
         let [start, end] = self.trajectory(pair);
-        contact::of_kind(pair.kind(), &start, &end, time)
+        contact::of_finite(pair.kind(), &start, &end, time)
     }
 
     /// Brings the end positions up to date, and flags the vertices that were not.

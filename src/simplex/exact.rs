@@ -3,12 +3,11 @@
 //! A point that moves along an edge touches a still triangle exactly when the edge does, so the
 //! pair queries serve here, with their care for flat and collapsed input.
 
-use crate::Kind;
 use crate::number::vector::{Vector, cross, dot, per_axis};
 use crate::number::{Grid, Interval, Sign, Signed};
 use crate::point::Xyz;
 use crate::predicates::Question;
-use crate::touch::touches;
+use crate::touch::vertex_face;
 
 /// Up to three points.
 #[derive(Default)]
@@ -75,7 +74,7 @@ fn beside_plane(points: &[Xyz], triangle: &[Xyz]) -> bool {
 
 fn segment_meets(from: Xyz, to: Xyz, simplex: &[Xyz]) -> bool {
     let [a, b, c] = per_axis!(i => simplex[i.min(simplex.len() - 1)]);
-    touches(Kind::VertexFace, &[from, a, b, c], &[to, a, b, c])
+    vertex_face([from, a, b, c], [to, a, b, c])
 }
 
 fn rim_meets(a: &[Xyz], b: &[Xyz]) -> bool {

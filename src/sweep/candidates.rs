@@ -20,20 +20,25 @@ pub(crate) struct Candidate {
 }
 
 impl Candidate {
-    pub(crate) fn pair(self, kind: Kind) -> Pair {
+    pub(crate) fn pair(self, kind: Kind, topology: &Topology) -> Pair {
         let [a, b, c, d] = self.vertices;
+        let is_reversed = kind == Kind::EdgeEdge && c < a;
+        let vertices = if is_reversed {
+            [c, d, a, b]
+        } else {
+            self.vertices
+        };
+        let (mut triangle, mut ranks) = (0, [0; 3]);
+        if kind == Kind::VertexFace {
+            triangle = self.cell;
+            ranks =
+                topology.triangles[triangle as usize].map(|v| u8::from(b < v) + u8::from(c < v));
+        }
         Pair {
             kind,
-            vertices: if kind == Kind::EdgeEdge && c < a {
-                [c, d, a, b]
-            } else {
-                self.vertices
-            },
-            triangle: if kind == Kind::VertexFace {
-                self.cell
-            } else {
-                0
-            },
+            vertices,
+            triangle,
+            ranks,
         }
     }
 }

@@ -7,12 +7,14 @@ use crate::point::{check_finite, widen};
 use crate::{Error, Frame, Kind, Point, Scalar};
 
 /// Two primitives of a mesh. Pairs are ordered by kind and then by vertices.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Pair {
     pub(crate) kind: Kind,
     pub(crate) vertices: [u32; 4],
     /// 0 unless the pair has a face.
     pub(crate) triangle: u32,
+    /// For each of the face's vertices as they were given, how many of the others are smaller.
+    pub(crate) ranks: [u8; 3],
 }
 
 impl Pair {
@@ -30,6 +32,20 @@ impl Pair {
     /// The index in [`Mesh::triangles`](crate::mesh::Mesh::triangles) of a vertex-face pair's face.
     pub fn triangle(&self) -> Option<u32> {
         (self.kind == Kind::VertexFace).then_some(self.triangle)
+    }
+
+    /// A vertex-face pair's face as it was given, so with its winding.
+    ///
+    /// ```
+    /// let positions = [[0.0, 0.0, 0.0], [4.0, 0.0, 0.0], [0.0, 4.0, 0.0], [1.0, 1.0, 0.0]];
+    /// let mut mesh = ccd::mesh::Mesh::new(4, &[[1, 0, 2]])?;
+    /// let pair = mesh.close_pairs(&positions, 0.0, Default::default())?[0];
+    /// assert_eq!((pair.vertices(), pair.face()), ([3, 0, 1, 2], Some([1, 0, 2])));
+    /// # Ok::<(), ccd::Error>(())
+    /// ```
+    pub fn face(&self) -> Option<[u32; 3]> {
+        let face = self.ranks.map(|rank| self.vertices[1 + usize::from(rank)]);
+        (self.kind == Kind::VertexFace).then_some(face)
     }
 
     /// The closest points and the normal at time `t` of a step, in floating point.
@@ -58,12 +74,22 @@ impl Pair {
                 None => Ok(points),
             }
         };
-        Ok(contact::of_kind(
+        Ok(contact::of_finite(
             self.kind,
             &gather(start, Frame::Start)?,
             &gather(end, Frame::End)?,
             t,
         ))
+    }
+}
+
+impl fmt::Debug for Pair {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pair")
+            .field("kind", &self.kind)
+            .field("vertices", &self.vertices)
+            .field("triangle", &self.triangle)
+            .finish()
     }
 }
 
@@ -116,6 +142,7 @@ impl Impact {
             kind,
             vertices,
             triangle,
+            ..
         } = self.pair;
         // A vertex has at most 31 bits.
         let key = vertices

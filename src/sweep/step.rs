@@ -107,7 +107,7 @@ impl<C: Collector> Sweep<'_, C> {
         for (slot, moving, culled) in
             block.survivors(best_level(), kind, self.rules.gap, pairs.len())
         {
-            let pair = pairs[slot].pair(kind);
+            let pair = pairs[slot].pair(kind, self.topology);
             if self.rules.wants(pair) {
                 let rules = &self.rules;
                 self.collector.collect(
