@@ -1,6 +1,6 @@
 //! The smallest meshes, and bad input.
 
-use super::scene::Scene;
+use super::step::Step;
 use crate::runner::{drawn, for_all};
 use ccd::mesh::{Detection, Mesh, Options, SafeStep};
 use ccd::{Error, Frame};
@@ -98,24 +98,24 @@ fn arrays_of_the_wrong_length_and_bad_options_are_errors() {
 
 #[test]
 fn a_position_that_is_not_finite_is_named_and_does_the_mesh_no_harm() {
-    for_all(10, drawn(Scene::any), |scene| {
-        let (mesh, options) = (&mut scene.mesh(), Options::new());
-        let expected = mesh.impacts(&scene.start, &scene.end, options);
-        for vertex in 0..scene.start.len() {
-            let mut bad = scene.start.clone();
+    for_all(10, drawn(Step::any), |step| {
+        let (mesh, options) = (&mut step.mesh(), Options::new());
+        let expected = mesh.impacts(&step.start, &step.end, options);
+        for vertex in 0..step.start.len() {
+            let mut bad = step.start.clone();
             bad[vertex][vertex % 3] = [f64::NAN, f64::INFINITY, f64::NEG_INFINITY][vertex / 3 % 3];
             let names = |error: &Error, expected: Option<Frame>| {
                 matches!(error, &Error::NonFinitePoint { point, frame, .. }
                     if (point, frame) == (vertex, expected))
             };
-            let at_start = step_errors(mesh, &bad, &scene.end, options);
-            let at_end = step_errors(mesh, &scene.start, &bad, options);
+            let at_start = step_errors(mesh, &bad, &step.end, options);
+            let at_end = step_errors(mesh, &step.start, &bad, options);
             assert!(at_start.iter().all(|e| names(e, Some(Frame::Start))));
             assert!(at_end.iter().all(|e| names(e, Some(Frame::End))));
             assert!(names(&mesh.intersections(&bad).unwrap_err(), None));
             let close = mesh.close_pairs(&bad, 0.0, options);
             assert!(names(&close.unwrap_err(), None));
         }
-        assert_eq!(mesh.impacts(&scene.start, &scene.end, options), expected);
+        assert_eq!(mesh.impacts(&step.start, &step.end, options), expected);
     });
 }

@@ -3,5 +3,5 @@
 mod edge_cases;
 mod intersections;
 mod safe_steps;
-mod scene;
+mod step;
 mod sweeps;

@@ -1,6 +1,6 @@
 //! A safe step is clear after rounding, however little room there is.
 
-use super::scene::{Scene, hit};
+use super::step::{Step, hit};
 use crate::runner::{Random, drawn, for_all, seed};
 use ccd::Scalar;
 use ccd::mesh::{Options, SafeStep};
@@ -10,17 +10,17 @@ fn widened<T: Scalar>(positions: &[[T; 3]]) -> Vec<[f64; 3]> {
     positions.iter().map(|p| p.map(T::into)).collect()
 }
 
-fn assert_step_is_safe<T: Scalar>(mut scene: Scene, narrow: fn(f64) -> T) {
-    let [start, end] = [&mut scene.start, &mut scene.end].map(|frame| {
+fn assert_step_is_safe<T: Scalar>(mut step: Step, narrow: fn(f64) -> T) {
+    let [start, end] = [&mut step.start, &mut step.end].map(|frame| {
         let narrowed: Vec<[T; 3]> = frame.iter().map(|p| p.map(narrow)).collect();
         *frame = widened(&narrowed);
         narrowed
     });
-    let first = scene.hits().into_iter().min_by(|a, b| a.2.total_cmp(&b.2));
-    let options = Options::new().gap(scene.gap).step_fraction(0.99);
-    match scene.mesh().safe_step(&start, &end, options).unwrap() {
+    let first = step.hits().into_iter().min_by(|a, b| a.2.total_cmp(&b.2));
+    let options = Options::new().gap(step.gap).step_fraction(0.99);
+    match step.mesh().safe_step(&start, &end, options).unwrap() {
         SafeStep::Full { positions, .. } => {
-            assert_eq!((first, widened(&positions)), (None, scene.end));
+            assert_eq!((first, widened(&positions)), (None, step.end));
         }
         SafeStep::Partial {
             time,
@@ -30,37 +30,37 @@ fn assert_step_is_safe<T: Scalar>(mut scene: Scene, narrow: fn(f64) -> T) {
         } => {
             assert_eq!(Some(hit(&impact)), first);
             assert!((0.0..=0.99 * impact.time()).contains(&time));
-            scene.end = widened(&positions);
-            assert_eq!(scene.hits(), []);
+            step.end = widened(&positions);
+            assert_eq!(step.hits(), []);
         }
         SafeStep::InContact { pair, .. } => {
-            scene.end = scene.start.clone();
-            assert_eq!((pair.kind(), pair.vertices(), 0.0), scene.hits()[0]);
+            step.end = step.start.clone();
+            assert_eq!((pair.kind(), pair.vertices(), 0.0), step.hits()[0]);
         }
     }
 }
 
 #[test]
 fn safe_step_is_clear_by_brute_force() {
-    for_all(100, drawn(Scene::any), |scene| {
-        assert_step_is_safe(scene.clone(), |x| x);
-        assert_step_is_safe(scene, |x| x.clamp(-3e38, 3e38) as f32);
+    for_all(100, drawn(Step::any), |step| {
+        assert_step_is_safe(step.clone(), |x| x);
+        assert_step_is_safe(step, |x| x.clamp(-3e38, 3e38) as f32);
     });
 }
 
 /// Drives two bumpy sheets through each other, again and again, until ulps are all that parts them.
 fn crush<T: Scalar>(narrow: fn(f64) -> T, ulp: f64) {
     let random = &mut Random::seed_from_u64(seed());
-    let scene = Scene::sheets(3, random);
-    let (mut mesh, upper) = (scene.mesh(), scene.start.len() / 2);
+    let step = Step::sheets(3, random);
+    let (mut mesh, upper) = (step.mesh(), step.start.len() / 2);
     let mut jitter = |size: f64| random.random_range(-size..size);
     let rough = |p: &[f64; 3]| p.map(|x| narrow(x + 1.0 + jitter(0.05)));
-    let mut positions: Vec<[T; 3]> = scene.start.iter().map(rough).collect();
+    let mut positions: Vec<[T; 3]> = step.start.iter().map(rough).collect();
 
     let (mut cut_short, mut moved) = (0, 0);
-    for step in 0..1000 {
+    for round in 0..1000 {
         // Pulling back now and then lets the sheets meet in new places.
-        let push = if step % 50 == 49 { -0.01 } else { 0.3 };
+        let push = if round % 50 == 49 { -0.01 } else { 0.3 };
         let target = |(vertex, &[x, y, z]): (usize, &[f64; 3])| {
             let towards = if vertex < upper { push } else { -push };
             [x, y, z + towards].map(|x| narrow(x + jitter(0.02 * push.abs())))
@@ -73,15 +73,17 @@ fn crush<T: Scalar>(narrow: fn(f64) -> T, ulp: f64) {
                 cut_short += 1;
                 positions
             }
-            SafeStep::InContact { pair, .. } => panic!("step {step} starts with {pair} in contact"),
+            SafeStep::InContact { pair, .. } => {
+                panic!("round {round} starts with {pair} in contact")
+            }
         };
-        assert_eq!(mesh.intersections(&next).unwrap(), [], "step {step}");
+        assert_eq!(mesh.intersections(&next).unwrap(), [], "round {round}");
         assert_eq!(mesh.is_clear(&positions, &next, Options::new()), Ok(true));
         moved += usize::from(widened(&next) != before);
         positions = next;
-        if step % 50 == 48 {
+        if round % 50 == 48 {
             let close = mesh.close_pairs(&positions, 32.0 * ulp, Options::new());
-            assert!(!close.unwrap().is_empty(), "step {step} stops far short");
+            assert!(!close.unwrap().is_empty(), "round {round} stops far short");
         }
     }
     assert!(cut_short > 900 && moved > 100, "{cut_short} {moved}");

@@ -1,6 +1,6 @@
 //! Every impact, the first, any, and close pairs.
 
-use super::scene::{Hit, Scene, hit};
+use super::step::{Hit, Step, hit};
 use crate::runner::{Random, drawn, for_all};
 use ccd::mesh::{Detection, Mesh, Options, Pair};
 use ccd::{Point, Scalar};
@@ -20,43 +20,43 @@ fn assert_finds<T: Scalar, P: Point<T>>(
     assert_eq!(mesh.is_clear(start, end, options), Ok(expected.is_empty()));
 }
 
-fn assert_scene_finds(mesh: &mut Mesh, scene: &Scene, options: Options, expected: &[Hit]) {
-    let frames = [&scene.start[..], &scene.end];
-    assert_finds(mesh, frames, options.gap(scene.gap), expected);
+fn assert_step_finds(mesh: &mut Mesh, step: &Step, options: Options, expected: &[Hit]) {
+    let frames = [&step.start[..], &step.end];
+    assert_finds(mesh, frames, options.gap(step.gap), expected);
 }
 
 #[test]
 fn impacts_equal_brute_force() {
-    for_all(400, drawn(Scene::any), |scene| {
-        let mut mesh = scene.mesh();
-        assert!(mesh.edges().iter().eq(&scene.all_edges()));
-        assert_scene_finds(&mut mesh, &scene, Options::new(), &scene.hits());
+    for_all(400, drawn(Step::any), |step| {
+        let mut mesh = step.mesh();
+        assert!(mesh.edges().iter().eq(&step.all_edges()));
+        assert_step_finds(&mut mesh, &step, Options::new(), &step.hits());
     });
 }
 
 #[test]
 fn impacts_of_a_deep_tree_equal_brute_force() {
-    let scenes = drawn(|random| Scene::sheets(7, random).placed(random));
-    for_all(10, scenes, |scene| {
-        assert_scene_finds(&mut scene.mesh(), &scene, Options::new(), &scene.hits());
+    let steps = drawn(|random| Step::sheets(7, random).placed(random));
+    for_all(10, steps, |step| {
+        assert_step_finds(&mut step.mesh(), &step, Options::new(), &step.hits());
     });
 }
 
 #[test]
 fn impacts_of_a_large_mesh_do_not_depend_on_threads() {
-    let scenes = drawn(|random| Scene::sheets(40, random));
-    for_all(1, scenes, |mut scene| {
+    let steps = drawn(|random| Step::sheets(40, random));
+    for_all(1, steps, |mut step| {
         // Slide half a cell while falling through, so that no contact is degenerate.
-        let upper = scene.start.len() / 2;
-        for (from, to) in scene.start.iter().zip(&mut scene.end).skip(upper) {
+        let upper = step.start.len() / 2;
+        for (from, to) in step.start.iter().zip(&mut step.end).skip(upper) {
             *to = [from[0] + 0.37, from[1] + 0.21, -0.4];
         }
         let on_threads = |count: usize| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build();
             pool.unwrap().install(|| {
-                let (mut mesh, options) = (scene.mesh(), Options::new());
-                let all = mesh.impacts(&scene.start, &scene.end, options);
-                (all, mesh.first_impact(&scene.start, &scene.end, options))
+                let (mut mesh, options) = (step.mesh(), Options::new());
+                let all = mesh.impacts(&step.start, &step.end, options);
+                (all, mesh.first_impact(&step.start, &step.end, options))
             })
         };
         let alone = on_threads(1);
@@ -67,73 +67,73 @@ fn impacts_of_a_large_mesh_do_not_depend_on_threads() {
 
 #[test]
 fn parity_keeps_the_impacts_with_odd_parity() {
-    for_all(150, drawn(Scene::any), |mut scene| {
-        scene.gap = 0.0;
-        let mut expected = scene.hits();
-        expected.retain(|&(kind, vertices, _)| scene.query(kind, vertices).parity());
+    for_all(150, drawn(Step::any), |mut step| {
+        step.gap = 0.0;
+        let mut expected = step.hits();
+        expected.retain(|&(kind, vertices, _)| step.query(kind, vertices).parity());
         let options = Options::new().detection(Detection::Parity);
-        assert_scene_finds(&mut scene.mesh(), &scene, options, &expected);
+        assert_step_finds(&mut step.mesh(), &step, options, &expected);
     });
 }
 
 #[test]
 fn filter_drops_exactly_the_pairs_that_it_refuses() {
     let keeps = |[a, b, c, d]: [u32; 4]| (a + 2 * b + 4 * c + 3 * d).is_multiple_of(5);
-    for_all(100, drawn(Scene::any), |scene| {
-        let mut expected = scene.hits();
+    for_all(100, drawn(Step::any), |step| {
+        let mut expected = step.hits();
         expected.retain(|&(_, vertices, _)| keeps(vertices));
         let filter = |pair: Pair| keeps(pair.vertices());
         let options = Options::new().filter(&filter);
-        assert_scene_finds(&mut scene.mesh(), &scene, options, &expected);
+        assert_step_finds(&mut step.mesh(), &step, options, &expected);
     });
 }
 
 #[test]
 fn close_pairs_equal_brute_force() {
-    for_all(200, drawn(Scene::any), |mut scene| {
-        scene.end = scene.start.clone();
-        let close = (scene.mesh()).close_pairs(&scene.start, scene.gap, Options::new());
+    for_all(200, drawn(Step::any), |mut step| {
+        step.end = step.start.clone();
+        let close = (step.mesh()).close_pairs(&step.start, step.gap, Options::new());
         let as_hit = |pair: Pair| (pair.kind(), pair.vertices(), 0.0);
         let found: Vec<Hit> = close.unwrap().into_iter().map(as_hit).collect();
-        assert_eq!(found, scene.hits());
+        assert_eq!(found, step.hits());
     });
 }
 
 #[test]
 fn f32_positions_give_the_impacts_of_their_exact_values() {
     let narrow = |p: &[f64; 3]| glam::Vec3::from(p.map(|x| x.clamp(-3e38, 3e38) as f32));
-    let scenes = drawn(Scene::any);
-    for_all(60, scenes, |mut scene| {
-        let [start, end] = [&mut scene.start, &mut scene.end].map(|frame| {
+    let steps = drawn(Step::any);
+    for_all(60, steps, |mut step| {
+        let [start, end] = [&mut step.start, &mut step.end].map(|frame| {
             let narrowed: Vec<glam::Vec3> = frame.iter().map(narrow).collect();
             *frame = narrowed.iter().map(|p| p.as_dvec3().into()).collect();
             narrowed
         });
-        let options = Options::new().gap(scene.gap);
-        assert_finds(&mut scene.mesh(), [&start, &end], options, &scene.hits());
+        let options = Options::new().gap(step.gap);
+        assert_finds(&mut step.mesh(), [&start, &end], options, &step.hits());
     });
 }
 
 #[test]
 fn one_mesh_serves_unlike_steps_and_queries_in_turn() {
     let steps = drawn(|random: &mut Random| {
-        let mut scene = match random.random() {
-            true => Scene::soup(random),
-            false => Scene::sheets(2, random),
+        let mut step = match random.random() {
+            true => Step::soup(random),
+            false => Step::sheets(2, random),
         };
         [(); 4].map(|()| {
-            let step = scene.clone().placed(random);
-            scene.scatter(random);
-            step
+            let placed = step.clone().placed(random);
+            step.scatter(random);
+            placed
         })
     });
     for_all(25, steps, |steps| {
         let mut mesh = steps[0].mesh();
-        for scene in &steps {
-            mesh.set_obstacles(scene.obstacles.iter().copied()).unwrap();
-            assert_scene_finds(&mut mesh, scene, Options::new(), &scene.hits());
-            let fresh = scene.mesh().intersections(&scene.end);
-            assert_eq!(mesh.intersections(&scene.end), fresh);
+        for step in &steps {
+            mesh.set_obstacles(step.obstacles.iter().copied()).unwrap();
+            assert_step_finds(&mut mesh, step, Options::new(), &step.hits());
+            let fresh = step.mesh().intersections(&step.end);
+            assert_eq!(mesh.intersections(&step.end), fresh);
         }
     });
 }

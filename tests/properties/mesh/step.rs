@@ -21,18 +21,18 @@ pub fn hit(impact: &Impact) -> Hit {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Scene {
+pub struct Step {
     pub triangles: Vec<[u32; 3]>,
     /// They may repeat, or be sides of triangles.
     pub edges: Vec<[u32; 2]>,
     pub obstacles: Vec<u32>,
     pub start: Vec<[f64; 3]>,
     pub end: Vec<[f64; 3]>,
-    /// Suits the scene's size, or is 0.
+    /// Suits the step's size, or is 0.
     pub gap: f64,
 }
 
-impl Scene {
+impl Step {
     pub fn any(random: &mut Random) -> Self {
         match random.random_ratio(2, 3) {
             true => Self::soup(random),
@@ -49,14 +49,14 @@ impl Scene {
             vertices.shuffle(random);
             [vertices[0], vertices[1], vertices[2]]
         });
-        let mut scene = Self {
+        let mut step = Self {
             triangles: triples.by_ref().take(faces).collect(),
             edges: triples.map(|[a, b, _]| [a, b]).collect(),
             start: vec![[0.0; 3]; vertices.len()],
             ..Self::default()
         };
-        scene.scatter(random);
-        scene
+        step.scatter(random);
+        step
     }
 
     /// New positions for the same topology: on a grid, in a plane, on a line or anywhere.
@@ -88,27 +88,27 @@ impl Scene {
 
     /// One sheet of unit cells falls on another, or slides over it.
     pub fn sheets(cells: u32, random: &mut Random) -> Self {
-        let mut scene = Self::default();
+        let mut step = Self::default();
         let (bumps, fall) = (pick(&[0.0, 0.3], random), pick(&[0.0, 0.5, 1.0], random));
         let slide = DVec3::from(grid_point(2, random)).with_z(0.0) / 4.0;
         for (height, motion) in [(0.0, DVec3::ZERO), (0.5, slide - fall * DVec3::Z)] {
-            let (first, row) = (scene.start.len() as u32, cells + 1);
+            let (first, row) = (step.start.len() as u32, cells + 1);
             for (i, j) in (0..row * row).map(|k| (k % row, k / row)) {
                 let point = DVec3::new(i.into(), j.into(), height);
                 let mut bump = || bumps * DVec3::from(random.random::<[f64; 3]>());
-                scene.start.push((point + bump()).into());
-                scene.end.push((point + motion + bump()).into());
+                step.start.push((point + bump()).into());
+                step.end.push((point + motion + bump()).into());
                 if i < cells && j < cells {
                     let [a, b, c, d] = [0, 1, row + 1, row].map(|k| first + j * row + i + k);
-                    scene.triangles.extend([[a, b, c], [a, c, d]]);
+                    step.triangles.extend([[a, b, c], [a, c, d]]);
                 }
             }
         }
-        scene.gap = pick(&[0.0, 0.0, 0.125, 0.5], random);
-        scene
+        step.gap = pick(&[0.0, 0.0, 0.125, 0.5], random);
+        step
     }
 
-    /// Puts the scene where boxes of f32 are at their worst, and picks obstacles.
+    /// Puts the step where boxes of f32 are at their worst, and picks obstacles.
     pub fn placed(mut self, random: &mut Random) -> Self {
         let exponent = pick(&[0, 0, 0, 0, 0, 127, 200, 1018, -147, -200, -1066], random);
         let scale = 2.0_f64.powi(exponent / 2) * 2.0_f64.powi(exponent - exponent / 2);
