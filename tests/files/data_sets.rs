@@ -21,7 +21,9 @@ fn public_queries_have_no_miss_and_no_false_alarm() {
 #[test]
 #[ignore = "needs CCD_DATA"]
 fn hard_cases_have_the_right_parity_and_time() {
-    let (out, _) = ccd(&["queries", &data("cases")], 0);
+    // The folder also holds rigid motions, in a layout that the program does not read.
+    let [generated, reported] = ["cases/generated.csv", "cases/reported.csv"].map(data);
+    let (out, _) = ccd(&["queries", &generated, &reported], 0);
     assert_holds(&out, "0 misses, 0 false alarms");
     assert_eq!(out.matches("4947 checked, 0 wrong").count(), 2);
 }
@@ -77,7 +79,8 @@ fn assert_sweep_matches(scene: &str, options: &[&str], expected: &[Impact]) {
     );
 }
 
-fn assert_scene_matches(scene: &str, start_is_clean: bool) {
+/// The counts of intersecting pairs that are not 0 are those that CGAL finds.
+fn assert_scene_matches(scene: &str, intersections_at_start: usize) {
     let reference = data(&format!("scenes/{scene}/impacts.csv"));
     let touching = read_impacts(&reference, |_| true);
     let odd = read_impacts(&reference, |cells| cells[5] == "1");
@@ -86,29 +89,35 @@ fn assert_scene_matches(scene: &str, start_is_clean: bool) {
         assert_sweep_matches(scene, &["--threads", threads, "--parity"], &odd);
     }
     let start = data(&format!("scenes/{scene}/start.ply"));
-    ccd(&["check", &start], i32::from(!start_is_clean));
+    for threads in ["1", "2"] {
+        let status = i32::from(intersections_at_start > 0);
+        let (out, _) = ccd(&["check", &start, "--threads", threads], status);
+        let summary = format!("self-intersections: {intersections_at_start} (");
+        assert_holds(out.lines().last().unwrap(), &summary);
+        assert_eq!(out.matches(" meets ").count(), intersections_at_start);
+    }
 }
 
 #[test]
 #[ignore = "needs CCD_DATA"]
-fn cloth_funnel_has_exactly_the_listed_impacts() {
-    assert_scene_matches("cloth-funnel", false);
+fn cloth_funnel_has_exactly_the_known_impacts_and_intersections() {
+    assert_scene_matches("cloth-funnel", 309);
 }
 
 #[test]
 #[ignore = "needs CCD_DATA"]
-fn armadillo_rollers_has_exactly_the_listed_impacts() {
-    assert_scene_matches("armadillo-rollers", true);
+fn armadillo_rollers_has_exactly_the_known_impacts_and_intersections() {
+    assert_scene_matches("armadillo-rollers", 0);
 }
 
 #[test]
 #[ignore = "needs CCD_DATA"]
-fn rod_twist_has_exactly_the_listed_impacts() {
-    assert_scene_matches("rod-twist", true);
+fn rod_twist_has_exactly_the_known_impacts_and_intersections() {
+    assert_scene_matches("rod-twist", 0);
 }
 
 #[test]
 #[ignore = "needs CCD_DATA"]
-fn cloth_ball_has_exactly_the_listed_impacts() {
-    assert_scene_matches("cloth-ball", false);
+fn cloth_ball_has_exactly_the_known_impacts_and_intersections() {
+    assert_scene_matches("cloth-ball", 63_602);
 }
