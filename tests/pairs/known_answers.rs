@@ -24,8 +24,18 @@ fn queries_under(folder: &Path) -> Vec<QueryRecord> {
     queries
 }
 
-/// Checks the filtered and the exact path against each other and against the known answers.
-fn assert_every_path_is_right(queries: &[QueryRecord]) {
+/// How many queries of a data set come with each answer.
+#[derive(Debug, Default, PartialEq)]
+struct Known {
+    touches: usize,
+    parities: usize,
+    times: usize,
+}
+
+/// Checks the filtered and the exact path against each other, and against the answers that the
+/// queries come with, of which there must be as many as `expected` says.
+fn assert_every_path_is_right(queries: &[QueryRecord], expected: Known) {
+    let mut checked = Known::default();
     for query in queries {
         let QueryRecord {
             kind,
@@ -35,7 +45,10 @@ fn assert_every_path_is_right(queries: &[QueryRecord]) {
             ..
         } = query;
         let time = internals::exact_toi(*kind, start, end, *gap);
-        assert_eq!(time, query.toi.unwrap_or(time), "{query:?}");
+        if let Some(known) = query.toi {
+            assert_eq!(time, known, "{query:?}");
+            checked.times += 1;
+        }
         assert_eq!(
             internals::toi_stage(*kind, start, end, *gap).0,
             time,
@@ -43,7 +56,10 @@ fn assert_every_path_is_right(queries: &[QueryRecord]) {
         );
 
         let parity = internals::exact_parity(*kind, start, end);
-        assert_eq!(parity, query.parity.unwrap_or(parity), "{query:?}");
+        if let Some(known) = query.parity {
+            assert_eq!(parity, known, "{query:?}");
+            checked.parities += 1;
+        }
         assert_eq!(
             internals::parity_stage(*kind, start, end).0,
             parity,
@@ -57,6 +73,7 @@ fn assert_every_path_is_right(queries: &[QueryRecord]) {
 
         if *gap == 0.0 {
             assert_eq!(Some(time.is_some()), query.touch, "{query:?}");
+            checked.touches += 1;
             assert_eq!(
                 internals::exact_touch(*kind, start, end),
                 time.is_some(),
@@ -69,6 +86,7 @@ fn assert_every_path_is_right(queries: &[QueryRecord]) {
             );
         }
     }
+    assert_eq!(checked, expected);
 }
 
 fn exact_share(queries: &[QueryRecord], stage: impl Fn(&QueryRecord) -> Stage) -> f64 {
@@ -83,7 +101,13 @@ fn exact_share(queries: &[QueryRecord], stage: impl Fn(&QueryRecord) -> Stage) -
 fn generated_cases_are_right_on_every_path() {
     let queries = generated_cases();
     assert_eq!(queries.len(), 4900);
-    assert_every_path_is_right(&queries);
+    // A case with a gap does not say whether the pair touches.
+    let known = Known {
+        touches: 4000,
+        parities: 4900,
+        times: 4900,
+    };
+    assert_every_path_is_right(&queries, known);
 }
 
 #[test]
@@ -121,16 +145,31 @@ fn queries_in_general_position_need_no_integers() {
 #[test]
 #[ignore = "needs CCD_DATA"]
 fn reported_cases_are_right_on_every_path() {
-    assert_every_path_is_right(&read_queries(external("cases/reported.csv")).unwrap());
+    let queries = read_queries(external("cases/reported.csv")).unwrap();
+    let known = Known {
+        touches: 42,
+        parities: 47,
+        times: 47,
+    };
+    assert_every_path_is_right(&queries, known);
 }
 
 #[test]
 #[ignore = "needs CCD_DATA"]
 fn public_queries_are_right_and_mostly_settled_in_floats() {
-    for (folder, most_exact) in [("queries/handcrafted", 0.05), ("queries/simulation", 0.01)] {
+    for (folder, count, most_exact) in [
+        ("queries/handcrafted", 5029, 0.05),
+        ("queries/simulation", 10_178, 0.01),
+    ] {
         let queries = queries_under(&external(folder));
-        assert!(queries.len() > 5000);
-        assert_every_path_is_right(&queries);
+        assert_eq!(queries.len(), count);
+        // These sets say only whether a pair touches.
+        let known = Known {
+            touches: count,
+            parities: 0,
+            times: 0,
+        };
+        assert_every_path_is_right(&queries, known);
         let share = exact_share(&queries, |q| {
             internals::touch_stage(q.kind, &q.start, &q.end).1
         });
