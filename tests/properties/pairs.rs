@@ -7,6 +7,7 @@ use crate::runner::{Random, drawn, for_all};
 use ccd::{Error, Frame, Kind, contact, toi};
 use glam::DVec3;
 use rand::{Rng, seq::SliceRandom};
+use std::cell::Cell;
 
 /// Touch, parity, and the time without and with the gap.
 fn answers(query: &Query) -> (bool, bool, Option<f64>, Option<f64>) {
@@ -185,6 +186,7 @@ fn contact_at_the_impact_is_at_the_gap_and_opposes_the_approach() {
         let query = generate::query(family, kind, random);
         query.with_gap(pick(&[0.0, query.gap], random))
     });
+    let [touches, approaches_to_a_gap, grazes] = [0; 3].map(Cell::new);
     for_all(5000, cases, |query| {
         let Some(t) = query.time().filter(|&t| t > 0.0) else {
             return;
@@ -196,8 +198,21 @@ fn contact_at_the_impact_is_at_the_gap_and_opposes_the_approach() {
         let velocity = |i: usize| DVec3::from(query.end[i]) - DVec3::from(query.start[i]);
         let relative: DVec3 = (0..4).map(|i| velocity(i) * contact.weights()[i]).sum();
         assert!((contact.distance() - query.gap).abs() < 1e-12);
-        assert!(relative.dot(contact.normal().into()) < 0.1, "{contact:?}");
+        // Only a graze has no speed along the normal, and then rounding may give either sign.
+        let parting_speed = relative.dot(contact.normal().into());
+        assert!(parting_speed < 1e-12, "{parting_speed} at {contact:?}");
+        let count = match (parting_speed < -1e-6, query.gap > 0.0) {
+            (true, false) => &touches,
+            (true, true) => &approaches_to_a_gap,
+            (false, _) => &grazes,
+        };
+        count.set(count.get() + 1);
     });
+    let counts = [touches, approaches_to_a_gap, grazes].map(Cell::into_inner);
+    assert!(
+        counts[0] > 500 && counts[1] > 500 && counts[2] > 250,
+        "{counts:?}"
+    );
 }
 
 #[test]
