@@ -120,6 +120,7 @@ fn every_stage_keeps_linear_momentum() {
             .unwrap();
         let lost = scene.momentum(&scene.end) - scene.momentum(&end);
         assert!(lost.length() < 1e-10, "seed {seed} loses {lost}");
+        assert_eq!(stats.frozen_zones, 0, "seed {seed}");
         total += stats;
     }
     assert!(total.repulsions > 0 && total.impulses > 0, "{total:?}");
@@ -127,6 +128,31 @@ fn every_stage_keeps_linear_momentum() {
         total.projected_zones > 0 && total.rigid_zones > 0,
         "{total:?}"
     );
+}
+
+#[test]
+fn zones_that_rounding_would_flatten_are_frozen_at_their_start() {
+    // Two free triangles rise by 1, each with a particle just above it. Doubles near 1 cannot hold
+    // that clearance, so even a rigid motion ends in contact.
+    let mut scene = Scene::default();
+    for (first, x) in [(0, 0.0), (4, 10.0)] {
+        for offset in [DVec3::ZERO, DVec3::X, DVec3::Y, dvec3(0.25, 0.25, 1e-30)] {
+            scene = scene.particle(DVec3::X * x + offset, DVec3::Z, 1.0);
+        }
+        scene.triangles.push([first, first + 1, first + 2]);
+    }
+    let scene = scene.particle(DVec3::X * 5.0, DVec3::Z, 1.0);
+    let mut total = Stats::default();
+    for detection in DETECTIONS {
+        let (end, stats) = scene.resolve(Options::new(), detection).unwrap();
+        assert_eq!((stats.rigid_zones, stats.frozen_zones), (2, 2));
+        assert_eq!(end[..8], scene.start[..8]);
+        // The particle in neither zone arrives, and its momentum is all that is left.
+        assert_eq!(end[8], scene.end[8]);
+        assert_eq!(scene.momentum(&end), DVec3::Z);
+        total += stats;
+    }
+    assert_eq!(total.frozen_zones, 4);
 }
 
 #[test]
@@ -239,8 +265,9 @@ fn particles_that_meet_head_on_move_on_together() {
     let scene = Scene::default()
         .particle(DVec3::ZERO, DVec3::X * 4.0, 1.0)
         .particle(DVec3::X, DVec3::ZERO, 1.0);
-    let (end, _) = scene.resolve(Options::new(), Detection::Touch).unwrap();
+    let (end, stats) = scene.resolve(Options::new(), Detection::Touch).unwrap();
     assert_eq!(end, [DVec3::X * 2.0, DVec3::X * 3.0]);
+    assert_eq!(stats.frozen_zones, 0);
 }
 
 #[test]
