@@ -1,23 +1,20 @@
 //! The intersections of one frame, against the oracle.
 
 use super::step::Step;
-use crate::oracle::simplices_meet;
+use crate::oracle::{plane_separates, simplices_meet};
 use crate::runner::{drawn, for_all};
 use ccd::mesh::{Element, Options};
 use std::cell::Cell;
 
 fn assert_equals_the_oracle(step: &Step) {
-    let triangles = (0..).zip(&step.triangles);
-    let triangles = triangles.map(|(index, face)| (Element::Triangle(index), face.to_vec()));
-    let edges = (step.loose_edges().into_iter()).map(|e| (Element::Edge(e), e.to_vec()));
-    let particles = (step.particles().into_iter()).map(|v| (Element::Vertex(v), vec![v]));
-    let elements: Vec<(Element, Vec<u32>)> = triangles.chain(edges).chain(particles).collect();
-
+    let elements = step.elements();
     let mut expected = Vec::new();
     for (index, (first, a)) in elements.iter().enumerate() {
         for (second, b) in &elements[index + 1..] {
             let is_skipped = step.are_all_obstacles(a) && step.are_all_obstacles(b);
             if !is_skipped && simplices_meet(a, b, &step.start) {
+                // The tests of large meshes rely on this shortcut.
+                assert!(!plane_separates(a, b, &step.start));
                 expected.push([*first, *second]);
             }
         }

@@ -2,6 +2,8 @@
 
 mod edge_cases;
 mod intersections;
+mod large;
 mod safe_steps;
+mod shapes;
 mod step;
 mod sweeps;

@@ -1,10 +1,10 @@
-//! Small meshes in motion, and their impacts by brute force.
+//! Meshes in motion, and their impacts by brute force.
 
 use crate::generate::{grid_point, pick, rotation};
 use crate::query::Query;
 use crate::runner::Random;
 use ccd::Kind;
-use ccd::mesh::{Impact, Mesh};
+use ccd::mesh::{Element, Impact, Mesh};
 use glam::DVec3;
 use rand::{Rng, seq::SliceRandom};
 use std::collections::BTreeSet;
@@ -167,23 +167,50 @@ impl Step {
         vertices.iter().all(|v| self.obstacles.contains(v))
     }
 
-    /// The pairs that the documentation of `ccd::mesh` lists, in order.
-    fn pairs(&self) -> Vec<(Kind, [u32; 4])> {
+    /// The triangles, loose edges and particles with their vertices, in order.
+    pub fn elements(&self) -> Vec<(Element, Vec<u32>)> {
+        let triangles = (0..).zip(&self.triangles);
+        let triangles = triangles.map(|(index, face)| (Element::Triangle(index), face.to_vec()));
+        let edges = (self.loose_edges().into_iter()).map(|e| (Element::Edge(e), e.to_vec()));
+        let particles = (self.particles().into_iter()).map(|v| (Element::Vertex(v), vec![v]));
+        triangles.chain(edges).chain(particles).collect()
+    }
+
+    /// The box that holds these vertices throughout the step.
+    pub fn bounds(&self, vertices: &[u32]) -> Bounds {
+        let ends = |&v: &u32| [self.start[v as usize], self.end[v as usize]].map(DVec3::from);
+        let points = || vertices.iter().flat_map(ends);
+        Bounds {
+            low: points().fold(DVec3::INFINITY, DVec3::min),
+            high: points().fold(DVec3::NEG_INFINITY, DVec3::max),
+        }
+    }
+
+    /// The pairs that the documentation of `ccd::mesh` lists, in order, less some whose boxes are
+    /// more than `reach` apart.
+    fn pairs(&self, reach: f64) -> Vec<(Kind, [u32; 4])> {
         let (edges, loose, particles) = (self.all_edges(), self.loose_edges(), self.particles());
         let are_joined = |e: &[u32; 2], f: &[u32; 2]| e.iter().any(|v| f.contains(v));
+        let edges = Vec::from_iter(edges);
+        let face_boxes = Vec::from_iter(self.triangles.iter().map(|face| self.bounds(face)));
+        let edge_boxes = Vec::from_iter(edges.iter().map(|edge| self.bounds(edge)));
         let mut pairs = Vec::new();
         for v in self.vertices() {
-            let faces = self.triangles.iter().filter(|face| !face.contains(&v));
-            let faces = faces.map(|&face| sorted(face));
+            let near = self.bounds(&[v]).near(&face_boxes, reach);
+            let faces = near.into_iter().map(|index| sorted(self.triangles[index]));
+            let faces = faces.filter(|face| !face.contains(&v));
             pairs.extend(faces.map(|[a, b, c]| (Kind::VertexFace, [v, a, b, c])));
+            let own_edges = Vec::from_iter(edges.iter().filter(|e| e[0] == v || e[1] == v));
             for rod in loose.iter().filter(|rod| !rod.contains(&v)) {
-                if (edges.iter().filter(|e| e.contains(&v))).all(|e| are_joined(e, rod)) {
+                if own_edges.iter().all(|e| are_joined(e, rod)) {
                     pairs.push((Kind::VertexEdge, [v, rod[0], rod[1], rod[1]]));
                 }
             }
         }
-        for e in &edges {
-            let later = edges.range(*e..).filter(|f| !are_joined(e, f));
+        for (index, e) in edges.iter().enumerate() {
+            let near = edge_boxes[index].near(&edge_boxes[index..], reach);
+            let later = near.into_iter().map(|offset| edges[index + offset]);
+            let later = later.filter(|f| !are_joined(e, f));
             pairs.extend(later.map(|f| (Kind::EdgeEdge, [e[0], e[1], f[0], f[1]])));
         }
         for (index, &a) in particles.iter().enumerate() {
@@ -204,10 +231,42 @@ impl Step {
         }
     }
 
+    /// The impacts, from a query on every pair.
     pub fn hits(&self) -> Vec<Hit> {
+        self.hits_among(self.pairs(f64::INFINITY))
+    }
+
+    /// The same impacts, without queries on pairs whose boxes stay more than the gap apart.
+    pub fn hits_by_boxes(&self) -> Vec<Hit> {
+        self.hits_among(self.pairs(self.gap))
+    }
+
+    fn hits_among(&self, pairs: Vec<(Kind, [u32; 4])>) -> Vec<Hit> {
         let with_time =
             |(kind, vertices)| Some((kind, vertices, self.query(kind, vertices).time()?));
-        self.pairs().into_iter().filter_map(with_time).collect()
+        pairs.into_iter().filter_map(with_time).collect()
+    }
+}
+
+/// A box along the axes.
+pub struct Bounds {
+    low: DVec3,
+    high: DVec3,
+}
+
+impl Bounds {
+    /// The indices of the boxes that no axis shows to be more than `reach` from this one.
+    ///
+    /// Rounding is monotonic, so a difference that rounds to more than `reach` is more.
+    pub fn near(&self, others: &[Self], reach: f64) -> Vec<usize> {
+        let exceeds_reach = |d: DVec3| d.x > reach || d.y > reach || d.z > reach;
+        let mut near = Vec::new();
+        for (index, other) in others.iter().enumerate() {
+            if !exceeds_reach(self.low - other.high) && !exceeds_reach(other.low - self.high) {
+                near.push(index);
+            }
+        }
+        near
     }
 }
 

@@ -7,7 +7,7 @@ mod simplices;
 
 pub use orientation::orientation;
 pub use pair::{Roots, is_within_gap, parity, roots, time_of_impact, touch};
-pub use simplices::simplices_meet;
+pub use simplices::{plane_separates, simplices_meet};
 
 use crate::query::Query;
 use crate::runner::effort;

@@ -16,10 +16,7 @@ pub fn simplices_meet(a: &[u32], b: &[u32], positions: &[[f64; 3]]) -> bool {
         return false;
     }
 
-    let coordinates = |&vertex: &u32| positions[vertex as usize].map(Dyadic::new);
-    let all = a.iter().chain(b).flat_map(coordinates);
-    let shift = all.map(|x| x.shift).max().unwrap();
-    let point = |vertex: &u32| coordinates(vertex).map(|x| x.scaled(shift));
+    let point = &in_integers(a, b, positions);
     let shared: Vec<Point> = a.iter().filter(|v| b.contains(v)).map(point).collect();
     let [a, b] = [a, b].map(|simplex| simplex.iter().map(point).collect::<Vec<Point>>());
     if let [p, q, r] = &shared[..] {
@@ -33,6 +30,50 @@ pub fn simplices_meet(a: &[u32], b: &[u32], positions: &[[f64; 3]]) -> bool {
         let scaled = |p: &Point| p.each_ref().map(|x| x * &denominator);
         !holds(&shared.iter().map(scaled).collect::<Vec<_>>(), corner)
     })
+}
+
+/// Does one of a few likely planes show that [`simplices_meet`] is false? This is far quicker.
+///
+/// Let `top` be the greatest height of `a` along some direction. If the shared vertices are at
+/// `top` and the others of `b` are above it, all of `b` is above `a` except what they share.
+pub fn plane_separates(a: &[u32], b: &[u32], positions: &[[f64; 3]]) -> bool {
+    let point = in_integers(a, b, positions);
+    let minus = |p: &Point, q: &Point| [0, 1, 2].map(|k| &p[k] - &q[k]);
+    let cross =
+        |p: &Point, q: &Point| [(1, 2), (2, 0), (0, 1)].map(|(i, j)| &p[i] * &q[j] - &p[j] * &q[i]);
+    [(a, b), (b, a)].into_iter().any(|(a, b)| {
+        let [lower, upper] = [a, b].map(|simplex| Vec::from_iter(simplex.iter().map(&point)));
+        let [p, q, r] = &lower[..] else { return false };
+        let separates = |direction: &Point| {
+            let height = |p: &Point| -> BigInt { (0..3).map(|k| &p[k] * &direction[k]).sum() };
+            let top = lower.iter().map(height).max().unwrap();
+            b.iter()
+                .zip(&upper)
+                .all(|(vertex, p)| match a.contains(vertex) {
+                    true => height(p) == top,
+                    false => height(p) > top,
+                })
+        };
+        let normal = cross(&minus(q, p), &minus(r, p));
+        let across = |[from, to]: [&Point; 2]| cross(&minus(to, from), &normal);
+        let sum = |points: &[Point]| [0, 1, 2].map(|k| points.iter().map(|p| &p[k]).sum());
+        let has_own_vertex = b.iter().any(|vertex| !a.contains(vertex));
+        has_own_vertex
+            && (separates(&normal)
+                || separates(&normal.each_ref().map(|x| -x))
+                || separates(&minus(&sum(&upper), &sum(&lower)))
+                || [[p, q], [q, r], [r, p]]
+                    .into_iter()
+                    .any(|side| separates(&across(side))))
+    })
+}
+
+/// Gives a vertex's position, scaled so that those of both simplices are whole numbers.
+fn in_integers(a: &[u32], b: &[u32], positions: &[[f64; 3]]) -> impl Fn(&u32) -> Point {
+    let coordinates = |&vertex: &u32| positions[vertex as usize].map(Dyadic::new);
+    let all = a.iter().chain(b).flat_map(coordinates);
+    let shift = all.map(|x| x.shift).max().unwrap();
+    move |vertex| coordinates(vertex).map(|x| x.scaled(shift))
 }
 
 fn holds(simplex: &[Point], point: Point) -> bool {
