@@ -65,7 +65,7 @@ impl Edit {
         to: u32,
     ) -> Result<(Self, Option<[u32; 3]>), Refusal> {
         let wings = editable_wings(surface, [from, to])?;
-        if surface.is_frozen(from) {
+        if surface.is_frozen(from) || !surface.loose_neighbours(from).is_empty() {
             return Err(Refusal::Frozen);
         }
         let ring = ring(surface, from).ok_or(Refusal::Topology)?;
@@ -109,6 +109,8 @@ fn editable_wings(surface: &Surface, edge: [u32; 2]) -> Result<Vec<Wing>, Refusa
     check_not_frozen(surface, wings.iter().map(|wing| surface.face(wing.face)))?;
     match wings.len() {
         0 => Err(Refusal::NoSuchEdge),
+        // Every operation removes its edge, and a loose edge that is also a side must stay one.
+        _ if surface.has_loose_edge(edge) => Err(Refusal::Frozen),
         1 => Ok(wings),
         _ => surface.hinge(edge).map(|_| wings).ok_or(Refusal::Topology),
     }

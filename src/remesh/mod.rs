@@ -49,7 +49,8 @@ use surface::Surface;
 /// A triangle mesh that is being changed, with points of type `P` and a `D` at each vertex.
 ///
 /// Vertices keep their indices until [`finish`](Self::finish), and new ones are numbered on from
-/// the last. A vertex that no triangle uses is a particle: it is kept, and tested against.
+/// the last. A vertex that no triangle or loose edge uses is a particle: it is kept, and tested
+/// against.
 #[derive(Clone, Debug)]
 pub struct Remesher<P, D = ()> {
     surface: Surface,
@@ -80,7 +81,41 @@ impl<P, D: VertexData> Remesher<P, D> {
     where
         P: Point<T> + From<[T; 3]>,
     {
-        let surface = Surface::new(positions.iter().map(|&p| widen(p)).collect(), triangles)?;
+        Self::with_edges(positions, triangles, &[], data)
+    }
+
+    /// Like [`new`](Self::new), for a mesh that also has loose edges, such as rods.
+    ///
+    /// Loose edges are tested against, but never changed. One may be attached to the surface: then
+    /// no collapse removes its ends, and if it is also a triangle's side, that side stays whole.
+    ///
+    /// # Errors
+    ///
+    /// Those of `new`, or an edge repeats a vertex or names one that does not exist.
+    ///
+    /// ```
+    /// use ccd::remesh::{Refusal, Remesher};
+    ///
+    /// // A rod passes above the old diagonal of a saddle, and below the new one.
+    /// let saddle = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.1], [1.0, 1.0, 0.0], [0.0, 1.0, 0.1]];
+    /// let positions = [&saddle[..], &[[-1.0, -1.0, 0.05], [2.0, 2.0, 0.05]]].concat();
+    /// let triangles = [[0, 1, 2], [0, 2, 3]];
+    /// let mut remesher = Remesher::with_edges(&positions, &triangles, &[[4, 5]], vec![(); 6])?;
+    /// assert_eq!(remesher.flip([0, 2]), Err(Refusal::Collision));
+    /// assert_eq!(remesher.finish().loose_edges, [[4, 5]]);
+    /// # Ok::<(), ccd::Error>(())
+    /// ```
+    pub fn with_edges<T: Scalar>(
+        positions: &[P],
+        triangles: &[[u32; 3]],
+        loose_edges: &[[u32; 2]],
+        data: Vec<D>,
+    ) -> Result<Self, Error>
+    where
+        P: Point<T> + From<[T; 3]>,
+    {
+        let widened = positions.iter().map(|&p| widen(p)).collect();
+        let surface = Surface::new(widened, triangles, loose_edges)?;
         Error::check_count("data", data.len(), positions.len())?;
         let is_finite = |d: &D| d.rest_position().into_iter().flatten().all(f64::is_finite);
         if let Some(vertex) = data.iter().position(|d| !is_finite(d)) {
@@ -155,9 +190,14 @@ impl<P, D: VertexData> Remesher<P, D> {
         Ok(())
     }
 
-    /// The current edges, each once with its smaller vertex first.
+    /// The sides of the current triangles, each once with its smaller vertex first.
     pub fn edges(&self) -> Vec<[u32; 2]> {
         self.surface.edges()
+    }
+
+    /// The loose edges, as they were given.
+    pub fn loose_edges(&self) -> &[[u32; 2]] {
+        self.surface.loose_edges()
     }
 
     /// Puts a new vertex at the edge's midpoint, rounded to `P`, and returns its index.
@@ -249,6 +289,7 @@ impl<P, D: VertexData> Remesher<P, D> {
         let mut mesh = Remeshed {
             positions: Vec::new(),
             triangles: Vec::new(),
+            loose_edges: Vec::new(),
             data: Vec::new(),
             sources: Vec::new(),
         };
@@ -264,6 +305,8 @@ impl<P, D: VertexData> Remesher<P, D> {
         }
         let triangles = self.surface.triangles();
         (mesh.triangles).extend(triangles.map(|face| face.map(|v| renumbered[v as usize])));
+        let loose_edges = self.surface.loose_edges().iter();
+        (mesh.loose_edges).extend(loose_edges.map(|edge| edge.map(|v| renumbered[v as usize])));
         mesh
     }
 

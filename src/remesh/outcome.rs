@@ -11,6 +11,9 @@ pub struct Remeshed<P, D = ()> {
     pub positions: Vec<P>,
     /// Indices into `positions`.
     pub triangles: Vec<[u32; 3]>,
+    /// Those given to [`Remesher::with_edges`](super::Remesher::with_edges), in their order and
+    /// direction, as indices into `positions`.
+    pub loose_edges: Vec<[u32; 2]>,
     /// One per vertex.
     pub data: Vec<D>,
     /// Each vertex's index in the input, or `None` if a split made it.
@@ -23,7 +26,8 @@ pub struct Remeshed<P, D = ()> {
 pub enum Refusal {
     /// No triangle has that edge.
     NoSuchEdge,
-    /// It would remove a frozen vertex or change a frozen triangle.
+    /// It would remove a frozen vertex or change a frozen triangle, or it would remove a vertex or
+    /// a side that a loose edge uses.
     Frozen,
     /// The mesh there is not a consistently wound manifold, or would stop being one.
     Topology,

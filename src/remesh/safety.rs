@@ -15,12 +15,16 @@
 //!
 //! The static test of the new triangles settles the last two, and by itself shows that the result
 //! has no new intersection.
+//!
+//! A loose edge is a fixed edge like any other, with one more case. If a new edge would join the
+//! same two vertices, the surface would land on it, and no test above sees that because they share
+//! both ends. So it is checked by the indices.
 
 use super::Refusal;
 use super::bounds::Bounds;
 use super::box_tree::BoxTree;
 use super::edit::Edit;
-use super::surface::{Surface, distinct, is_triangle, sides};
+use super::surface::{Surface, corners, distinct, sides};
 use crate::simplex::simplices_intersect;
 use crate::{Kind, toi};
 
@@ -37,15 +41,14 @@ pub(super) fn check(
     let mut faces = edit.added.clone();
     faces.extend(staying.iter().map(|&id| surface.face(id)));
 
-    let triangles = faces.iter().copied().filter(is_triangle);
     let nearby = Neighbourhood {
         surface,
         edit,
         vertices: distinct(faces.iter().flatten().copied()),
-        edges: distinct(triangles.flat_map(sides)),
+        edges: distinct(faces.iter().copied().flat_map(sides)),
         faces,
     };
-    if nearby.is_swept() || nearby.is_intersected() {
+    if nearby.lands_on_a_loose_edge() || nearby.is_swept() || nearby.is_intersected() {
         Err(Refusal::Collision)
     } else if clearance > 0.0 && nearby.is_within(clearance) {
         Err(Refusal::Clearance)
@@ -65,6 +68,11 @@ struct Neighbourhood<'a> {
 }
 
 impl Neighbourhood<'_> {
+    fn lands_on_a_loose_edge(&self) -> bool {
+        let mut edges = self.edit.added.iter().copied().flat_map(sides);
+        edges.any(|edge| self.surface.has_loose_edge(edge) && !self.surface.has_edge(edge))
+    }
+
     /// Does the pseudo-motion touch a fixed vertex or edge?
     fn is_swept(&self) -> bool {
         let Edit { from, to, rim, .. } = self.edit;
@@ -87,9 +95,8 @@ impl Neighbourhood<'_> {
         self.edit.added.iter().enumerate().any(|(index, new)| {
             let bounds = self.surface.bounds(*new);
             self.faces[index + 1..].iter().any(|face| {
-                let simplex = if is_triangle(face) { face } else { &face[..1] };
                 bounds.overlaps(&self.surface.bounds(*face))
-                    && simplices_intersect(new, simplex, position)
+                    && simplices_intersect(new, corners(face), position)
             })
         })
     }

@@ -63,7 +63,11 @@ impl Sizing {
         triangles: &[[u32; 3]],
     ) -> Result<Vec<f64>, Error> {
         self.check()?;
-        let surface = Surface::new(positions.iter().map(|&p| widen(p)).collect(), triangles)?;
+        let surface = Surface::new(
+            positions.iter().map(|&p| widen(p)).collect(),
+            triangles,
+            &[],
+        )?;
         let target = |curvature: f64| {
             // `min` also turns the NaN of a vertex with no area into the longest length.
             let length = self.angle / curvature * self.max_length;

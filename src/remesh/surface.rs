@@ -10,25 +10,36 @@ pub(super) type FaceId = usize;
 #[derive(Clone, Debug)]
 pub(super) struct Surface {
     vertices: Vec<Vertex>,
-    /// `None` once removed. A particle is `[v, v, v]`, so that searches for faces find it too.
+    /// `None` once removed. A loose edge is `[a, b, b]` and a particle is `[v, v, v]`, so that
+    /// searches for faces find them too.
     faces: Vec<Option<[u32; 3]>>,
+    /// As they were given.
+    loose_edges: Vec<[u32; 2]>,
 }
 
 #[derive(Clone, Debug, Default)]
 struct Vertex {
     position: Xyz,
     triangles: Vec<FaceId>,
+    /// The other ends of its loose edges.
+    loose_neighbours: Vec<u32>,
     frozen: bool,
     removed: bool,
 }
 
 impl Surface {
-    pub fn new(positions: Vec<Xyz>, triangles: &[[u32; 3]]) -> Result<Self, Error> {
+    pub fn new(
+        positions: Vec<Xyz>,
+        triangles: &[[u32; 3]],
+        loose_edges: &[[u32; 2]],
+    ) -> Result<Self, Error> {
         check_finite(&positions, None)?;
         Error::check_elements("triangle", triangles, positions.len())?;
+        Error::check_elements("edge", loose_edges, positions.len())?;
         let mut surface = Self {
             vertices: Vec::with_capacity(positions.len()),
             faces: Vec::with_capacity(triangles.len()),
+            loose_edges: loose_edges.to_vec(),
         };
         for position in positions {
             surface.push_vertex(position);
@@ -36,8 +47,13 @@ impl Surface {
         for &triangle in triangles {
             surface.add_face(triangle);
         }
-        let unused = (0..).zip(&surface.vertices);
-        let unused = unused.filter(|(_, vertex)| vertex.triangles.is_empty());
+        for &[a, b] in loose_edges {
+            surface.faces.push(Some([a, b, b]));
+            surface.vertices[a as usize].loose_neighbours.push(b);
+            surface.vertices[b as usize].loose_neighbours.push(a);
+        }
+        let is_unused = |v: &Vertex| v.triangles.is_empty() && v.loose_neighbours.is_empty();
+        let unused = (0..).zip(&surface.vertices).filter(|(_, v)| is_unused(v));
         surface.faces.extend(unused.map(|(v, _)| Some([v; 3])));
         Ok(surface)
     }
@@ -63,7 +79,7 @@ impl Surface {
         self.faces[id].expect("nothing refers to a removed face")
     }
 
-    /// Triangles and particles.
+    /// Triangles, loose edges and particles.
     pub fn faces(&self) -> impl Iterator<Item = (FaceId, [u32; 3])> {
         let faces = self.faces.iter().enumerate();
         faces.filter_map(|(id, face)| Some((id, (*face)?)))
@@ -73,8 +89,23 @@ impl Surface {
         self.faces().map(|(_, face)| face).filter(is_triangle)
     }
 
+    /// The sides of the triangles.
     pub fn edges(&self) -> Vec<[u32; 2]> {
         distinct(self.triangles().flat_map(sides))
+    }
+
+    pub fn loose_edges(&self) -> &[[u32; 2]] {
+        &self.loose_edges
+    }
+
+    /// The vertices that loose edges join to this one; none for a vertex that does not exist.
+    pub fn loose_neighbours(&self, vertex: u32) -> &[u32] {
+        let vertex = self.vertices.get(vertex as usize);
+        vertex.map_or(&[], |vertex| &vertex.loose_neighbours)
+    }
+
+    pub fn has_loose_edge(&self, [a, b]: [u32; 2]) -> bool {
+        self.loose_neighbours(a).contains(&b)
     }
 
     pub fn bounds<const N: usize>(&self, vertices: [u32; N]) -> Bounds {
@@ -168,14 +199,28 @@ pub(super) struct Wing {
     pub forward: bool,
 }
 
-/// False for a particle.
-pub(super) fn is_triangle(face: &[u32; 3]) -> bool {
-    face[0] != face[1]
+/// False for a loose edge or a particle.
+fn is_triangle(face: &[u32; 3]) -> bool {
+    face[1] != face[2]
 }
 
-/// A triangle's edges, each with its smaller vertex first.
-pub(super) fn sides([a, b, c]: [u32; 3]) -> [[u32; 2]; 3] {
-    [[a, b], [b, c], [c, a]].map(|[x, y]| [x.min(y), x.max(y)])
+/// A face without its repeats: three vertices, two for a loose edge or one for a particle.
+pub(super) fn corners(face: &[u32; 3]) -> &[u32] {
+    let [a, b, c] = *face;
+    &face[..1 + usize::from(a != b) + usize::from(b != c)]
+}
+
+/// A face's edges, each with its smaller vertex first: three, one for a loose edge or none for a
+/// particle.
+pub(super) fn sides(face: [u32; 3]) -> impl Iterator<Item = [u32; 2]> {
+    let [a, b, c] = face;
+    let count = match corners(&face).len() {
+        3 => 3,
+        2 => 1,
+        _ => 0,
+    };
+    let sides = [[a, b], [b, c], [c, a]].into_iter().take(count);
+    sides.map(|[x, y]| [x.min(y), x.max(y)])
 }
 
 /// Sorted, without repeats.

@@ -4,6 +4,7 @@
 mod adapt;
 mod operations;
 mod random;
+mod rods;
 
 use ccd::remesh::{Remeshed, Remesher, VertexData};
 use glam::DVec3;
@@ -111,6 +112,15 @@ fn without_limits<P, D: VertexData>(mut remesher: Remesher<P, D>) -> Remesher<P,
     remesher.set_min_quality(0.0).unwrap();
     remesher
 }
+
+/// Flipping its diagonal `[0, 2]` raises the middle from z = 0 to z = 1.
+const SADDLE: [[f64; 3]; 4] = [
+    [0.0, 0.0, 0.0],
+    [4.0, 0.0, 1.0],
+    [4.0, 4.0, 0.0],
+    [0.0, 4.0, 1.0],
+];
+const QUAD: [[u32; 3]; 2] = [[0, 1, 2], [0, 2, 3]];
 
 const OCTAHEDRON: ([[f64; 3]; 6], [[u32; 3]; 8]) = (
     [

@@ -1,16 +1,7 @@
 //! What each operation accepts and refuses.
 
-use crate::{Material, OCTAHEDRON, Scene, reckless};
+use crate::{Material, OCTAHEDRON, QUAD, SADDLE, Scene, reckless};
 use ccd::remesh::{Change, Operation, Refusal, Remesher, VertexData};
-
-/// Flipping its diagonal `[0, 2]` raises the middle from z = 0 to z = 1.
-const SADDLE: [[f64; 3]; 4] = [
-    [0.0, 0.0, 0.0],
-    [4.0, 0.0, 1.0],
-    [4.0, 4.0, 0.0],
-    [0.0, 4.0, 1.0],
-];
-const QUAD: [[u32; 3]; 2] = [[0, 1, 2], [0, 2, 3]];
 
 /// A mesh and one more triangle.
 fn beside(positions: &[[f64; 3]], faces: &[[u32; 3]], other: [[f64; 3]; 3]) -> Remesher<[f64; 3]> {

@@ -9,9 +9,9 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use std::collections::HashMap;
 
 /// How often a split (0), a flip (1) or a collapse (2) had each outcome.
-type Outcomes = HashMap<(u32, Result<(), Refusal>), u32>;
+pub type Outcomes = HashMap<(u32, Result<(), Refusal>), u32>;
 
-fn operate<P, D: VertexData>(
+pub fn operate<P, D: VertexData>(
     remesher: &mut Remesher<P, D>,
     random: &mut Random,
     outcomes: &mut Outcomes,
@@ -32,7 +32,7 @@ fn operate<P, D: VertexData>(
 
 /// Guards against a test that passes because nothing happens, or nothing is at risk.
 #[track_caller]
-fn assert_exercised(outcomes: &Outcomes, refusal: Refusal, refused: std::ops::Range<u32>) {
+pub fn assert_exercised(outcomes: &Outcomes, refusal: Refusal, refused: std::ops::Range<u32>) {
     let wanted = (0..3).map(|operation| (operation, Ok(())));
     for key in wanted.chain(refused.map(|operation| (operation, Err(refusal)))) {
         assert!(outcomes.get(&key) >= Some(&10), "{key:?} in {outcomes:?}");
