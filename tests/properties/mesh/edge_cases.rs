@@ -34,6 +34,7 @@ fn empty_mesh_lone_particle_and_single_triangle_are_always_clear() {
         assert_eq!(mesh.is_clear(start, end, options), Ok(true));
         assert_eq!(mesh.close_pairs(start, 5.0, options), Ok(vec![]));
         assert_eq!(mesh.intersections(start), Ok(vec![]));
+        assert_eq!(mesh.is_tangled(start), Ok(false));
         let step = mesh.safe_step(start, end, options);
         assert!(matches!(step, Ok(SafeStep::Full { positions, .. }) if positions == end));
     }
@@ -113,6 +114,7 @@ fn a_position_that_is_not_finite_is_named_and_does_the_mesh_no_harm() {
             assert!(at_start.iter().all(|e| names(e, Some(Frame::Start))));
             assert!(at_end.iter().all(|e| names(e, Some(Frame::End))));
             assert!(names(&mesh.intersections(&bad).unwrap_err(), None));
+            assert!(names(&mesh.is_tangled(&bad).unwrap_err(), None));
             let close = mesh.close_pairs(&bad, 0.0, options);
             assert!(names(&close.unwrap_err(), None));
         }

@@ -33,6 +33,24 @@ fn intersections_equal_the_oracle() {
 }
 
 #[test]
+fn a_frame_is_tangled_exactly_when_it_has_an_intersection() {
+    let (tangled, clear) = (Cell::new(0), Cell::new(0));
+    for_all(500, drawn(Step::any), |step| {
+        let mut mesh = step.mesh();
+        for frame in [&step.start, &step.end] {
+            let is_tangled = mesh.is_tangled(frame).unwrap();
+            // The full search comes second, to show that one that stopped early leaves no trace.
+            let found = mesh.intersections(frame).unwrap();
+            assert_eq!(is_tangled, !found.is_empty());
+            assert_eq!(found, step.mesh().intersections(frame).unwrap());
+            let count = if is_tangled { &tangled } else { &clear };
+            count.set(count.get() + 1);
+        }
+    });
+    assert!(tangled.get() > 100 && clear.get() > 100);
+}
+
+#[test]
 fn neighbours_on_a_tiny_grid_equal_the_oracle() {
     // Five vertices among nine places: folded, overlapping and collapsed neighbours abound.
     let steps = drawn(|random| {

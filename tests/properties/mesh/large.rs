@@ -136,6 +136,7 @@ fn assert_intersections_equal_the_oracle(step: &Step) {
         let mut used = mesh.clone();
         used.intersections(&step.start).unwrap();
         for mesh in [mesh, &mut used] {
+            assert_eq!(mesh.is_tangled(&step.end), Ok(true));
             let found = mesh.intersections(&step.end).unwrap();
             assert_same(found.iter().map(|pair| pair.elements()), &expected);
         }

@@ -3,7 +3,7 @@
 use super::step::{Step, hit};
 use crate::runner::{Random, drawn, for_all, seed};
 use ccd::Scalar;
-use ccd::mesh::{Options, SafeStep};
+use ccd::mesh::{Mesh, Options, SafeStep};
 use rand::{Rng, SeedableRng};
 
 fn widened<T: Scalar>(positions: &[[T; 3]]) -> Vec<[f64; 3]> {
@@ -46,6 +46,28 @@ fn safe_step_is_clear_by_brute_force() {
         assert_step_is_safe(step.clone(), |x| x);
         assert_step_is_safe(step, |x| x.clamp(-3e38, 3e38) as f32);
     });
+}
+
+#[test]
+fn time_and_positions_tell_how_far_each_kind_of_step_went() {
+    // A particle above a triangle, at this height.
+    let frame = |z: f64| {
+        [
+            [0.0, 0.0, 0.0],
+            [4.0, 0.0, 0.0],
+            [0.0, 4.0, 0.0],
+            [1.0, 1.0, z],
+        ]
+    };
+    let mut mesh = Mesh::new(4, &[[0, 1, 2]]).unwrap();
+    let mut fall = |from: f64, to: f64| {
+        let options = Options::new().step_fraction(0.5);
+        let step = mesh.safe_step(&frame(from), &frame(to), options).unwrap();
+        (step.time(), step.positions().map(<[_]>::to_vec))
+    };
+    assert_eq!(fall(2.0, 1.0), (1.0, Some(frame(1.0).to_vec())));
+    assert_eq!(fall(2.0, -2.0), (0.25, Some(frame(1.0).to_vec())));
+    assert_eq!(fall(0.0, 1.0), (0.0, None));
 }
 
 /// Drives two bumpy sheets through each other, again and again, until ulps are all that parts them.

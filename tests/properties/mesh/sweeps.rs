@@ -3,8 +3,10 @@
 use super::step::{Hit, Step, hit};
 use crate::runner::{Random, drawn, for_all};
 use ccd::mesh::{Detection, Mesh, Options, Pair};
-use ccd::{Point, Scalar};
+use ccd::{Kind, Point, Scalar};
 use rand::Rng;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 fn assert_finds<T: Scalar, P: Point<T>>(
     mesh: &mut Mesh,
@@ -32,6 +34,27 @@ fn impacts_equal_brute_force() {
         assert!(mesh.edges().iter().eq(&step.all_edges()));
         assert_step_finds(&mut mesh, &step, Options::new(), &step.hits());
     });
+}
+
+#[test]
+fn a_pair_gives_its_face_as_the_mesh_was_given_it() {
+    // The orders in which a face listed its smallest, middle and largest vertex.
+    let orders = RefCell::new(BTreeSet::new());
+    for_all(100, drawn(Step::soup), |step| {
+        let options = Options::new().gap(step.gap);
+        for impact in step
+            .mesh()
+            .impacts(&step.start, &step.end, options)
+            .unwrap()
+        {
+            let pair = impact.pair();
+            let given = pair.triangle().map(|index| step.triangles[index as usize]);
+            assert_eq!(pair.face(), given);
+            assert_eq!(given.is_some(), pair.kind() == Kind::VertexFace);
+            (orders.borrow_mut()).extend(given.map(|[a, b, c]| [a < b, b < c, c < a]));
+        }
+    });
+    assert_eq!(orders.borrow().len(), 6);
 }
 
 #[test]
