@@ -1,11 +1,13 @@
 """Timings of ipctk, the Python package of the IPC Toolkit."""
 
 import multiprocessing
+import struct
 import time
 from collections.abc import Callable, Sized
 from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import ipctk  # type: ignore[import-not-found, import-untyped, unused-ignore]
 import meshio  # type: ignore[import-untyped, unused-ignore]
@@ -24,6 +26,12 @@ def best_seconds(threads: int, job: Callable[[], object]) -> float:
         job()
         times.append(time.perf_counter() - began)
     return min(times)
+
+
+def first_impact(mesh: Any, start: np.ndarray, end: np.ndarray, gap: float) -> object:
+    return ipctk.compute_collision_free_stepsize(
+        mesh, start, end, gap, ipctk.LBVH(), ipctk.AdditiveCCD()
+    )
 
 
 class Scene:
@@ -53,9 +61,7 @@ class Scene:
         return best_seconds(1, job) / len(candidates)
 
     def step(self) -> object:
-        return ipctk.compute_collision_free_stepsize(
-            self.mesh, self.start, self.end, 0, ipctk.LBVH(), ipctk.AdditiveCCD()
-        )
+        return first_impact(self.mesh, self.start, self.end, 0)
 
     def has_intersections(self) -> bool:
         return bool(ipctk.has_intersections(self.mesh, self.start, ipctk.LBVH()))
@@ -65,6 +71,36 @@ class Scene:
 
     def time_check(self) -> float:
         return best_seconds(2, self.has_intersections)
+
+
+def seconds_per_face(path: Path, threads: int) -> float:
+    """The time of the first impacts of a file of steps (see versus/src/step.rs).
+
+    As for this library, making the meshes is not timed.
+    """
+    steps = []
+    total_faces = 0
+    mesh, last_faces = None, None
+    with path.open("rb") as file:
+
+        def rows(count: int, dtype: str) -> np.ndarray:
+            numbers = np.fromfile(file, dtype, 3 * count)
+            return np.asfortranarray(numbers.reshape(count, 3))
+
+        while header := file.read(16):
+            vertex_count, face_count, gap = struct.unpack("<IId", header)
+            start, end = rows(vertex_count, "<f8"), rows(vertex_count, "<f8")
+            faces = rows(face_count, "<i4")
+            if last_faces is None or not np.array_equal(faces, last_faces):
+                mesh = ipctk.CollisionMesh(start, ipctk.edges(faces), faces)
+            steps.append((mesh, start, end, gap))
+            total_faces += face_count
+            last_faces = faces
+
+    def job() -> object:
+        return [first_impact(*step) for step in steps]
+
+    return best_seconds(threads, job) / total_faces
 
 
 def own_peak_megabytes() -> float:

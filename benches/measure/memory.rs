@@ -7,7 +7,7 @@ use clap::ValueEnum;
 
 use crate::Result;
 use crate::data::Scene;
-use crate::meter::{Meter, on_threads};
+use crate::meter::{Meter, on_threads, peak_bytes};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Case {
@@ -62,8 +62,8 @@ pub fn measure(case: Case, meter: &Meter) -> Result<()> {
     if !output.status.success() {
         return Err(format!("measuring {} failed", case.subject()).into());
     }
-    let kibibytes: f64 = String::from_utf8(output.stdout)?.trim().parse()?;
-    meter.report("peak memory", kibibytes * 1024.0 / 1e6, "MB");
+    let bytes: f64 = String::from_utf8(output.stdout)?.trim().parse()?;
+    meter.report("peak memory", bytes / 1e6, "MB");
     Ok(())
 }
 
@@ -74,9 +74,6 @@ pub fn run_and_print_peak(case: Case) -> Result<()> {
             .mesh()
             .impacts(&scene.start, &scene.end, Options::new())?)
     })?;
-    let status = std::fs::read_to_string("/proc/self/status")
-        .map_err(|error| format!("peak memory needs Linux's /proc: {error}"))?;
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
-    println!("{}", peak.ok_or("no VmHWM line")?.trim_end_matches("kB"));
+    println!("{}", peak_bytes()?);
     Ok(())
 }

@@ -82,3 +82,12 @@ pub fn on_threads<T: Send>(count: usize, job: impl FnOnce() -> Result<T> + Send)
     let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build()?;
     pool.install(job)
 }
+
+/// The most memory that this process has held so far.
+pub fn peak_bytes() -> Result<f64> {
+    let status = std::fs::read_to_string("/proc/self/status")
+        .map_err(|error| format!("peak memory needs Linux's /proc: {error}"))?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+    let kibibytes = peak.ok_or("no VmHWM line")?.trim_end_matches("kB");
+    Ok(1024.0 * kibibytes.trim().parse::<f64>()?)
+}

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use ccd::mesh::{Detection, Mesh};
 use ccd::response;
+use glam::DVec3;
 
 use crate::Result;
 use crate::adapt::Refinement;
@@ -18,6 +19,9 @@ const STEPS_PER_FRAME: u32 = 16;
 const STEPS_PER_REMESH: u32 = 8;
 /// How often a step that the response cannot certify is halved before the run stops.
 const MOST_HALVINGS: u32 = 8;
+
+/// Is shown the world before each step, and the positions that the dynamics propose for it.
+type Watcher<'a> = dyn FnMut(&World, &[DVec3]) + 'a;
 
 pub struct Simulation {
     pub world: World,
@@ -50,20 +54,25 @@ impl Simulation {
     }
 
     pub fn advance_frame(&mut self) -> Result<()> {
+        self.advance_frame_watched(&mut |_, _| ())
+    }
+
+    pub fn advance_frame_watched(&mut self, watch: &mut Watcher) -> Result<()> {
         let dt = 1.0 / f64::from(FRAMES_PER_SECOND * STEPS_PER_FRAME);
         for step in 0..STEPS_PER_FRAME {
             if step % STEPS_PER_REMESH == 0 {
                 self.remesh()?;
             }
-            self.step(dt, MOST_HALVINGS)?;
+            self.step(dt, MOST_HALVINGS, watch)?;
         }
         self.inspect_frame()
     }
 
-    fn step(&mut self, dt: f64, halvings_left: u32) -> Result<()> {
+    fn step(&mut self, dt: f64, halvings_left: u32, watch: &mut Watcher) -> Result<()> {
         let began = Instant::now();
         let proposed = self.dynamics.propose(&self.world, self.time, dt);
         self.summary.dynamics_time += began.elapsed();
+        watch(&self.world, &proposed);
 
         let began = Instant::now();
         let friction = |vertex: &Vertex| self.world.bodies[vertex.body].friction;
@@ -81,8 +90,8 @@ impl Simulation {
             Ok(resolved) => resolved,
             Err(response::Error::Unresolved { .. }) if halvings_left > 0 => {
                 self.summary.shortened_steps += 1;
-                self.step(dt / 2.0, halvings_left - 1)?;
-                return self.step(dt / 2.0, halvings_left - 1);
+                self.step(dt / 2.0, halvings_left - 1, watch)?;
+                return self.step(dt / 2.0, halvings_left - 1, watch);
             }
             Err(error) => return Err(format!("at {:.4} s, {error}", self.time).into()),
         };
