@@ -77,6 +77,9 @@ def main() -> None:
     parser.add_argument("--scenes", nargs="+", default=[], help="default: all")
     parser.add_argument("--faces", nargs="+", default=[], help="sizes to generate")
     parser.add_argument("--rounds", type=int, default=1, help="default: 1")
+    parser.add_argument(
+        "--today-only", action="store_true", help="leave the release out of stress"
+    )
     arguments = parser.parse_args()
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
@@ -86,6 +89,7 @@ def main() -> None:
 
     options = [f"--scene={scene}" for scene in arguments.scenes]
     options += [f"--faces={faces}" for faces in arguments.faces]
+    options += ["--today-only"] * arguments.today_only
     print(f"Beside ipctk {peer.VERSION}, best of {arguments.rounds}.\n")
     for section in arguments.sections:
         figures, rows = measure([section, *options], arguments.rounds)

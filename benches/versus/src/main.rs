@@ -52,6 +52,9 @@ struct Arguments {
     /// Report the best of at least this many runs
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     repeats: u32,
+    /// In the stress section, leave out the release, and with it the check of the answers
+    #[arg(long)]
+    today_only: bool,
     /// Print one JSON object per figure, and one per job that ipctk should be timed on
     #[arg(long)]
     json: bool,

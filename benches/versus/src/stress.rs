@@ -1,7 +1,7 @@
 //! Scenes that are ordinary to users and hard for a broad phase. Each query gets a new mesh, so its
 //! time includes building the tree.
 
-use crate::libraries::{LIBRARIES, Query, agreed};
+use crate::libraries::{LIBRARIES, Library, Query, agreed};
 use crate::meter::on_threads;
 use crate::scenes::{self, ALIGNED_SHEETS};
 use crate::step::{self, Step};
@@ -33,8 +33,12 @@ pub fn measure(arguments: &Arguments) -> Result<()> {
         FAR_APART,
     ]
     .concat();
-    let sizes = arguments.sizes_or(&[2_500, 10_000]);
     for name in arguments.scenes_or(&all) {
+        // The release asks about every pair of `gap-all`, which takes minutes at the usual sizes.
+        let sizes = arguments.sizes_or(match name {
+            "gap-all" if !arguments.today_only => &[250, 1_000],
+            _ => &[2_500, 10_000],
+        });
         let has_one_size = name.starts_with(ALIGNED_SHEETS);
         for &faces in &sizes[..if has_one_size { 1 } else { sizes.len() }] {
             let step = scenes::build(name, faces)?;
@@ -52,7 +56,7 @@ fn measure_step(arguments: &Arguments, name: &str, size: usize, step: Step) -> R
         let per_face = seconds * 1e6 / step.faces() as f64;
         meter.report(&format!("{}, {library}", metric(job)), per_face, PER_FACE);
     };
-    for library in LIBRARIES {
+    for library in &LIBRARIES[..if arguments.today_only { 1 } else { 2 }] {
         let (seconds, _) = meter.best(|| (), |()| (library.mesh)(&step));
         report("new mesh", library.name, seconds);
     }
@@ -61,13 +65,16 @@ fn measure_step(arguments: &Arguments, name: &str, size: usize, step: Step) -> R
         if query == Query::AllImpacts && name.starts_with("gap-all") {
             continue;
         }
-        let answers = LIBRARIES.map(|library| {
+        let ask = |library: &Library| {
             let (seconds, answer) =
                 meter.best(|| (library.mesh)(&step), |mesh| mesh.ask(query, &step));
             report(query.name(), library.name, seconds);
             answer()
-        });
-        let answer = agreed(answers, name, &metric(query.name()))?;
+        };
+        let answer = match arguments.today_only {
+            true => ask(&LIBRARIES[0]),
+            false => agreed(LIBRARIES.each_ref().map(ask), name, &metric(query.name()))?,
+        };
         if query == Query::AllImpacts {
             meter.count(&metric("impacts"), answer.impacts.len());
         }
