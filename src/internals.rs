@@ -51,12 +51,14 @@ pub fn exact_parity(kind: Kind, start: &Points, end: &Points) -> bool {
     with_pair(kind, start, end, |moving| RootParity(moving).exactly())
 }
 
-/// Touch with no float filter.
+/// Touch in big integers alone.
 pub fn exact_touch(kind: Kind, start: &Points, end: &Points) -> bool {
-    with_pair(kind, start, end, exact::touches)
+    with_pair(kind, start, end, exact::long_touches)
 }
 
-/// The time of impact with no float filter.
+/// The time of impact in big integers alone.
 pub fn exact_toi(kind: Kind, start: &Points, end: &Points, gap: f64) -> Option<f64> {
-    with_pair(kind, start, end, |moving| exact::first_time(moving, gap))
+    with_pair(kind, start, end, |moving| {
+        exact::long_first_time(moving, gap)
+    })
 }

@@ -1,7 +1,7 @@
 //! Double-double arithmetic with a running error bound.
 
 use super::interval::product_error;
-use super::{ERROR_FLOOR, Ring, UNIT_ROUNDOFF, power_of_two};
+use super::{BOUND_MARGIN, ERROR_FLOOR, Interval, Ring, Sign, Signed, UNIT_ROUNDOFF, power_of_two};
 
 /// A real number within `error` of `high + low`.
 ///
@@ -25,6 +25,55 @@ impl Double {
         }
     }
 
+    /// A time. Unlike a length, it needs no floor under its error.
+    #[inline(always)]
+    pub(super) fn exactly(time: f64) -> Self {
+        Self {
+            high: time,
+            low: 0.0,
+            error: 0.0,
+        }
+    }
+
+    /// Encloses the root of a function that has `value` at `time`, and whose slope is within
+    /// `slope_error` of `slope` all the way from there to the root. The enclosure's `high` is the
+    /// float nearest to its centre.
+    ///
+    /// By the mean value theorem the root is at `time − value / slope` for some slope in that
+    /// range. That is within `(value error + |step|·slope error) / least slope` of `time + step`.
+    /// Rounding the value, the slope, the step and `high − time` adds at most `6u·|step|`.
+    #[inline(always)]
+    pub(crate) fn newton_step(
+        time: f64,
+        value: &Self,
+        slope: f64,
+        slope_error: f64,
+    ) -> Option<Self> {
+        let step = -value.value() / slope;
+        let error = (value.error + step.abs() * slope_error) / (slope.abs() - slope_error);
+        let high = time + step;
+        // A slope that is known this well does not magnify the rounding of its error.
+        (slope.abs() > 2.0 * slope_error).then_some(Self {
+            high,
+            low: step - (high - time),
+            error: BOUND_MARGIN * error + 8.0 * UNIT_ROUNDOFF * step.abs(),
+        })
+    }
+
+    /// The largest float at or below the result of a [`newton_step`](Self::newton_step), unless a
+    /// float is within its error.
+    #[inline(always)]
+    pub(crate) fn round_down(&self) -> Option<f64> {
+        // The low part is at most half the spacing, so the next float is further away still.
+        (self.low.abs() > self.error).then(|| {
+            if self.low > 0.0 {
+                self.high
+            } else {
+                self.high.next_down()
+            }
+        })
+    }
+
     /// `self + time · velocity`, for a time in `[0, 1]`.
     #[inline(always)]
     pub(crate) fn advanced(&self, velocity: &Self, time: f64) -> Self {
@@ -40,9 +89,27 @@ impl Double {
         self.high + self.low
     }
 
+    /// A bound on the magnitude, to be taken with the margin.
     #[inline(always)]
-    pub(crate) fn error(&self) -> f64 {
-        self.error
+    pub(super) fn most(&self) -> f64 {
+        self.value().abs() + self.error
+    }
+
+    #[inline(always)]
+    pub(super) fn to_interval(self) -> Interval {
+        Interval {
+            value: self.high,
+            error: self.low.abs() + self.error,
+        }
+    }
+}
+
+impl Signed for Double {
+    /// Rounding the sum of the parts keeps its sign, and changes its size by a factor that the
+    /// margin covers.
+    #[inline(always)]
+    fn try_sign(&self) -> Option<Sign> {
+        Sign::beyond(self.value(), self.error)
     }
 }
 

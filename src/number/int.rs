@@ -5,7 +5,7 @@ use alloc::borrow::Cow;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-use super::{Ring, Sign, Signed};
+use super::{Ring, Sign, Signed, power_of_two};
 
 /// An integer that stays off the heap while it fits 128 bits, as most of a flat, gridded or
 /// single-precision query does.
@@ -227,7 +227,7 @@ pub(crate) struct Grid {
 
 /// A float that is not zero, as an odd integer and a power of two.
 #[inline]
-fn odd_part(value: f64) -> Option<(i64, i32)> {
+pub(super) fn odd_part(value: f64) -> Option<(i64, i32)> {
     let bits = value.to_bits();
     let (biased, fraction) = ((bits >> 52) as i32 & 0x7ff, bits as i64 & ((1 << 52) - 1));
     let mantissa = if biased == 0 {
@@ -246,13 +246,21 @@ fn odd_part(value: f64) -> Option<(i64, i32)> {
 }
 
 impl Grid {
+    #[inline]
     pub(crate) fn holding(values: impl IntoIterator<Item = f64>) -> Self {
-        let exponents = values
-            .into_iter()
-            .filter_map(odd_part)
-            .map(|(_, exponent)| exponent);
+        // The place of the lowest bit that is set, counted from that of a subnormal.
+        let lowest_bit = |value: f64| {
+            let bits = value.abs().to_bits();
+            let place = ((bits >> 52) as u32).max(1) - 1 + (bits | 1 << 52).trailing_zeros();
+            if bits == 0 { u32::MAX } else { place }
+        };
+        let least = values.into_iter().map(lowest_bit).fold(u32::MAX, u32::min);
         Self {
-            exponent: exponents.min().unwrap_or(0),
+            exponent: if least == u32::MAX {
+                0
+            } else {
+                least as i32 - 1074
+            },
         }
     }
 
@@ -268,6 +276,36 @@ impl Grid {
         odd_part(value).map_or(Int::ZERO, |(odd, exponent)| {
             Int::Small(odd.into()).shifted_left((exponent - self.exponent) as usize)
         })
+    }
+
+    /// How many bits a length has in units of the spacing, or more. The length is positive and not
+    /// subnormal. Infinity and NaN get more bits than any width has.
+    #[inline]
+    pub(crate) fn bits(self, length: f64) -> u32 {
+        if length.is_finite() {
+            ((length.to_bits() >> 52) as i32 - 1022 - self.exponent).max(0) as u32
+        } else {
+            u32::MAX
+        }
+    }
+
+    /// [`integer`](Self::integer) modulo 2¹²⁸.
+    #[inline(always)]
+    pub(crate) fn wrapped(self, value: f64) -> i128 {
+        #[inline(never)]
+        fn from_bits(value: f64, spacing: i32) -> i128 {
+            odd_part(value).map_or(0, |(odd, exponent)| {
+                i128::from(odd).unbounded_shl((exponent - spacing) as u32)
+            })
+        }
+        if self.exponent.abs() <= 1022 {
+            // The product is a whole number, so it is exact unless it overflows.
+            let scaled = value * power_of_two(-self.exponent);
+            if scaled.abs() < power_of_two(63) {
+                return (scaled as i64).into();
+            }
+        }
+        from_bits(value, self.exponent)
     }
 
     #[inline]

@@ -19,7 +19,6 @@ impl Interval {
         Self::rounded(a - b, ERROR_FLOOR)
     }
 
-    #[cfg(feature = "std")]
     pub(crate) fn centre(&self) -> f64 {
         self.value
     }

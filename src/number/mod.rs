@@ -5,14 +5,20 @@
 
 mod bernstein;
 mod double;
+mod enclosure;
 mod int;
 mod interval;
 mod polynomial;
 mod rational;
 mod root;
+mod short;
+mod short_root;
 #[cfg(test)]
 mod tests;
 pub(crate) mod vector;
+mod wide;
+
+use alloc::vec::Vec;
 
 pub(crate) use bernstein::{Bernstein, Curve};
 pub(crate) use double::Double;
@@ -20,6 +26,8 @@ pub(crate) use int::{Grid, Int};
 pub(crate) use interval::Interval;
 pub(crate) use polynomial::Polynomial;
 pub(crate) use root::Root;
+pub(crate) use short::Short;
+pub(crate) use wide::Wide;
 
 /// The largest relative error of one rounding, called `u` in the derivations.
 pub(crate) const UNIT_ROUNDOFF: f64 = f64::EPSILON / 2.0;
@@ -116,4 +124,28 @@ pub(crate) trait Signed: Ring {
     fn as_integer(&self) -> Option<&Int> {
         None
     }
+}
+
+/// A polynomial in time with integer coefficients, whose signs and roots are exact.
+pub(crate) trait ExactPolynomial: Ring {
+    type Root: ExactRoot<Self>;
+
+    fn is_zero(&self) -> bool;
+    fn sign_at_start(&self) -> Sign;
+    fn sign_at_end(&self) -> Sign;
+}
+
+/// A root of a polynomial of type `P`. Each question may narrow down where it is.
+pub(crate) trait ExactRoot<P>: Sized {
+    /// The distinct roots in `(0, 1]`, in order. The zero polynomial has none.
+    fn all(polynomial: &P) -> Vec<Self>;
+
+    /// The exact sign of another polynomial here.
+    fn sign_of(&mut self, other: &P) -> Sign;
+
+    /// A float at or below the root, at little cost.
+    fn lower_bound(&mut self) -> f64;
+
+    /// The largest float at or below the root.
+    fn round_down(&mut self) -> f64;
 }

@@ -23,10 +23,6 @@ impl Polynomial {
         Self::new(vec![start, slope])
     }
 
-    pub(crate) fn is_zero(&self) -> bool {
-        self.0.is_empty()
-    }
-
     /// 0 for every constant.
     pub(super) fn degree(&self) -> usize {
         self.0.len().saturating_sub(1)
@@ -205,7 +201,7 @@ impl Ring for Polynomial {
     }
 
     fn times(&self, other: &Self) -> Self {
-        if self.is_zero() || other.is_zero() {
+        if self.0.is_empty() || other.0.is_empty() {
             return Self(Vec::new());
         }
         let mut product: Vec<Int> = Vec::with_capacity(self.degree() + other.0.len());
@@ -228,7 +224,7 @@ impl Ring for Polynomial {
 /// Counts the changes in a sequence of signs, passing over zeros.
 #[derive(Default)]
 pub(super) struct SignChanges {
-    last: Option<Sign>,
+    pub(super) last: Option<Sign>,
     pub(super) count: usize,
 }
 

@@ -4,7 +4,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::polynomial::SignChanges;
-use super::{Grid, Int, Polynomial, Ring, Sign};
+use super::{ExactPolynomial, ExactRoot, Grid, Int, Polynomial, Ring, Sign};
 
 /// An algebraic number: `low / 2^shift` when `low` equals `high`, and otherwise the only root of
 /// `polynomial` from there to `high / 2^shift`, which is simple and at neither end.
@@ -28,7 +28,7 @@ impl Root {
     const SPARE_BITS: usize = 32;
 
     /// The time 0 or 1.
-    pub(crate) fn at(time: Int) -> Self {
+    fn at(time: Int) -> Self {
         Self::between(
             Polynomial::new(Vec::new()),
             (&time, 0),
@@ -52,15 +52,6 @@ impl Root {
             sign_after,
             gain: Self::LEAST_GAIN,
         }
-    }
-
-    /// The distinct roots in `(0, 1]`, in order. The zero polynomial has none.
-    pub(crate) fn all(polynomial: &Polynomial) -> Vec<Self> {
-        let mut roots = Self::inside(polynomial.clone());
-        if !polynomial.is_zero() && polynomial.sign_at(&Int::ONE, 0) == Sign::Zero {
-            roots.push(Self::at(Int::ONE));
-        }
-        roots
     }
 
     /// The distinct roots in `(0, 1)`, in order, in intervals that do not overlap.
@@ -113,35 +104,6 @@ impl Root {
     fn fraction(&self) -> Option<(Int, Int)> {
         let part = |power| self.polynomial.coefficient(power).abs();
         (self.polynomial.degree() == 1).then(|| (part(0), part(1)))
-    }
-
-    /// The exact sign of another polynomial here.
-    pub(crate) fn sign_of(&mut self, other: &Polynomial) -> Sign {
-        // Remainders always decide, but grow long at high degrees. There a narrower interval is
-        // cheaper for every sign but zero.
-        let worthwhile_bits = if self.polynomial.degree() > 3 {
-            2 * other.bits()
-        } else {
-            0
-        };
-        loop {
-            let width = self.width();
-            if width.is_zero() || other.degree() == 0 {
-                return other.sign_at(&self.low, self.shift);
-            }
-            if let Some((numerator, denominator)) = self.fraction() {
-                return other.sign_at_fraction(&numerator, &denominator);
-            }
-            if let Some(sign) = self.sign_throughout(other, width.bits()) {
-                return sign;
-            }
-            let missing_bits = (worthwhile_bits + width.bits()).saturating_sub(self.shift + 1);
-            if missing_bits == 0 {
-                return self.sign_by_remainders(other);
-            }
-            self.gain = self.gain.min(missing_bits.max(Self::LEAST_GAIN));
-            self.refine();
-        }
     }
 
     fn sign_throughout(&self, other: &Polynomial, width_bits: usize) -> Option<Sign> {
@@ -250,14 +212,50 @@ impl Root {
             self.high = cut;
         }
     }
+}
 
-    /// A float at or below the root, at no cost.
-    pub(crate) fn lower_bound(&self) -> f64 {
+impl ExactRoot<Polynomial> for Root {
+    fn all(polynomial: &Polynomial) -> Vec<Self> {
+        let mut roots = Self::inside(polynomial.clone());
+        if !polynomial.is_zero() && polynomial.sign_at(&Int::ONE, 0) == Sign::Zero {
+            roots.push(Self::at(Int::ONE));
+        }
+        roots
+    }
+
+    fn sign_of(&mut self, other: &Polynomial) -> Sign {
+        // Remainders always decide, but grow long at high degrees. There a narrower interval is
+        // cheaper for every sign but zero.
+        let worthwhile_bits = if self.polynomial.degree() > 3 {
+            2 * other.bits()
+        } else {
+            0
+        };
+        loop {
+            let width = self.width();
+            if width.is_zero() || other.degree() == 0 {
+                return other.sign_at(&self.low, self.shift);
+            }
+            if let Some((numerator, denominator)) = self.fraction() {
+                return other.sign_at_fraction(&numerator, &denominator);
+            }
+            if let Some(sign) = self.sign_throughout(other, width.bits()) {
+                return sign;
+            }
+            let missing_bits = (worthwhile_bits + width.bits()).saturating_sub(self.shift + 1);
+            if missing_bits == 0 {
+                return self.sign_by_remainders(other);
+            }
+            self.gain = self.gain.min(missing_bits.max(Self::LEAST_GAIN));
+            self.refine();
+        }
+    }
+
+    fn lower_bound(&mut self) -> f64 {
         self.low.round_down(self.shift)
     }
 
-    /// The largest float at or below the root.
-    pub(crate) fn round_down(&mut self) -> f64 {
+    fn round_down(&mut self) -> f64 {
         if let Some((numerator, denominator)) = self.fraction() {
             let shift = 54 + denominator.bits() - numerator.bits();
             return numerator
@@ -283,6 +281,22 @@ impl Root {
                 _ => self.refine(),
             }
         }
+    }
+}
+
+impl ExactPolynomial for Polynomial {
+    type Root = Root;
+
+    fn is_zero(&self) -> bool {
+        self.leading().is_zero()
+    }
+
+    fn sign_at_start(&self) -> Sign {
+        self.sign_at(&Int::ZERO, 0)
+    }
+
+    fn sign_at_end(&self) -> Sign {
+        self.sign_at(&Int::ONE, 0)
     }
 }
 

@@ -2,12 +2,15 @@
 
 use fearless_simd::Level;
 
-use super::cull::SCALE_LIMIT;
 use super::dispatch::{Verdict, cull_span};
 use super::search::{Bracket, Found, Search, coarse_ceiling};
-use crate::number::{BOUND_MARGIN, Double, Ring, UNIT_ROUNDOFF};
+use super::separation;
+use crate::number::{Double, Ring};
 use crate::polygon::Feature;
 use crate::polygon::MovingPair;
+
+/// How often the step is halved to find where a search with a gap should begin.
+const HALVINGS: u32 = 4;
 
 /// Floats could not settle the query.
 #[derive(Clone, Copy, Debug)]
@@ -35,73 +38,106 @@ pub(super) fn touch(level: Level, moving: &MovingPair) -> Result<Meeting, Undeci
     } else {
         match search(Feature::Plane) {
             Found::Nothing => return Ok(Meeting::Never),
-            Found::AtStart | Found::Root(_) => return Ok(Meeting::Somewhere),
+            Found::Root(_) => return Ok(Meeting::Somewhere),
             Found::Unknown { .. } => {}
         }
     }
     for feature in flat_sides(moving) {
         match search(feature) {
             Found::Nothing => {}
-            Found::AtStart | Found::Root(_) => return Ok(Meeting::OnBoundary),
+            Found::Root(_) => return Ok(Meeting::OnBoundary),
             Found::Unknown { .. } => answer = Err(Undecided),
         }
     }
     answer
 }
 
-/// The first contact of a pair that is in range, rounded down. One that rounds to more than
-/// `bound` may be left out.
-pub(super) fn first_time(
+/// The first touch of a pair that is in range, rounded down. One that rounds to more than `bound`
+/// may be left out.
+pub(super) fn first_touch(
     level: Level,
     moving: &MovingPair,
-    gap: f64,
     bound: f64,
 ) -> Result<Option<f64>, Undecided> {
-    let until = if bound < 1.0 {
-        coarse_ceiling(bound.next_up())
-    } else {
-        1.0
-    };
-    if gap >= SCALE_LIMIT {
-        Err(Undecided)
-    } else if gap > 0.0 {
-        let Some(from) = first_open_time(level, moving, gap, [0.0, until], 4) else {
-            return Ok(None);
-        };
-        earliest(
-            level,
-            moving,
-            gap,
-            [from, until],
-            Feature::with_gap(moving.kind),
-        )
-    } else if is_flat(moving) {
+    let (span, latest) = ([0.0, search_end(bound)], bound.next_up());
+    if is_flat(moving) {
         if flat_starts_in_contact(level, moving)? {
             return Ok(Some(0.0));
         }
-        earliest(level, moving, gap, [0.0, until], flat_sides(moving))
-    } else {
-        first_crossing(level, moving, until)
+        return earliest(level, moving, 0.0, span, latest, flat_sides(moving));
     }
-}
-
-/// The first root of the volume that is a contact.
-fn first_crossing(level: Level, moving: &MovingPair, until: f64) -> Result<Option<f64>, Undecided> {
-    let search = |feature| Search::new(level, moving, 0.0, feature, until).run([0.0, until]);
+    let search = |feature| Search::new(level, moving, 0.0, feature, latest).run(span);
     let bracket = match search(Feature::Plane) {
         Found::Nothing => return Ok(None),
-        Found::AtStart => return Ok(Some(0.0)),
         Found::Root(bracket) => bracket,
+        Found::Unknown { .. } if is_later(moving, 0.0, bound) => return Ok(None),
         // A contact on a flat side is a root of the volume too. If it comes while the volume has
         // only one root, it is the root that was in doubt.
-        Found::Unknown { alone_until, .. } => flat_sides(moving)
+        Found::Unknown {
+            alone_until: Some(alone_until),
+        } if !has_corner_on_an_axis(moving) => flat_sides(moving)
             .find_map(|side| match search(side) {
                 Found::Root(bracket) if bracket.latest <= alone_until => Some(bracket),
                 _ => None,
             })
             .ok_or(Undecided)?,
+        Found::Unknown { .. } => return Err(Undecided),
     };
     round_down(moving, 0.0, &bracket).map(Some)
+}
+
+/// A span that holds the first contact of a pair that is in range, unless that rounds to more than
+/// `bound`.
+pub(super) fn open_span(
+    level: Level,
+    moving: &MovingPair,
+    gap: f64,
+    bound: f64,
+) -> Option<[f64; 2]> {
+    let until = search_end(bound);
+    let is_open = |span| cull_span(level, moving, gap, span) != Verdict::Outside;
+    if (until < 1.0 && !is_open([0.0, until])) || is_later(moving, gap, bound) {
+        return None;
+    }
+    // A pair that starts in contact would be open in every half on the way to its first piece.
+    let first_piece = [0.0, until / f64::from(1 << HALVINGS)];
+    if is_open(first_piece) {
+        return Some([0.0, until]);
+    }
+    first_open_time(&is_open, first_piece[1], [0.0, until], HALVINGS).map(|from| [from, until])
+}
+
+/// The first contact, rounded down, in the [`open_span`] of a pair that starts beyond the gap.
+pub(super) fn first_approach(
+    level: Level,
+    moving: &MovingPair,
+    gap: f64,
+    span: [f64; 2],
+    bound: f64,
+) -> Result<Option<f64>, Undecided> {
+    earliest(
+        level,
+        moving,
+        gap,
+        span,
+        bound.next_up(),
+        Feature::with_gap(moving.kind),
+    )
+}
+
+/// Whether a plane shows that any contact rounds to more than `bound`.
+#[inline(always)]
+fn is_later(moving: &MovingPair, gap: f64, bound: f64) -> bool {
+    bound < 1.0 && separation::lasts_until(moving, gap, bound.next_up())
+}
+
+/// A time with few bits, after which everything rounds down to more than `bound`.
+fn search_end(bound: f64) -> f64 {
+    if bound < 1.0 {
+        coarse_ceiling(bound.next_up())
+    } else {
+        1.0
+    }
 }
 
 /// An axis along which some points are level at both ends, and so throughout.
@@ -132,6 +168,15 @@ fn flat_sides(moving: &MovingPair) -> impl Iterator<Item = Feature> {
     })
 }
 
+/// Whether a corner stays on a coordinate axis, as when a grid lands on a copy of itself. It meets
+/// the origin at the very end of its sides, where no search of them can succeed.
+fn has_corner_on_an_axis(moving: &MovingPair) -> bool {
+    moving.kind.corners().iter().any(|&[a, b]| {
+        let is_level = |&axis: &usize| moving.tracks[a][axis] == moving.tracks[b][axis];
+        (0..3).filter(is_level).count() >= 2
+    })
+}
+
 fn flat_starts_in_contact(level: Level, moving: &MovingPair) -> Result<bool, Undecided> {
     match cull_span(level, moving, 0.0, [0.0; 2]) {
         Verdict::Outside => Ok(false),
@@ -140,59 +185,57 @@ fn flat_starts_in_contact(level: Level, moving: &MovingPair) -> Result<bool, Und
     }
 }
 
-/// The beginning of the first piece that culling leaves open, after some halvings.
+/// The beginning of the first piece that culling leaves open, after some halvings of a span that it
+/// has left open. Everything up to `cleared` is known to be clear.
 fn first_open_time(
-    level: Level,
-    moving: &MovingPair,
-    gap: f64,
+    is_open: &impl Fn([f64; 2]) -> bool,
+    cleared: f64,
     span: [f64; 2],
     halvings: u32,
 ) -> Option<f64> {
-    if span != [0.0, 1.0] && cull_span(level, moving, gap, span) == Verdict::Outside {
-        return None;
-    }
     if halvings == 0 {
         return Some(span[0]);
     }
     let middle = 0.5 * (span[0] + span[1]);
-    let halves = [[span[0], middle], [middle, span[1]]];
-    halves
+    [[span[0], middle], [middle, span[1]]]
         .into_iter()
-        .find_map(|half| first_open_time(level, moving, gap, half, halvings - 1))
+        .filter(|&half| half[1] > cleared && is_open(half))
+        .find_map(|half| first_open_time(is_open, cleared, half, halvings - 1))
 }
 
 /// The earliest contact of any of the features. Each search only looks as far as the best root so
-/// far, and a search that gave up matters only if it did so before that root.
+/// far.
 fn earliest(
     level: Level,
     moving: &MovingPair,
     gap: f64,
     span: [f64; 2],
+    mut latest: f64,
     features: impl Iterator<Item = Feature>,
 ) -> Result<Option<f64>, Undecided> {
-    let mut brackets = [None; 9];
-    let (mut latest, mut unknown_from) = (span[1], f64::INFINITY);
+    let (mut brackets, mut is_covered) = ([None; 9], [false; 4]);
     for (feature, slot) in features.zip(&mut brackets) {
+        if matches!(feature, Feature::Corner(index) if is_covered[index]) {
+            continue;
+        }
         let mut search = Search::new(level, moving, gap, feature, latest);
         match search.run(span) {
             Found::Nothing => {}
-            Found::AtStart => return Ok(Some(0.0)),
             Found::Root(bracket) => {
                 latest = latest.min(bracket.latest);
                 *slot = Some(bracket);
             }
-            Found::Unknown { from, .. } => {
-                unknown_from = unknown_from.min(from);
-                continue;
+            Found::Unknown { .. } => return Err(Undecided),
+        }
+        // Nothing is closer than the plane or the line that holds it.
+        match feature {
+            Feature::Face if search.stayed_positive => break,
+            Feature::Side(index) if search.stayed_positive => {
+                is_covered[index] = true;
+                is_covered[(index + 1) % moving.kind.corner_count()] = true;
             }
+            _ => {}
         }
-        // No other feature is closer than the plane that holds it.
-        if feature == Feature::Face && search.stayed_positive {
-            break;
-        }
-    }
-    if unknown_from <= latest {
-        return Err(Undecided);
     }
     let mut first: Option<f64> = None;
     for bracket in brackets
@@ -207,11 +250,6 @@ fn earliest(
 }
 
 /// Rounds the bracket's root down, by Newton steps on a double-double value, with an error bound.
-///
-/// By the mean value theorem the root is at `time − value / slope` for some slope in the bracket's
-/// range. That is within `(value error + |step|·slope error) / least slope` of `time + step`.
-/// Rounding the value, the slope, the step and `nearest − time` adds at most `6u·|step|`. The
-/// result stands when no float is within that distance.
 fn round_down(moving: &MovingPair, gap: f64, bracket: &Bracket) -> Result<f64, Undecided> {
     let lines = moving.polygon(
         #[inline(always)]
@@ -221,10 +259,6 @@ fn round_down(moving: &MovingPair, gap: f64, bracket: &Bracket) -> Result<f64, U
         },
     );
     let gap = Double::difference(gap, 0.0);
-    if bracket.slope.abs() <= 2.0 * bracket.slope_error {
-        return Err(Undecided);
-    }
-    let least_slope = bracket.slope.abs() - bracket.slope_error;
     let mut time = bracket.guess;
     for _ in 0..4 {
         let polygon = lines.map(
@@ -232,20 +266,12 @@ fn round_down(moving: &MovingPair, gap: f64, bracket: &Bracket) -> Result<f64, U
             |(start, velocity)| start.advanced(velocity, time),
         );
         let value = bracket.feature.value(&polygon, &gap);
-        let step = -value.value() / bracket.slope;
-        let error = (value.error() + step.abs() * bracket.slope_error) / least_slope;
-        let error = BOUND_MARGIN * error + 8.0 * UNIT_ROUNDOFF * step.abs();
-
-        let nearest = time + step;
-        let excess = step - (nearest - time);
-        // The excess is at most half the spacing, so the next float is further away still.
-        if excess.abs() > error {
-            return Ok(if excess > 0.0 {
-                nearest
-            } else {
-                nearest.next_down()
-            });
+        let root = Double::newton_step(time, &value, bracket.slope, bracket.slope_error);
+        let root = root.ok_or(Undecided)?;
+        if let Some(rounded) = root.round_down() {
+            return Ok(rounded);
         }
+        let nearest = root.value();
         if nearest == time {
             break;
         }

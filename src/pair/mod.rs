@@ -14,6 +14,7 @@ mod certify;
 pub(crate) mod cull;
 mod dispatch;
 mod search;
+mod separation;
 mod stage;
 #[cfg(test)]
 mod tests;
@@ -26,7 +27,8 @@ pub(crate) use dispatch::{Culled, cull_step};
 pub use stage::Stage;
 
 use self::certify::Meeting;
-use crate::polygon::{MovingPair, exact};
+use self::cull::SCALE_LIMIT;
+use crate::polygon::{MovingPair, StartsWithin, exact};
 use crate::predicates::Question;
 
 /// Every culling test, for a single query.
@@ -85,14 +87,54 @@ pub(crate) fn first_time(
 ) -> (Option<f64>, Stage) {
     let (time, stage) = if let Culled::Clear(stage) = culled {
         (None, stage)
+    } else if culled == Culled::OutOfRange && !moving.is_finite() {
+        (None, Stage::NotFinite)
+    } else if moving.starts_at_a_corner() {
+        (Some(0.0), Stage::Roots)
+    } else if gap > 0.0 {
+        first_approach(level, moving, culled, gap, bound)
     } else if culled.suits_float_roots()
-        && let Ok(time) = certify::first_time(level, &moving, gap, bound)
+        && let Ok(time) = certify::first_touch(level, &moving, bound)
     {
         (time, Stage::Roots)
-    } else if moving.is_finite() {
-        (exact::first_time(moving, gap), Stage::Exact)
     } else {
-        (None, Stage::NotFinite)
+        (exact::first_touch(moving, bound), Stage::Exact)
     };
     (time.filter(|&time| time <= bound), stage)
+}
+
+/// [`first_time`] for a finite pair with a gap. A contact at t = 0 is no root, so that comes first.
+fn first_approach(
+    level: Level,
+    moving: MovingPair,
+    culled: Culled,
+    gap: f64,
+    bound: f64,
+) -> (Option<f64>, Stage) {
+    let (suits_floats, is_still) = (
+        culled.suits_float_roots() && gap < SCALE_LIMIT,
+        moving.is_still(),
+    );
+    let (mut span, mut stage) = ([0.0, 1.0], Stage::Roots);
+    if suits_floats && !is_still {
+        match certify::open_span(level, &moving, gap, bound) {
+            Some(open) => span = open,
+            None => return (None, stage),
+        }
+    }
+    if span[0] == 0.0 {
+        let start = StartsWithin { moving, gap };
+        let starts_within = start.triage().unwrap_or_else(|doubts| {
+            stage = Stage::Exact;
+            start.settle(doubts)
+        });
+        if starts_within || is_still {
+            return (starts_within.then_some(0.0), stage);
+        }
+    }
+    if suits_floats && let Ok(time) = certify::first_approach(level, &moving, gap, span, bound) {
+        (time, stage)
+    } else {
+        (exact::first_approach(moving, gap, bound), Stage::Exact)
+    }
 }

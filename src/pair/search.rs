@@ -28,14 +28,11 @@ pub(super) struct Bracket {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Found {
     Nothing,
-    /// The feature is in contact at t = 0.
-    AtStart,
     Root(Bracket),
-    /// There is no contact before `from`, and floats cannot tell what happens then. They do show
-    /// that the value has at most one root between `from` and `alone_until`.
+    /// Floats cannot tell what happens from some time on, before which there is no contact. They
+    /// may show that the value has at most one root from then until `alone_until`.
     Unknown {
-        from: f64,
-        alone_until: f64,
+        alone_until: Option<f64>,
     },
 }
 
@@ -43,7 +40,7 @@ pub(super) enum Found {
 const MOST_PIECES: u32 = 160;
 pub(super) const MOST_DEPTH: u32 = 34;
 /// A value that is all rounding noise is worth only this many halvings.
-const MOST_DEPTH_IN_NOISE: u32 = 7;
+const MOST_DEPTH_IN_NOISE: u32 = 2;
 
 /// The first cut is off centre, so that no cut falls on a round time such as 1/2.
 pub(super) const FIRST_CUT: f64 = 31.0 / 64.0;
@@ -64,8 +61,8 @@ pub(super) struct Search<'a> {
     /// Roots after this do not matter.
     latest: f64,
     pieces: u32,
-    /// The value was positive at the start and had no root before the one that was found. For the
-    /// face this means that the whole plane was beyond the gap until then.
+    /// The value was positive at the start and had no root before the one that was found. So the
+    /// face's whole plane, or a side's whole line, was beyond the gap until then.
     pub(super) stayed_positive: bool,
 }
 
@@ -88,8 +85,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Searches a span whose ends have few bits, as [`coarse_ceiling`] and halving give them. If it
-    /// begins after 0, the caller has shown that there is no contact before.
+    /// Searches a span whose ends have few bits, as [`coarse_ceiling`] and halving give them. The
+    /// caller has shown that there is no contact before it, and with a gap none at t = 0.
     pub(super) fn run(&mut self, span: [f64; 2]) -> Found {
         match self.feature {
             Feature::Plane => self.descend(
@@ -157,24 +154,9 @@ impl<'a> Search<'a> {
         verdict
     }
 
-    /// Looks for a contact at t = 0, which is no root, and then for roots.
     fn begin<const N: usize>(&mut self, span: [f64; 2]) -> Found {
         let mut value = self.value::<N>(span);
         self.stayed_positive = value.end_signs()[0] == Some(Sign::Positive);
-        if self.gap > 0.0 && span[0] == 0.0 && !self.stayed_positive {
-            // The bound of a single time is tighter than that of the span.
-            let sign = value.end_signs()[0].or_else(|| self.value::<N>([0.0; 2]).sign());
-            match (sign, self.verdict([0.0; 2])) {
-                (Some(Sign::Positive), _) | (_, Verdict::Outside) => {}
-                (Some(_), Verdict::Inside) => return Found::AtStart,
-                _ => {
-                    return Found::Unknown {
-                        from: 0.0,
-                        alone_until: 0.0,
-                    };
-                }
-            }
-        }
         self.descend(span, &mut value, 0)
     }
 
@@ -210,10 +192,7 @@ impl<'a> Search<'a> {
             MOST_DEPTH
         };
         if depth >= most_depth || self.pieces > MOST_PIECES {
-            return Found::Unknown {
-                from: span[0],
-                alone_until: span[0],
-            };
+            return Found::Unknown { alone_until: None };
         }
         let fraction = if depth == 0 { FIRST_CUT } else { 0.5 };
         let cut = span[0] + fraction * (span[1] - span[0]);
@@ -237,6 +216,9 @@ impl<'a> Search<'a> {
         // The guess rounds twice and each end once; none is above the span's end.
         let radius = estimate.radius * length + 4.0 * UNIT_ROUNDOFF * span[1];
         let (earliest, latest) = ((guess - radius).max(span[0]), (guess + radius).min(span[1]));
+        if earliest > self.latest {
+            return Some(Found::Nothing);
+        }
         let crosses = matches!(value.end_signs(), [Some(first), Some(last)] if first != last);
         match self.verdict([earliest, latest]) {
             Verdict::Outside => {
@@ -259,8 +241,7 @@ impl<'a> Search<'a> {
             }
             _ if radius > 1e-7 * length && self.pieces < MOST_PIECES / 4 => None,
             _ => Some(Found::Unknown {
-                from: earliest,
-                alone_until: span[1],
+                alone_until: Some(span[1]),
             }),
         }
     }

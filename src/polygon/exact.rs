@@ -1,44 +1,109 @@
 //! The last stage: first contact in integer arithmetic, for every finite input.
+//!
+//! This file picks the narrowest integers that hold a query. The geometry is in
+//! [`incidence`](super::incidence) and [`approach`](super::approach).
 
-use alloc::vec;
-use alloc::vec::Vec;
-use core::cell::OnceCell;
-
-use super::feature::{Feature, StartsWithin};
+use super::approach::Approach;
+use super::feature::Feature;
+use super::incidence::Incidence;
+use super::lattice::Lattice;
 use super::shape::{MovingPair, Polygon};
-use crate::number::vector::{Vector, cross_along};
-use crate::number::{Grid, Int, Polynomial, Root, Sign};
-use crate::predicates::{Ask, Question, holds_origin};
+use crate::number::{ExactPolynomial, Grid, Polynomial, Short};
 
-/// Whether the primitives incidence.
+/// Runs `$body` on a lattice's polygon and gap, in the first of some widths that holds norms of
+/// `$bits`. It gives `None` when none does.
+macro_rules! in_narrowest {
+    ($lattice:expr, $bits:expr, limbs: [$($limbs:literal),*], terms: $terms:literal,
+     |$polygon:ident, $gap:pat_param| $body:expr) => {
+        match $bits {
+            $(bits if bits <= Short::<$limbs, $terms>::BITS => {
+                let (ref $polygon, $gap) = $lattice.polynomials::<$limbs, $terms>();
+                Some($body)
+            })*
+            _ => None,
+        }
+    };
+}
+
+/// Whether the primitives touch.
 pub(crate) fn touches(moving: MovingPair) -> bool {
-    ever_holds_origin(&on_grids(moving, moving.grids()))
+    let short = Lattice::for_incidence(moving).and_then(|lattice| {
+        in_narrowest!(lattice, lattice.bits, limbs: [1, 3, 6], terms: 4, |polygon, _| {
+            ever_holds_origin(polygon)
+        })
+    });
+    short.unwrap_or_else(|| long_touches(moving))
 }
 
 /// Whether a moving polygon holds the origin at some time.
-pub(crate) fn ever_holds_origin(polygon: &Polygon<Polynomial>) -> bool {
-    let incidence = Incidence::new(polygon);
-    // Resting contact is common, and the ends need no roots.
-    incidence.holds_at_end(Int::ZERO)
-        || incidence.holds_at_end(Int::ONE)
-        || incidence.first_roots().next().is_some()
+pub(crate) fn ever_holds_origin<P: ExactPolynomial>(polygon: &Polygon<P>) -> bool {
+    Incidence::new(polygon).ever_holds()
 }
 
-/// The first time at which the distance is at most `gap`, rounded down.
-pub(crate) fn first_time(moving: MovingPair, gap: f64) -> Option<f64> {
-    if gap > 0.0 {
-        return first_time_within(moving, gap);
+/// The first time at which the primitives touch, rounded down. One that rounds to more than
+/// `bound` may be left out.
+pub(crate) fn first_touch(moving: MovingPair, bound: f64) -> Option<f64> {
+    let short = Lattice::for_incidence(moving).and_then(|lattice| {
+        in_narrowest!(lattice, lattice.bits, limbs: [1, 3, 6], terms: 4, |polygon, _| {
+            Incidence::new(polygon).first_time(bound)
+        })
+    });
+    short.unwrap_or_else(|| long_first_touch(moving, bound))
+}
+
+/// The first time at which a pair that starts beyond the gap is at it, rounded down, if that is at
+/// most `bound`.
+///
+/// A feature of lower degree needs fewer limbs. The middle widths suit coordinates and a gap that
+/// use all their 53 bits, and the widest hold every lattice.
+pub(crate) fn first_approach(moving: MovingPair, gap: f64, bound: f64) -> Option<f64> {
+    let short = Lattice::for_distance(moving, gap).and_then(|lattice| {
+        let (kind, bits, mut approach) = (moving.kind, lattice.bits, Approach::until(bound));
+        in_narrowest!(lattice, 2 * bits, limbs: [1, 3, 6], terms: 4, |polygon, ref gap| {
+            approach.search(Feature::corners(kind), polygon, gap)
+        })?;
+        in_narrowest!(lattice, 6 * bits, limbs: [3, 7, 12], terms: 7, |polygon, ref gap| {
+            approach.search(Feature::face(kind), polygon, gap)
+        })?;
+        if approach.is_open() {
+            in_narrowest!(lattice, 4 * bits, limbs: [2, 5, 8], terms: 5, |polygon, ref gap| {
+                approach.search(Feature::sides(kind), polygon, gap)
+            })?;
+        }
+        Some(approach.first)
+    });
+    short.unwrap_or_else(|| long_first_approach(moving, gap, bound))
+}
+
+/// [`touches`] in big integers.
+pub(crate) fn long_touches(moving: MovingPair) -> bool {
+    ever_holds_origin(&on_grids(moving, moving.grids()))
+}
+
+fn long_first_touch(moving: MovingPair, bound: f64) -> Option<f64> {
+    Incidence::new(&on_grids(moving, moving.grids())).first_time(bound)
+}
+
+fn long_first_approach(moving: MovingPair, gap: f64, bound: f64) -> Option<f64> {
+    let grid = moving.grid_with(gap);
+    let (polygon, gap) = (on_grids(moving, [grid; 3]), grid.integer(gap));
+    let mut approach = Approach::until(bound);
+    let features = Feature::cheapest_first(moving.kind);
+    approach.search(features, &polygon, &Polynomial::line(gap.clone(), &gap));
+    approach.first
+}
+
+/// The time of impact from big integers alone, to check the other stages against.
+#[cfg(any(test, feature = "internals"))]
+pub(crate) fn long_first_time(moving: MovingPair, gap: f64) -> Option<f64> {
+    use crate::predicates::Question;
+    if gap == 0.0 {
+        long_first_touch(moving, 1.0)
+    } else if (super::start::StartsWithin { moving, gap }).exactly() {
+        Some(0.0)
+    } else {
+        long_first_approach(moving, gap, 1.0)
     }
-    let polygon = on_grids(moving, moving.grids());
-    let incidence = Incidence::new(&polygon);
-    if incidence.holds_at_end(Int::ZERO) {
-        return Some(0.0);
-    }
-    // Rounding down keeps order, so roots of different polynomials are never compared.
-    incidence
-        .first_roots()
-        .map(|mut root| root.round_down())
-        .reduce(f64::min)
 }
 
 fn on_grids(moving: MovingPair, grids: [Grid; 3]) -> Polygon<Polynomial> {
@@ -49,121 +114,4 @@ fn on_grids(moving: MovingPair, grids: [Grid; 3]) -> Polygon<Polynomial> {
             &grid.difference(end[0], end[1]),
         )
     })
-}
-
-fn first_time_within(moving: MovingPair, gap: f64) -> Option<f64> {
-    let start = StartsWithin { moving, gap };
-    let grids = start.grids();
-    if start.on_integers(grids) {
-        return Some(0.0);
-    }
-    let (polygon, gap) = (on_grids(moving, grids), grids[0].integer(gap));
-    let gap = Polynomial::new(vec![gap]);
-    let mut first: Option<f64> = None;
-    for feature in Feature::with_gap(moving.kind) {
-        let value = feature.value(&polygon, &gap);
-        let mut roots: Vec<_> = Root::all(&value).into_iter().enumerate().collect();
-        let mut stayed_positive = roots.is_empty();
-        roots.retain(|(_, root)| first.is_none_or(|time| root.lower_bound() < time));
-        if !roots.is_empty() {
-            feature.all_conditions(&polygon, |condition| {
-                roots.retain_mut(|(_, root)| root.sign_of(&condition) == Sign::Positive);
-                !roots.is_empty()
-            });
-        }
-        if let Some((roots_before, root)) = roots.first_mut() {
-            stayed_positive = *roots_before == 0;
-            let time = root.round_down();
-            first = Some(first.map_or(time, |first| first.min(time)));
-        }
-        // No other feature is closer than the plane that holds it.
-        if feature == Feature::Face
-            && stayed_positive
-            && Root::at(Int::ZERO).sign_of(&value) == Sign::Positive
-        {
-            break;
-        }
-    }
-    first
-}
-
-/// The polynomials of a query with no gap, the areas computed when first needed.
-struct Incidence<'a> {
-    polygon: &'a Polygon<Polynomial>,
-    volume: Polynomial,
-    corners: Vec<Vector<Polynomial>>,
-    areas: [[OnceCell<Polynomial>; 3]; 4],
-}
-
-impl<'a> Incidence<'a> {
-    fn new(polygon: &'a Polygon<Polynomial>) -> Self {
-        Self {
-            polygon,
-            volume: if polygon.kind.has_interior() {
-                polygon.volume()
-            } else {
-                Polynomial::new(Vec::new())
-            },
-            corners: (0..polygon.kind.corner_count())
-                .map(|index| polygon.corner(index))
-                .collect(),
-            areas: Default::default(),
-        }
-    }
-
-    fn area(&self, corner: usize, axis: usize) -> &Polynomial {
-        let next = &self.corners[(corner + 1) % self.corners.len()];
-        self.areas[corner][axis].get_or_init(|| cross_along(&self.corners[corner], next, axis))
-    }
-
-    fn holds_at_end(&self, time: Int) -> bool {
-        let mut time = Root::at(time);
-        time.sign_of(&self.volume) == Sign::Zero && self.holds_at(&mut time)
-    }
-
-    /// For a time at which the volume is zero.
-    fn holds_at(&self, time: &mut Root) -> bool {
-        holds_origin(self.corners.len(), |ask| {
-            time.sign_of(match ask {
-                Ask::Area { corner, axis } => self.area(corner, axis),
-                Ask::Coordinate { corner, axis } => &self.corners[corner][axis],
-            })
-        })
-    }
-
-    /// Polynomials, none zero at all times, of which a first contact after t = 0 is a root.
-    ///
-    /// While the volume is zero the origin can enter only through a side, where that side's area
-    /// is zero. Through a side that is always in line with it, it can enter only at a corner.
-    fn candidates(&self) -> Vec<&Polynomial> {
-        if !self.volume.is_zero() {
-            return vec![&self.volume];
-        }
-        let count = self.corners.len();
-        let mut candidates = Vec::new();
-        for side in 0..self.polygon.kind.side_count().max(1) {
-            match (0..3)
-                .map(|axis| self.area(side, axis))
-                .find(|area| !area.is_zero())
-            {
-                Some(area) => candidates.push(area),
-                None => {
-                    let ends = [side, (side + 1) % count].map(|corner| &self.corners[corner]);
-                    candidates.extend(
-                        ends.iter()
-                            .filter_map(|end| end.iter().find(|x| !x.is_zero())),
-                    );
-                }
-            }
-        }
-        candidates
-    }
-
-    /// For each candidate, its first root that is a contact.
-    fn first_roots(&self) -> impl Iterator<Item = Root> {
-        self.candidates().into_iter().filter_map(|candidate| {
-            let mut roots = Root::all(candidate).into_iter();
-            roots.find_map(|mut root| self.holds_at(&mut root).then_some(root))
-        })
-    }
 }

@@ -5,11 +5,10 @@
 //! conditions are positive. The value is not zero at all times, or contact would have come
 //! earlier. Conversely, a time with such a value and conditions is a contact.
 
-use super::shape::{MovingPair, Polygon};
+use super::shape::Polygon;
 use crate::Kind;
+use crate::number::Ring;
 use crate::number::vector::{self, cross, dot};
-use crate::number::{Grid, Ring, Sign, Signed};
-use crate::predicates::Question;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Feature {
@@ -26,13 +25,26 @@ pub(crate) enum Feature {
 }
 
 impl Feature {
+    pub(super) fn face(kind: Kind) -> impl Iterator<Item = Self> {
+        kind.has_interior().then_some(Self::Face).into_iter()
+    }
+
+    pub(super) fn sides(kind: Kind) -> impl Iterator<Item = Self> {
+        (0..kind.side_count()).map(Self::Side)
+    }
+
+    pub(super) fn corners(kind: Kind) -> impl Iterator<Item = Self> {
+        (0..kind.corner_count()).map(Self::Corner)
+    }
+
     /// The features of a query with a gap, the face first.
     pub(crate) fn with_gap(kind: Kind) -> impl Iterator<Item = Self> {
-        let face = kind.has_interior().then_some(Self::Face);
-        let sides = (0..kind.side_count()).map(Self::Side);
-        face.into_iter()
-            .chain(sides)
-            .chain((0..kind.corner_count()).map(Self::Corner))
+        (Self::face(kind).chain(Self::sides(kind))).chain(Self::corners(kind))
+    }
+
+    /// The same features with the corners first, which cost least and have no conditions.
+    pub(super) fn cheapest_first(kind: Kind) -> impl Iterator<Item = Self> {
+        (Self::corners(kind).chain(Self::face(kind))).chain(Self::sides(kind))
     }
 
     /// Zero at a contact. With a gap it is negative closer than that.
@@ -96,54 +108,4 @@ impl Feature {
             Self::Corner(_) => true,
         }
     }
-}
-
-/// Whether a finite pair is at most `gap` apart at t = 0.
-pub(crate) struct StartsWithin<'a> {
-    pub(crate) moving: MovingPair<'a>,
-    pub(crate) gap: f64,
-}
-
-impl Question for StartsWithin<'_> {
-    type Answer = bool;
-
-    #[inline(always)]
-    fn ask<N: Signed>(&self, difference: impl Fn(usize, f64, f64) -> N) -> Option<bool> {
-        let polygon = self
-            .moving
-            .polygon(|axis, [a, b], _| difference(axis, a, b));
-        is_within(&polygon, &difference(0, self.gap, 0.0))
-    }
-
-    /// The one grid on which distances keep their meaning, throughout the step.
-    fn grids(&self) -> [Grid; 3] {
-        [Grid::holding(self.moving.coordinates().chain([self.gap])); 3]
-    }
-}
-
-/// Whether a still polygon is within `gap` of the origin, or `None` when a sign is unknown.
-#[inline(always)]
-fn is_within<N: Signed>(polygon: &Polygon<N>, gap: &N) -> Option<bool> {
-    let mut answer = Some(false);
-    for feature in Feature::with_gap(polygon.kind) {
-        let sign = feature.value(polygon, gap).try_sign();
-        if sign == Some(Sign::Positive) {
-            if feature == Feature::Face {
-                break;
-            }
-            continue;
-        }
-        let mut is_sure = sign.is_some();
-        let is_possible = feature.all_conditions(polygon, |condition| {
-            let sign = condition.try_sign();
-            is_sure &= sign.is_some();
-            sign.is_none_or(|sign| sign == Sign::Positive)
-        });
-        match (is_possible, is_sure) {
-            (true, true) => return Some(true),
-            (true, false) => answer = None,
-            (false, _) => {}
-        }
-    }
-    answer
 }

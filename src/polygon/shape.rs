@@ -24,7 +24,32 @@ impl MovingPair<'_> {
 
     /// The grid of each axis. See [`Grid::per_axis`].
     pub(crate) fn grids(&self) -> [Grid; 3] {
-        per_axis!(k => Grid::holding(self.tracks.iter().flat_map(|track| track[k])))
+        let [a, b, c, d] = self.tracks;
+        per_axis!(k => Grid::holding([a[k], b[k], c[k], d[k]].as_flattened().iter().copied()))
+    }
+
+    /// The one grid on which distances keep their meaning, throughout the step.
+    pub(super) fn grid_with(&self, gap: f64) -> Grid {
+        Grid::holding(self.coordinates().chain([gap]))
+    }
+
+    /// Whether no point moves.
+    #[inline(always)]
+    pub(crate) fn is_still(&self) -> bool {
+        (self.tracks.as_flattened().iter()).all(|[start, end]| start == end)
+    }
+
+    /// Whether a point of one primitive starts where a point of the other does, as happens all over
+    /// a mesh whose vertices are not welded.
+    #[inline(always)]
+    pub(crate) fn starts_at_a_corner(&self) -> bool {
+        let meet =
+            |&[a, b]: &[usize; 2]| (0..3).all(|k| self.tracks[a][k][0] == self.tracks[b][k][0]);
+        if self.kind.is_parallelogram() {
+            Kind::EdgeEdge.corners().iter().any(meet)
+        } else {
+            Kind::VertexFace.corners().iter().any(meet)
+        }
     }
 
     pub(crate) fn is_finite(&self) -> bool {
@@ -41,17 +66,7 @@ impl MovingPair<'_> {
     /// the start and at the end.
     #[inline(always)]
     pub(crate) fn polygon<R>(&self, line: impl Fn(usize, [f64; 2], [f64; 2]) -> R) -> Polygon<R> {
-        let points = self.kind.spanning_points();
-        let [p, u, v] = per_axis!(row => {
-            let (a, b) = (&self.tracks[points[row][0]], &self.tracks[points[row][1]]);
-            per_axis!(k => line(k, [a[k][0], b[k][0]], [a[k][1], b[k][1]]))
-        });
-        Polygon {
-            kind: self.kind,
-            p,
-            u,
-            v,
-        }
+        Polygon::spanning(self.kind, self.tracks, line)
     }
 }
 
@@ -69,6 +84,21 @@ pub(crate) struct Polygon<R> {
 }
 
 impl<R> Polygon<R> {
+    /// [`MovingPair::polygon`] for tracks of any type.
+    #[inline(always)]
+    pub(super) fn spanning<T: Copy>(
+        kind: Kind,
+        tracks: &[[[T; 2]; 3]; 4],
+        line: impl Fn(usize, [T; 2], [T; 2]) -> R,
+    ) -> Self {
+        let points = kind.spanning_points();
+        let [p, u, v] = per_axis!(row => {
+            let (a, b) = (&tracks[points[row][0]], &tracks[points[row][1]]);
+            per_axis!(k => line(k, [a[k][0], b[k][0]], [a[k][1], b[k][1]]))
+        });
+        Self { kind, p, u, v }
+    }
+
     #[inline(always)]
     pub(crate) fn map<Q>(&self, convert: impl Fn(&R) -> Q) -> Polygon<Q> {
         Polygon {
@@ -83,11 +113,17 @@ impl<R> Polygon<R> {
 impl<R: Ring> Polygon<R> {
     #[inline(always)]
     pub(crate) fn corner(&self, index: usize) -> Vector<R> {
-        match (index, self.kind) {
-            (0, _) => self.p.clone(),
-            (1, _) => vector::sum(&self.p, &self.u),
-            (2, Kind::EdgeEdge) => vector::sum(&vector::sum(&self.p, &self.u), &self.v),
-            _ => vector::sum(&self.p, &self.v),
+        per_axis!(k => self.coordinate(index, k))
+    }
+
+    #[inline(always)]
+    pub(super) fn coordinate(&self, corner: usize, axis: usize) -> R {
+        let (p, u, v) = (&self.p[axis], &self.u[axis], &self.v[axis]);
+        match (corner, self.kind) {
+            (0, _) => p.clone(),
+            (1, _) => p.plus(u),
+            (2, Kind::EdgeEdge) => p.plus(u).plus(v),
+            _ => p.plus(v),
         }
     }
 

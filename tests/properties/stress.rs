@@ -35,8 +35,8 @@ fn filtered_path_equals_exact_path() {
     let count = setting("CCD_STRESS_EXACT", 40_000);
     run("the exact path", count, |question, query, stage| {
         let (kind, start, end) = (query.kind, &query.start, &query.end);
-        // The exact stage would only be compared with itself.
-        (stage != Stage::Exact).then(|| match question {
+        // The reference is big integers alone. Exact parity would only be compared with itself.
+        (question != 1 || stage != Stage::Exact).then(|| match question {
             0 => answer(internals::exact_touch(kind, start, end)),
             1 => answer(internals::exact_parity(kind, start, end)),
             _ => internals::exact_toi(kind, start, end, query.gap),

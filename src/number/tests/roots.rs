@@ -5,7 +5,8 @@ use core::cmp::Ordering;
 use num_bigint::BigInt;
 use rand::Rng;
 
-use crate::number::{Int, Polynomial, Ring, Root, Sign};
+use super::short::assert_short_roots_agree;
+use crate::number::{ExactRoot, Int, Polynomial, Ring, Root, Sign};
 use crate::testing::{Dyadic, Random, exact, pick, seeded};
 
 /// `denominator · t^degree − numerator`, of degree 1 or 2. It has one root at or after 0.
@@ -72,6 +73,7 @@ fn assert_roots(polynomial: &Polynomial, factors: &[Factor], others: &[Factor]) 
     known.retain(|f| BigInt::ZERO < f.numerator && f.numerator <= f.denominator);
     known.sort_by(Factor::compare_roots);
     known.dedup_by(|a, b| a.compare_roots(b).is_eq());
+    assert_short_roots_agree(polynomial, &product(others));
     let roots = Root::all(polynomial);
     assert_eq!(roots.len(), known.len(), "{factors:?}");
     for (mut root, factor) in roots.into_iter().zip(known) {
@@ -175,6 +177,7 @@ fn signs_at_a_root_of_a_sparse_polynomial_agree_with_floats() {
         });
         let [polynomial, other_polynomial] = [&own, &other]
             .map(|terms| Polynomial::new(terms.iter().map(|&x| BigInt::from(x).into()).collect()));
+        assert_short_roots_agree(&polynomial, &other_polynomial);
         for mut root in Root::all(&polynomial) {
             let time = root.clone().round_down();
             let value = |terms: &[i32]| terms.iter().rfold(0.0, |sum, &x| sum * time + x as f64);

@@ -57,8 +57,8 @@ fn corners_that_meet_among_huge_and_subnormal_coordinates_touch() {
             (x[12 + k], x[21 + k]) = (-x[k], -x[9 + k]);
         }
         let query = Query::new(kind, &x, 0.0);
-        assert!(exact::touches(query.moving()) && RootParity(query.moving()).exactly());
-        let [touching, near] = [0.0, 5e-324].map(|gap| exact::first_time(query.moving(), gap));
+        assert!(exact::long_touches(query.moving()) && RootParity(query.moving()).exactly());
+        let [touching, near] = [0.0, 5e-324].map(|gap| exact::long_first_time(query.moving(), gap));
         assert!(near.is_some() && near <= touching && touching <= Some(0.5));
     }
 }

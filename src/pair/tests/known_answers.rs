@@ -12,10 +12,18 @@ use crate::testing::levels;
 fn integers_alone_give_the_known_answers() {
     for case in cases() {
         let (query, moving) = (case.query, case.query.moving());
-        assert_eq!(exact::first_time(moving, query.gap), case.time, "{query:?}");
+        assert_eq!(
+            exact::long_first_time(moving, query.gap),
+            case.time,
+            "{query:?}"
+        );
         assert_eq!(RootParity(moving).exactly(), case.parity, "{query:?}");
         if query.gap == 0.0 {
-            assert_eq!(exact::touches(moving), case.time.is_some(), "{query:?}");
+            assert_eq!(
+                exact::long_touches(moving),
+                case.time.is_some(),
+                "{query:?}"
+            );
         }
     }
 }

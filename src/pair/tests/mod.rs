@@ -4,6 +4,7 @@ mod cull_bounds;
 mod culling;
 mod hard_inputs;
 mod known_answers;
+mod separation;
 mod verdicts;
 
 use crate::Kind;

@@ -18,7 +18,7 @@ fn exact_start(moving: MovingPair, gap: f64) -> bool {
 
 fn assert_filters_agree_with_integers(query: Query) {
     let (moving, gap) = (query.moving(), query.gap);
-    let time = exact::first_time(moving, gap);
+    let time = exact::long_first_time(moving, gap);
     let starts_within = exact_start(moving, gap);
     assert_eq!(
         StartsWithin { moving, gap }.decide(),
@@ -29,6 +29,14 @@ fn assert_filters_agree_with_integers(query: Query) {
         let culled = cull_step(level, moving, gap);
         let (filtered, _) = pair::first_time(level, moving, culled, gap, 1.0);
         assert_eq!(filtered, time, "{query:?}");
+        if let Some(time) = time.filter(|&time| time > 0.0) {
+            let until = |bound| pair::first_time(level, moving, culled, gap, bound).0;
+            assert_eq!(
+                [time, time.next_down()].map(until),
+                [Some(time), None],
+                "{query:?}"
+            );
+        }
         if gap == 0.0 {
             let (touches, _) = pair::touch(level, moving, culled);
             assert_eq!(touches, time.is_some(), "{query:?}");
@@ -77,7 +85,7 @@ fn distance(query: &Query) -> f64 {
     f64::from_bits(high)
 }
 
-fn scaled(mut query: Query, exponent: i32) -> Query {
+pub(super) fn scaled(mut query: Query, exponent: i32) -> Query {
     let coordinates = query.tracks.as_flattened_mut().as_flattened_mut();
     for length in coordinates.iter_mut().chain([&mut query.gap]) {
         *length = libm::scalbn(*length, exponent);
@@ -133,7 +141,7 @@ fn contact_at_a_float_time_on_a_rim_or_an_ulp_off_is_decided_exactly() {
         let time = pick(&[0.0, 0.125, 0.375, 0.5, 0.875, 1.0], random);
         let weights = [(); 2].map(|()| pick(&[0.0, 0.25, 0.25, 0.5], random));
         let mut query = meeting_pair(time, weights, random);
-        assert!(exact::touches(query.moving()));
+        assert!(exact::long_touches(query.moving()));
         if random.random() {
             let coordinate = &mut query.tracks[0][0][random.random_range(0..2)];
             *coordinate = pick(&[coordinate.next_up(), coordinate.next_down()], random);
