@@ -87,6 +87,32 @@ pub enum Error {
         /// The edge's vertices.
         edge: [u32; 2],
     },
+    /// A query found more results than the caller allowed.
+    #[non_exhaustive]
+    TooManyResults {
+        /// The most that were allowed.
+        limit: usize,
+    },
+    /// A body is so much thicker than its edges are long that a vertex has too many neighbours.
+    #[non_exhaustive]
+    TooManyNeighbours {
+        /// The vertex.
+        vertex: u32,
+        /// The most that a vertex may have.
+        limit: usize,
+    },
+    /// A handle names a body that is not in the scene.
+    #[non_exhaustive]
+    StaleHandle {
+        /// The handle's index.
+        index: u32,
+    },
+    /// A fixed body was given a target.
+    #[non_exhaustive]
+    FixedBody {
+        /// The index of its handle.
+        index: u32,
+    },
 }
 
 impl Error {
@@ -235,6 +261,21 @@ impl fmt::Display for Error {
             Self::OpenSurface { edge: [a, b] } => write!(
                 f,
                 "the surface is not closed: an odd number of faces use the edge from vertex {a} to {b}"
+            ),
+            Self::TooManyResults { limit } => {
+                write!(f, "there are more results than the limit of {limit}")
+            }
+            Self::TooManyNeighbours { vertex, limit } => write!(
+                f,
+                "vertex {vertex} has more than {limit} neighbours within twice its gap: use a smaller radius or a coarser mesh"
+            ),
+            Self::StaleHandle { index } => write!(
+                f,
+                "body {index} is not in the scene: it was removed, or its handle is from another scene"
+            ),
+            Self::FixedBody { index } => write!(
+                f,
+                "body {index} is fixed, so it takes no target: teleport it, or make it scripted"
             ),
         }
     }

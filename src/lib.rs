@@ -22,12 +22,13 @@
 //! | Do they cross an odd number of times? | [`parity`] |
 //! | Where, and along which normal? | `contact` |
 //! | What collides in a mesh, how far can it go, is it tangled? | `mesh` |
+//! | The same for bodies that come and go, with radii and groups | `scene` |
 //! | How do I resolve collisions, or refine a mesh safely? | `response`, `remesh` |
 //! | Orientations, rays, points in closed surfaces | [`predicates`], [`ray_triangle`], [`ray_patch`], [`ray`] |
 //!
 //! # Features
 //!
-//! - `std` (default): SIMD detection at run time, `contact`, `mesh`, `response` and `remesh`.
+//! - `std` (default): SIMD detection at run time, `contact`, `mesh`, `scene`, `response` and `remesh`.
 //!   Without it the crate needs only `alloc`.
 //! - `parallel` (default): batches and meshes use the current rayon pool.
 //! - `io`: readers for PLY, OBJ and query files.
@@ -64,6 +65,8 @@ pub mod ray_triangle;
 pub mod remesh;
 #[cfg(feature = "std")]
 pub mod response;
+#[cfg(feature = "std")]
+pub mod scene;
 mod simd;
 #[cfg(feature = "std")]
 mod simplex;

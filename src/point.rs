@@ -89,6 +89,26 @@ pub(crate) fn check_finite(points: &[Xyz], frame: Option<Frame>) -> Result<(), E
     }
 }
 
+/// The same for points of the caller's type, of which there may be many.
+#[cfg(feature = "std")]
+pub(crate) fn check_frame<T: Scalar, P: Point<T>>(
+    points: &[P],
+    frame: Option<Frame>,
+) -> Result<(), Error> {
+    let is_finite = |&point: &P| widen(point).iter().fold(true, |all, x| all & x.is_finite());
+    let first_bad = |first: usize, points: &[P]| match points
+        .iter()
+        .fold(true, |all, point| all & is_finite(point))
+    {
+        true => usize::MAX,
+        false => first + points.iter().take_while(|point| is_finite(point)).count(),
+    };
+    match crate::threads::reduce_chunks(points, 1 << 14, first_bad, usize::min) {
+        None | Some(usize::MAX) => Ok(()),
+        Some(point) => Err(Error::NonFinitePoint { point, frame }),
+    }
+}
+
 /// Names the first point of a pair that is not finite, at the start and then at the end.
 pub(crate) fn check_finite_step(start: &[Xyz; 4], end: &[Xyz; 4]) -> Result<(), Error> {
     check_finite(start, Some(Frame::Start))?;

@@ -58,7 +58,8 @@ impl Module {
         while index < tokens.len() {
             let before = |back: usize| tokens.get(index.checked_sub(back)?);
             match &tokens[index] {
-                TokenTree::Ident(word) if word == "use" => {
+                // In a return type, `use<…>` lists captures.
+                TokenTree::Ident(word) if word == "use" && !is_word(tokens.get(index + 1), "<") => {
                     let paths = paths_at(&tokens[index + 1..]);
                     // Passing a name on is not depending on it.
                     if !is_word(before(1), "pub") && !is_word(before(2), "pub") {

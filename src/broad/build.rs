@@ -1,117 +1,130 @@
-//! The shape of the tree: cells sorted along a Morton curve and cut where their codes differ.
+//! The shape of a tree: items sorted along a Morton curve and cut where their codes differ.
 
 use core::ops::Range;
 
-use super::boxes::Box8;
-use super::children::{Children, Item, LEAF, WIDTH};
+use crate::number::vector::per_axis;
+use crate::point::Xyz;
 use crate::threads;
 
-const BITS_PER_AXIS: u32 = 10;
+/// The most children of a branch, and the most cells of a leaf.
+pub(crate) const WIDTH: usize = 8;
 
+const BITS_PER_AXIS: u32 = 10;
+const ITEMS_PER_JOB: usize = 2048;
+
+/// Items in an order that keeps near ones together. A range is sorted when it is first cut.
 #[derive(Clone, Default)]
-pub(crate) struct Builder {
-    pub(crate) leaves: Vec<Children>,
-    pub(crate) branches: Vec<Children>,
-    centres: Vec<[f32; 4]>,
-    /// A code in the upper half and a cell in the lower.
+pub(crate) struct Order {
+    /// A code in the upper half and an item in the lower.
     keys: Vec<u64>,
-    spare_keys: Vec<u64>,
+    /// Where each group begins, and where the last ends.
+    cuts: Vec<usize>,
 }
 
-impl Builder {
-    /// Returns the root of a tree over at least one cell, grouped by where they start.
-    pub(crate) fn build(&mut self, cells: &[impl Item], boxes: &[[Box8; 2]]) -> u32 {
-        threads::map_into(cells, &mut self.centres, |cell| {
-            let [a, b, c] = cell.points().map(|vertex| &boxes[vertex as usize][0]);
-            core::array::from_fn(|axis| a[axis] + b[axis] + c[axis])
-        });
-        self.keys.clear();
-        self.keys.extend(0..cells.len() as u64);
-        self.leaves.clear();
-        self.branches.clear();
-        self.node(0..cells.len())
+impl Order {
+    /// Starts again, with the items `0..count`.
+    pub(super) fn reset(&mut self, count: usize) {
+        threads::fill(&mut self.keys, count, |item| item as u64);
     }
 
-    fn node(&mut self, range: Range<usize>) -> u32 {
-        let mut children = Children::default();
+    pub(crate) fn item(&self, place: usize) -> usize {
+        self.keys[place] as u32 as usize
+    }
+
+    /// Sorts the items `0..count` into groups of at most [`WIDTH`].
+    pub(crate) fn group(&mut self, count: usize, centre: impl Fn(usize) -> Xyz + Sync) {
+        self.reset(count);
+        self.cuts.clear();
+        self.cuts.push(0);
+        self.add_groups(0..count, &centre);
+    }
+
+    pub(crate) fn group_count(&self) -> usize {
+        self.cuts.len() - 1
+    }
+
+    pub(crate) fn places(&self, group: usize) -> Range<usize> {
+        self.cuts[group]..self.cuts[group + 1]
+    }
+
+    fn add_groups(&mut self, range: Range<usize>, centre: &(impl Fn(usize) -> Xyz + Sync)) {
+        if range.len() > WIDTH {
+            let cut = self.cut(range.clone(), centre);
+            self.add_groups(range.start..cut, centre);
+            self.add_groups(cut..range.end, centre);
+        } else if !range.is_empty() {
+            self.cuts.push(range.end);
+        }
+    }
+
+    /// Cuts a range into the children of a branch. Those that are not needed are empty.
+    pub(super) fn children(
+        &mut self,
+        range: Range<usize>,
+        centre: &(impl Fn(usize) -> Xyz + Sync),
+    ) -> [Range<usize>; WIDTH] {
         if range.len() <= WIDTH {
-            children.count = range.len() as u8;
-            for (id, &key) in children.ids.iter_mut().zip(&self.keys[range]) {
-                *id = key as u32;
-            }
-            self.leaves.push(children);
-            return (self.leaves.len() - 1) as u32 | LEAF;
+            let place = |child: usize| (range.start + child).min(range.end);
+            return core::array::from_fn(|child| place(child)..place(child + 1));
         }
         let mut parts = [const { 0..0 }; WIDTH];
         parts[0] = range;
-        children.count = 1;
         for next in 1..WIDTH {
             let largest = (0..next).max_by_key(|&part| parts[part].len()).unwrap_or(0);
             if parts[largest].len() <= WIDTH {
                 break;
             }
-            let cut = self.cut(parts[largest].clone());
+            let cut = self.cut(parts[largest].clone(), centre);
             parts[next] = cut..parts[largest].end;
             parts[largest].end = cut;
-            children.count += 1;
         }
-        for (id, part) in children
-            .ids
-            .iter_mut()
-            .zip(parts)
-            .take(children.count.into())
-        {
-            *id = self.node(part);
-        }
-        self.branches.push(children);
-        (self.branches.len() - 1) as u32
+        parts
     }
 
     /// Where the highest bit that differs among the codes turns on.
-    fn cut(&mut self, range: Range<usize>) -> usize {
-        let differing = |keys: &[u64]| (keys[range.start] ^ keys[range.end - 1]) >> 32;
-        if differing(&self.keys) == 0 {
-            self.encode(range.clone());
+    fn cut(&mut self, range: Range<usize>, centre: &(impl Fn(usize) -> Xyz + Sync)) -> usize {
+        let keys = &mut self.keys[range.clone()];
+        let differing = |keys: &[u64]| (keys[0] ^ keys[keys.len() - 1]) >> 32;
+        if differing(keys) == 0 {
+            encode(keys, centre);
         }
-        match differing(&self.keys).checked_ilog2() {
-            Some(bit) => {
-                range.start + self.keys[range].partition_point(|key| key >> (32 + bit) & 1 == 0)
+        range.start
+            + match differing(keys).checked_ilog2() {
+                Some(bit) => keys.partition_point(|key| key >> (32 + bit) & 1 == 0),
+                None => keys.len() / 2,
             }
-            None => range.start.midpoint(range.end),
-        }
     }
+}
 
-    /// Gives cells codes within their own bounding cube, so that a cluster is resolved however
-    /// small it is, and sorts them.
-    fn encode(&mut self, range: Range<usize>) {
-        let keys = &mut self.keys[range];
-        let (mut low, mut high) = ([f32::MAX; 4], [f32::MIN; 4]);
-        for &key in keys.iter() {
-            for (axis, &x) in self.centres[key as u32 as usize].iter().enumerate() {
-                low[axis] = if x < low[axis] { x } else { low[axis] };
-                high[axis] = if x > high[axis] { x } else { high[axis] };
-            }
-        }
-        let extent = (0..3)
-            .map(|axis| high[axis] - low[axis])
-            .fold(0.0, f32::max);
-        if extent == 0.0 {
-            return;
-        }
-        let scale = (SPREAD.len() as f32 - 0.5) / extent;
-        for key in keys.iter_mut() {
-            let centre = self.centres[*key as u32 as usize];
-            let spread = |axis: usize| {
-                SPREAD[((centre[axis] - low[axis]) * scale) as u32 as usize % SPREAD.len()] << axis
-            };
-            *key = u64::from(spread(0) | spread(1) | spread(2)) << 32 | u64::from(*key as u32);
-        }
-        if keys.len() < 1024 {
-            keys.sort_unstable();
-        } else {
-            radix_sort(keys, &mut self.spare_keys);
-        }
+/// Gives items codes within their own bounding cube, so that a cluster is resolved however small it
+/// is, and sorts them.
+fn encode(keys: &mut [u64], centre: &(impl Fn(usize) -> Xyz + Sync)) {
+    // Halving keeps the extent from overflowing.
+    let point = |key: u64| centre(key as u32 as usize).map(|x| 0.5 * x);
+    let union = |[low, high]: [Xyz; 2], other: [Xyz; 2]| {
+        [
+            per_axis!(k => if other[0][k] < low[k] { other[0][k] } else { low[k] }),
+            per_axis!(k => if other[1][k] > high[k] { other[1][k] } else { high[k] }),
+        ]
+    };
+    let nothing = [[f64::MAX; 3], [f64::MIN; 3]];
+    let bounds = |_, keys: &[u64]| keys.iter().map(|&key| [point(key); 2]).fold(nothing, union);
+    let [low, high] = threads::reduce_chunks(keys, ITEMS_PER_JOB, bounds, union).unwrap_or(nothing);
+    let extent = (0..3).map(|k| high[k] - low[k]).fold(0.0, f64::max);
+    if extent == 0.0 {
+        return;
     }
+    threads::for_each_chunk(keys, ITEMS_PER_JOB, |_, keys| {
+        for key in keys {
+            let point = point(*key);
+            let [x, y, z] = per_axis!(k => {
+                let step = (point[k] - low[k]) / extent * (SPREAD.len() as f64 - 0.5);
+                SPREAD[step as u32 as usize % SPREAD.len()] << k
+            });
+            *key = u64::from(x | y | z) << 32 | u64::from(*key as u32);
+        }
+    });
+    threads::sort_by_key(keys, |&key| key);
 }
 
 /// Each number with two zeros after each of its bits.
@@ -124,29 +137,3 @@ static SPREAD: [u32; 1 << BITS_PER_AXIS] = {
     }
     spread
 };
-
-/// Sorts by code, several times faster than comparisons do.
-fn radix_sort(keys: &mut [u64], spare: &mut Vec<u64>) {
-    const DIGITS: usize = 1 << BITS_PER_AXIS;
-    let digit =
-        |key: u64, pass: usize| (key >> (32 + pass as u32 * BITS_PER_AXIS)) as usize % DIGITS;
-    let mut places = [[0_u32; DIGITS]; 3];
-    for &key in keys.iter() {
-        (0..3).for_each(|pass| places[pass][digit(key, pass)] += 1);
-    }
-    spare.clear();
-    spare.extend_from_slice(keys);
-    let (mut from, mut to) = (&mut spare[..], keys);
-    for (pass, places) in places.iter_mut().enumerate() {
-        let mut total = 0;
-        for place in places.iter_mut() {
-            total += core::mem::replace(place, total);
-        }
-        for &key in from.iter() {
-            let place = &mut places[digit(key, pass)];
-            to[*place as usize] = key;
-            *place += 1;
-        }
-        (from, to) = (to, from);
-    }
-}

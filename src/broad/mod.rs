@@ -1,14 +1,14 @@
-//! Boxes and trees. This layer knows ids and boxes, not meshes.
+//! Boxes and trees. This layer knows ids, boxes and cells of three points, not meshes.
 
-mod boxes;
 mod build;
-mod children;
-#[cfg(test)]
-mod tests;
-mod traverse;
+mod capsule;
+mod cells;
+mod node;
+mod slabs;
 mod tree;
 
-pub(crate) use boxes::{Box8, Horizon, Vertices};
-pub(crate) use children::Item;
-pub(crate) use traverse::{Cursor, Tasks};
-pub(crate) use tree::Tree;
+pub(crate) use build::{Order, WIDTH};
+pub(crate) use cells::{Cells, Corners};
+pub(crate) use node::{Horizon, Node, Tags};
+pub(crate) use slabs::{LeafPair, Meetings, every_meeting};
+pub(crate) use tree::{NodeId, Tree};

@@ -1,174 +1,337 @@
-//! A tree of eight-wide nodes with a box for each end of the step, and how it is kept fitted.
+//! A tree of eight-wide branches over given leaves: how it is kept fitted, and how it meets a tree.
 
+use core::ops::Range;
+
+use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8};
 
-use super::boxes::{Box8, Vertices};
-use super::build::Builder;
-use super::children::{Children, Item, LEAF, WIDTH};
-use crate::simd::best_level;
+use super::build::{Order, WIDTH};
+use super::capsule::Capsule;
+use super::node::{Horizon, Node};
+use crate::point::{Track, Xyz};
+use crate::simd::{best_level, set_bits};
 use crate::threads;
 
-/// The sides of an unused slot, which is apart from every box and leaves a union unchanged.
-const NOWHERE: f32 = 1e20;
+/// A tree is built anew when its nodes have grown or shrunk by this many doublings, on average.
+const MOST_DRIFT: f64 = 0.2;
 
-/// The lanes of a [`Box8`] that hold its six sides.
-const SIDE_LANES: [usize; 6] = [0, 1, 2, 4, 5, 6];
+/// Of two nodes that meet, one is left whole when the other is this many times larger.
+const MUCH_LARGER: f64 = 3.0;
 
-/// The tree is built anew when its nodes have grown by this many doublings, on average.
-const MOST_LOOSENING: f64 = 0.2;
+const NODES_PER_JOB: usize = 256;
 
-/// Low x, y, z and negated high x, y, z, at the start and at the end.
-pub(crate) type Sides<T> = [[T; 6]; 2];
+/// The index of a leaf, or that of a branch with the top bit set.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct NodeId(u32);
 
-#[derive(Clone, Default)]
-#[repr(align(32))]
-pub(crate) struct Node {
-    pub(crate) child_sides: Sides<[f32; WIDTH]>,
-    pub(crate) own_sides: Sides<f32>,
-    pub(crate) children: Children,
-    /// A bit for each child that has a vertex of interest.
-    pub(crate) active: u8,
-    /// About the base-2 logarithm of its size over that of its first child.
-    looseness: f32,
+impl NodeId {
+    const BRANCH: u32 = 1 << 31;
+
+    #[inline(always)]
+    pub(crate) fn leaf(self) -> Option<usize> {
+        (self.0 & Self::BRANCH == 0).then_some(self.0 as usize)
+    }
+
+    #[inline(always)]
+    fn index(self) -> usize {
+        (self.0 & !Self::BRANCH) as usize
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Children {
+    ids: [NodeId; WIDTH],
+    count: u32,
+}
+
+impl Children {
+    #[inline(always)]
+    fn as_slice(&self) -> &[NodeId] {
+        &self.ids[..(self.count as usize).min(WIDTH)]
+    }
+}
+
+/// A value for each node of a tree.
+#[derive(Clone)]
+struct PerNode<T> {
+    leaves: Vec<T>,
+    branches: Vec<T>,
+}
+
+impl<T> Default for PerNode<T> {
+    fn default() -> Self {
+        Self {
+            leaves: Vec::new(),
+            branches: Vec::new(),
+        }
+    }
+}
+
+impl<T: Send + Sync> PerNode<T> {
+    #[inline(always)]
+    fn get(&self, id: NodeId) -> &T {
+        let values = match id.leaf() {
+            Some(_) => &self.leaves,
+            None => &self.branches,
+        };
+        &values[id.index()]
+    }
+
+    /// Computes the branches' values from the deepest level up. `combine` gets some branches, the
+    /// index of the first, and the values below them.
+    fn fit(&mut self, levels: &[usize], combine: impl Fn(usize, &mut [T], Below<T>) + Sync) {
+        for level in levels.windows(2).rev() {
+            let (upper, branches) = self.branches.split_at_mut(level[1]);
+            let (leaves, branches) = (&self.leaves[..], &*branches);
+            threads::for_each_chunk(&mut upper[level[0]..], NODES_PER_JOB, |first, values| {
+                let below = Below {
+                    leaves,
+                    branches,
+                    first_branch: level[1],
+                };
+                combine(level[0] + first, values, below);
+            });
+        }
+    }
+}
+
+/// The values of the leaves and of the deeper branches.
+struct Below<'a, T> {
+    leaves: &'a [T],
+    branches: &'a [T],
+    first_branch: usize,
+}
+
+impl<T> Below<'_, T> {
+    #[inline(always)]
+    fn get(&self, id: NodeId) -> &T {
+        match id.leaf() {
+            Some(leaf) => &self.leaves[leaf],
+            None => &self.branches[id.index() - self.first_branch],
+        }
+    }
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct Tree {
-    /// Children come before their parents.
-    branches: Vec<Node>,
-    leaves: Vec<Node>,
-    pub(crate) root: Option<u32>,
-    looseness_when_built: f64,
-    builder: Builder,
+    nodes: PerNode<Node>,
+    /// Empty unless many leaves are long and thin.
+    capsules: PerNode<Capsule>,
+    /// Those of each branch. Branches are numbered level by level from the root.
+    children: Vec<Children>,
+    /// Where each level begins, and where the last ends. Empty when the tree must be built.
+    levels: Vec<usize>,
+    mean_size_when_built: f64,
+    order: Order,
 }
 
 impl Tree {
+    pub(crate) fn root(&self) -> Option<NodeId> {
+        match self.nodes.leaves.len() {
+            0 => None,
+            1 => Some(NodeId(0)),
+            _ => Some(NodeId(NodeId::BRANCH)),
+        }
+    }
+
     #[inline(always)]
-    pub(crate) fn node(&self, id: u32) -> &Node {
-        let nodes = if id & LEAF == 0 {
-            &self.branches
-        } else {
-            &self.leaves
+    pub(crate) fn node(&self, id: NodeId) -> &Node {
+        self.nodes.get(id)
+    }
+
+    pub(crate) fn leaves(&self) -> &[Node] {
+        &self.nodes.leaves
+    }
+
+    /// The caller fits the leaves, and then calls [`fit`](Self::fit).
+    pub(crate) fn leaves_mut(&mut self) -> &mut [Node] {
+        &mut self.nodes.leaves
+    }
+
+    /// Makes room for other leaves, over which the tree will be built anew.
+    pub(crate) fn reset(&mut self, leaf_count: usize) {
+        threads::fill(&mut self.nodes.leaves, leaf_count, |_| Node::BLANK);
+        self.levels.clear();
+    }
+
+    /// Fits the branches to the leaves. If that leaves them loose, it groups the leaves anew by
+    /// their `centre`.
+    pub(crate) fn fit(&mut self, centre: impl Fn(&Node) -> Xyz + Sync) {
+        self.capsules.leaves.clear();
+        if !self.levels.is_empty() {
+            self.fit_branches();
+            // A single branch cannot be grouped in another way.
+            if self.children.len() <= 1
+                || !Self::has_drifted(&self.nodes.branches, self.mean_size_when_built)
+            {
+                return;
+            }
+        }
+        self.build(centre);
+        self.fit_branches();
+        self.mean_size_when_built = Self::mean_size(&self.nodes.branches);
+    }
+
+    /// About the mean of the base-2 logarithms of the nodes' sizes, which their bits are close to.
+    pub(crate) fn mean_size(nodes: &[Node]) -> f64 {
+        let sum = |_, nodes: &[Node]| nodes.iter().map(|node| node.size(0).to_bits() >> 32).sum();
+        let sum: Option<u64> = threads::reduce_chunks(nodes, 16 * NODES_PER_JOB, sum, |a, b| a + b);
+        sum.map_or(0.0, |sum| {
+            sum as f64 / f64::from(1 << 20) / nodes.len() as f64
+        })
+    }
+
+    /// Whether nodes have changed so much since they had this mean size that it pays to regroup.
+    pub(crate) fn has_drifted(nodes: &[Node], mean_size: f64) -> bool {
+        (Self::mean_size(nodes) - mean_size).abs() > MOST_DRIFT
+    }
+
+    fn build(&mut self, centre: impl Fn(&Node) -> Xyz + Sync) {
+        let leaves = &self.nodes.leaves;
+        let centre = |leaf: usize| centre(&leaves[leaf]);
+        // Until its turn comes, a branch holds its range in place of its children.
+        let waiting = |range: Range<usize>| {
+            let mut children = Children::default();
+            children.ids[..2].copy_from_slice(&[range.start, range.end].map(|i| NodeId(i as u32)));
+            children
         };
-        &nodes[(id & !LEAF) as usize]
-    }
-
-    pub(crate) fn leaf_count(&self) -> usize {
-        self.leaves.len()
-    }
-
-    /// Fits the tree to the vertices' boxes, and builds it first if it has become loose. Pairs
-    /// with no `active` vertex may be passed over; an empty list makes all active.
-    pub(crate) fn update(&mut self, cells: &[impl Item], vertices: &Vertices, active: &[bool]) {
-        if self.root.is_some()
-            && self.refit(cells, vertices, active) <= self.looseness_when_built + MOST_LOOSENING
-        {
-            return;
+        self.order.reset(leaves.len());
+        self.children.clear();
+        // A branch has at least two children, so a later build never needs more room.
+        self.children.reserve(leaves.len());
+        self.children
+            .extend((leaves.len() > 1).then(|| waiting(0..leaves.len())));
+        self.levels.clear();
+        self.levels.push(0);
+        let mut level = 0..self.children.len();
+        while !level.is_empty() {
+            self.levels.push(level.end);
+            for branch in level.clone() {
+                let [from, to, ..] = self.children[branch].ids.map(NodeId::index);
+                let mut children = Children::default();
+                for part in self.order.children(from..to, &centre) {
+                    children.ids[children.count as usize] = match part.len() {
+                        0 => break,
+                        1 => NodeId(self.order.item(part.start) as u32),
+                        _ => {
+                            self.children.push(waiting(part));
+                            NodeId((self.children.len() - 1) as u32 | NodeId::BRANCH)
+                        }
+                    };
+                    children.count += 1;
+                }
+                self.children[branch] = children;
+            }
+            level = level.end..self.children.len();
         }
-        if !cells.is_empty() {
-            self.root = Some(self.builder.build(cells, &vertices.boxes));
-            let blank = |&children: &Children| Node {
-                children,
-                ..Node::default()
-            };
-            threads::map_into(&self.builder.leaves, &mut self.leaves, blank);
-            threads::map_into(&self.builder.branches, &mut self.branches, blank);
-            self.looseness_when_built = self.refit(cells, vertices, active);
-        }
+        self.nodes.branches.clear();
+        self.nodes.branches.reserve(leaves.len() / 2);
+        threads::fill(&mut self.nodes.branches, level.end, |_| Node::BLANK);
     }
 
-    /// Returns the mean looseness.
-    fn refit(&mut self, cells: &[impl Item], vertices: &Vertices, active: &[bool]) -> f64 {
-        threads::for_each_chunk(&mut self.leaves, 512, |_, leaves| {
-            dispatch!(best_level(), simd => for leaf in leaves {
-                leaf.fit_cells(simd, cells, &vertices.boxes, active);
+    fn fit_branches(&mut self) {
+        let children = &self.children;
+        self.nodes.fit(&self.levels, |first, branches, below| {
+            dispatch!(best_level(), simd => for (branch, children) in branches.iter_mut().zip(&children[first..]) {
+                *branch = *below.get(children.ids[0]);
+                for &child in &children.as_slice()[1..] {
+                    branch.include(simd, below.get(child));
+                }
             });
         });
-        for index in 0..self.branches.len() {
-            let mut branch = Node {
-                children: self.branches[index].children,
-                ..Node::default()
-            };
-            branch.fit_nodes(self);
-            self.branches[index] = branch;
-        }
-        let mean = |nodes: &[Node]| {
-            nodes
-                .iter()
-                .map(|node| f64::from(node.looseness))
-                .sum::<f64>()
-                / nodes.len().max(1) as f64
-        };
-        mean(&self.leaves) + mean(&self.branches)
     }
-}
 
-impl Node {
+    /// Gives the nodes of a fitted tree capsules as well. `points` gives those of a leaf.
+    pub(crate) fn fit_capsules<'a, I>(&mut self, points: impl Fn(usize) -> I + Sync)
+    where
+        I: Iterator<Item = &'a Track> + Clone,
+    {
+        let (nodes, children) = (&self.nodes, &self.children);
+        threads::fill(&mut self.capsules.leaves, nodes.leaves.len(), |leaf| {
+            Capsule::around(points(leaf).map(|track| (track, 0.0)))
+        });
+        self.capsules
+            .branches
+            .resize(nodes.branches.len(), Capsule::NONE);
+        self.capsules.fit(&self.levels, |first, branches, below| {
+            for (branch, children) in branches.iter_mut().zip(&children[first..]) {
+                let balls = children.as_slice().iter();
+                *branch = Capsule::around(balls.flat_map(|&child| below.get(child).balls()));
+            }
+        });
+    }
+
+    /// A node's capsule, if that says more than its box.
     #[inline(always)]
-    fn fit_cells<S: Simd>(
-        &mut self,
+    fn thin_capsule(&self, id: NodeId) -> Option<&Capsule> {
+        let capsule = (!self.capsules.leaves.is_empty()).then(|| self.capsules.get(id));
+        capsule.filter(|capsule| capsule.is_thin)
+    }
+
+    /// Whether capsules show that two nodes stay more than `reach` apart.
+    #[inline(always)]
+    pub(crate) fn capsules_part(
+        [(a, first), (b, second)]: [(&Self, NodeId); 2],
+        reach: f64,
+    ) -> bool {
+        match (a.thin_capsule(first), b.thin_capsule(second)) {
+            (None, None) => false,
+            (Some(first), Some(second)) => first.stays_beyond(second, reach),
+            (Some(first), None) => first.stays_beyond(&Capsule::ball(b.node(second)), reach),
+            (None, Some(second)) => second.stays_beyond(&Capsule::ball(a.node(first)), reach),
+        }
+    }
+
+    /// Replaces two nodes, which are not both leaves, with the pairs below them whose boxes come
+    /// within `reach`. A node with itself gives each pair of children once, and each with itself.
+    #[inline(always)]
+    pub(crate) fn descend<S: Simd>(
         simd: S,
-        cells: &[impl Item],
-        boxes: &[[Box8; 2]],
-        active: &[bool],
+        [(a, first), (b, second)]: [(&Self, NodeId); 2],
+        is_itself: bool,
+        reach: f64,
+        horizon: Horizon,
+        mut meet: impl FnMut([NodeId; 2]),
     ) {
-        self.child_sides = [[[NOWHERE; WIDTH]; 6]; 2];
-        self.active = if active.is_empty() { u8::MAX } else { 0 };
-        let mut union = [f32x8::splat(simd, NOWHERE); 2];
-        for slot in 0..usize::from(self.children.count).min(WIDTH) {
-            let [a, b, c] = cells[self.children.ids[slot] as usize]
-                .points()
-                .map(|vertex| vertex as usize);
-            for frame in 0..2 {
-                let own = f32x8::load_array(simd, boxes[a][frame])
-                    .min(boxes[b][frame])
-                    .min(boxes[c][frame]);
-                union[frame] = union[frame].min(own);
-                for (side, lane) in SIDE_LANES.into_iter().enumerate() {
-                    self.child_sides[frame][side][slot] = own[lane];
-                }
-            }
-            if !active.is_empty() {
-                self.active |= u8::from(active[a] | active[b] | active[c]) << slot;
-            }
-        }
-        for (sides, union) in self.own_sides.iter_mut().zip(union) {
-            for (side, lane) in sides.iter_mut().zip(SIDE_LANES) {
-                *side = union[lane];
-            }
-        }
-        self.measure_looseness();
-    }
-
-    fn fit_nodes(&mut self, tree: &Tree) {
-        self.child_sides = [[[NOWHERE; WIDTH]; 6]; 2];
-        self.own_sides = [[NOWHERE; 6]; 2];
-        for slot in 0..usize::from(self.children.count).min(WIDTH) {
-            let child = tree.node(self.children.ids[slot]);
-            self.active |= u8::from(child.active != 0) << slot;
-            let sides = self
-                .child_sides
-                .as_flattened_mut()
-                .iter_mut()
-                .zip(self.own_sides.as_flattened_mut());
-            for ((slots, own), &side) in sides.zip(child.own_sides.as_flattened()) {
-                slots[slot] = side;
-                *own = if side < *own { side } else { *own };
-            }
-        }
-        self.measure_looseness();
-    }
-
-    /// A float's bits are close to a multiple of its logarithm.
-    #[inline(always)]
-    fn measure_looseness(&mut self) {
-        let size = |sides: [f32; 6]| {
-            ((sides[0] + sides[3]) + (sides[1] + sides[4]) + (sides[2] + sides[5]))
-                .abs()
-                .to_bits() as f32
+        let nodes = [a.node(first), b.node(second)];
+        let sizes = [nodes[0].size(0), nodes[1].size(0)];
+        let stays = |own: NodeId, other: NodeId, side: usize| {
+            own.leaf().is_some()
+                || (other.leaf().is_none() && sizes[1 - side] > MUCH_LARGER * sizes[side])
         };
-        let first_child = core::array::from_fn(|side| self.child_sides[0][side][0]);
-        self.looseness = (size(self.own_sides[0]) - size(first_child)) / (1 << 23) as f32;
+        let (whole_first, whole_second) = ([first], [second]);
+        let rows = match stays(first, second, 0) {
+            true => &whole_first[..],
+            false => a.children[first.index()].as_slice(),
+        };
+        let columns = match stays(second, first, 1) {
+            true => &whole_second[..],
+            false => b.children[second.index()].as_slice(),
+        };
+        let mut open_columns = 0;
+        let facing = nodes[0].facing(simd);
+        for (column, &id) in columns.iter().enumerate() {
+            open_columns |= u64::from(!horizon.parts(b.node(id), facing, reach)) << column;
+        }
+        if open_columns == 0 {
+            return;
+        }
+        let mut open_rows = 0;
+        let facing = nodes[1].facing(simd);
+        for (row, &id) in rows.iter().enumerate() {
+            open_rows |= u64::from(!horizon.parts(a.node(id), facing, reach)) << row;
+        }
+        let mut meetings = 0;
+        for row in set_bits(open_rows) {
+            let facing = a.node(rows[row]).facing(simd);
+            let first_column = if is_itself { row } else { 0 };
+            for column in set_bits(open_columns >> first_column << first_column) {
+                let is_open = !horizon.parts(b.node(columns[column]), facing, reach);
+                meetings |= u64::from(is_open) << (WIDTH * row + column);
+            }
+        }
+        for bit in set_bits(meetings) {
+            meet([rows[bit / WIDTH], columns[bit % WIDTH]]);
+        }
     }
 }

@@ -16,12 +16,14 @@
 //! is along `(f1 − f0) × (f2 − f0)`.
 
 mod closest;
+mod meeting;
 mod normal;
 mod snapshot;
 
 use crate::point::{Xyz, check_finite_step, widen_pair};
 use crate::{Error, Kind, Point, Scalar};
 use closest::Closest;
+pub(crate) use meeting::meeting_time;
 use snapshot::Frames;
 
 /// The closest points of two primitives at one time.

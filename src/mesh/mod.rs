@@ -25,20 +25,21 @@
 //! # Errors
 //!
 //! Every query refuses positions that are not finite or not one per vertex, and invalid
-//! [`Options`].
+//! [`Options`]. One that lists results fails when there are more than the mesh's
+//! [limit](Mesh::set_result_limit).
 
 mod intersections;
 mod options;
 mod safe_step;
+mod settings;
 
-pub use intersections::{Element, Intersection};
+use std::sync::Arc;
+
 pub use options::Options;
 pub use safe_step::SafeStep;
 
-use crate::broad::{Tree, Vertices};
-use crate::sweep::collect::{All, Any, Close, Collector, First};
-pub use crate::sweep::{Detection, Impact, Pair};
-use crate::sweep::{Rules, Sweep, Topology, Worker};
+pub use crate::sweep::{ContactPoint, Detection, Element, Groups, Impact, Intersection, Pair};
+use crate::sweep::{Event, Hit, Instance, Part, Settings, Topology, World};
 use crate::{Error, Point, Scalar};
 
 /// A mesh's topology, with a tree and buffers that its queries reuse from step to step.
@@ -46,15 +47,13 @@ use crate::{Error, Point, Scalar};
 /// Answers are exact, and depend neither on earlier queries nor on the number of threads.
 #[derive(Clone)]
 pub struct Mesh {
-    topology: Topology,
-    /// One flag per vertex that is false for obstacles, or empty when there are none.
-    is_free: Vec<bool>,
-    vertices: Vertices,
-    tree: Tree,
-    workers: Vec<Worker>,
+    /// Its one body is [`Mesh::BODY`].
+    pub(crate) world: World,
 }
 
 impl Mesh {
+    pub(crate) const BODY: u32 = 0;
+
     /// A mesh of triangles, which need not be manifold.
     ///
     /// # Errors
@@ -76,56 +75,27 @@ impl Mesh {
         triangles: &[[u32; 3]],
         edges: &[[u32; 2]],
     ) -> Result<Self, Error> {
-        Ok(Self {
-            topology: Topology::new(vertex_count, triangles, edges)?,
-            is_free: Vec::new(),
-            vertices: Vertices::default(),
-            tree: Tree::default(),
-            workers: Vec::new(),
-        })
-    }
-
-    /// Replaces the set of obstacle vertices. Pairs made of those alone are never tested, whether
-    /// they move or not.
-    ///
-    /// # Errors
-    ///
-    /// A vertex that is out of range. The set is then unchanged.
-    pub fn set_obstacles(&mut self, vertices: impl IntoIterator<Item = u32>) -> Result<(), Error> {
-        let vertex_count = self.vertex_count();
-        let mut is_free = Vec::new();
-        for (index, vertex) in vertices.into_iter().enumerate() {
-            is_free.resize(vertex_count, true);
-            let out_of_range = Error::IndexOutOfRange {
-                element: "obstacle entry",
-                index,
-                vertex,
-                vertex_count,
-            };
-            *is_free.get_mut(vertex as usize).ok_or(out_of_range)? = false;
-        }
-        self.is_free = is_free;
-        Ok(())
-    }
-
-    /// Whether a vertex was passed to [`set_obstacles`](Self::set_obstacles).
-    pub fn is_obstacle(&self, vertex: u32) -> bool {
-        self.is_free.get(vertex as usize) == Some(&false)
+        let part = Part::new(Topology::new(vertex_count, triangles, edges)?);
+        let mut instance = Instance::new(Arc::new(part), Settings::FREE);
+        instance.has_target = true;
+        let mut world = World::default();
+        world.bodies.set(Self::BODY, Some(instance));
+        Ok(Self { world })
     }
 
     /// How many positions a query takes.
     pub fn vertex_count(&self) -> usize {
-        self.topology.vertex_count
+        self.part().topology.vertex_count
     }
 
     /// The triangles, as they were given.
     pub fn triangles(&self) -> &[[u32; 3]] {
-        &self.topology.triangles
+        &self.part().topology.triangles
     }
 
     /// Every edge once, loose or not, with its smaller vertex first and in ascending order.
     pub fn edges(&self) -> &[[u32; 2]] {
-        &self.topology.edges
+        self.part().topology.edges()
     }
 
     /// Every pair that collides during the step, with its time, in the order of [`Pair`].
@@ -139,9 +109,16 @@ impl Mesh {
         end: &[P],
         options: Options,
     ) -> Result<Vec<Impact>, Error> {
-        self.vertices
-            .load_step(self.topology.vertex_count, start, end)?;
-        self.sweep(All, options)
+        self.part_mut().load_step(start, end)?;
+        let event = Event::Impact(options.detection);
+        options.apply(0.0, |rules| {
+            Ok(self
+                .world
+                .all(event, rules)?
+                .iter()
+                .map(Hit::impact)
+                .collect())
+        })
     }
 
     /// The earliest impact; among those at one time, the first in the order of [`Pair`].
@@ -155,12 +132,11 @@ impl Mesh {
         end: &[P],
         options: Options,
     ) -> Result<Option<Impact>, Error> {
-        self.vertices
-            .load_step(self.topology.vertex_count, start, end)?;
-        Ok(self
-            .sweep(First::default(), options)?
-            .into_iter()
-            .reduce(Impact::earlier))
+        self.part_mut().load_step(start, end)?;
+        let first = options.apply(0.0, |rules| {
+            self.world.first(Event::Impact(options.detection), rules)
+        })?;
+        Ok(first.as_ref().map(Hit::impact))
     }
 
     /// Whether the step has no impact. It stops at the first that it finds.
@@ -177,13 +153,14 @@ impl Mesh {
         end: &[P],
         options: Options,
     ) -> Result<bool, Error> {
-        self.vertices
-            .load_step(self.topology.vertex_count, start, end)?;
-        Ok(self.sweep(Any::default(), options)?.is_empty())
+        self.part_mut().load_step(start, end)?;
+        Ok(!options.apply(0.0, |rules| {
+            self.world.any(Event::Impact(options.detection), rules)
+        })?)
     }
 
-    /// The pairs of one frame that are at most `distance` apart, in order. Of the options only the
-    /// filter applies.
+    /// The pairs of one frame that are at most `distance` apart, beyond their
+    /// [radii](Self::set_radii), in order. Of the options only the filter applies.
     ///
     /// ```
     /// use ccd::mesh::{Mesh, Options};
@@ -205,33 +182,57 @@ impl Mesh {
         options: Options,
     ) -> Result<Vec<Pair>, Error> {
         Error::check_length("distance", distance)?;
-        self.vertices
-            .load_frame(self.topology.vertex_count, positions)?;
-        let close = self.sweep(Close, options.gap(distance).detection(Detection::Touch))?;
-        Ok(close.iter().map(Impact::pair).collect())
+        self.part_mut().load_frame(positions)?;
+        options.gap(0.0).apply(distance, |rules| {
+            let close = self.world.all(Event::Closeness, rules)?;
+            Ok(close.iter().map(|hit| hit.site.pair).collect())
+        })
     }
 
-    /// Searches the positions that are loaded.
-    fn sweep(&mut self, collector: impl Collector, options: Options) -> Result<Vec<Impact>, Error> {
-        options.check()?;
-        self.vertices.bound(options.gap);
-        self.tree.update(
-            &self.topology.cells,
-            &self.vertices,
-            options.involving.unwrap_or(&self.is_free),
-        );
-        let sweep = Sweep {
-            topology: &self.topology,
-            vertices: &self.vertices,
-            rules: Rules {
-                gap: options.gap,
-                detection: options.detection,
-                flags: [&self.is_free, options.involving.unwrap_or(&[])],
-                filter: options.filter,
-            },
-            collector,
-        };
-        Ok(sweep.run(&self.tree, &mut self.workers))
+    /// Constraints for a solver, in the order of their pairs: the closest features that come within
+    /// their gap plus `margin` during the step. [`ContactPoint`] says which. They cost far less than
+    /// [`impacts`](Self::impacts), since no time is exact. Of the options the gap and the filter
+    /// apply.
+    ///
+    /// ```
+    /// use ccd::mesh::{Mesh, Options};
+    ///
+    /// // A particle falls onto the seam of a flat floor.
+    /// let at = |z: f64| [[0., 0., 0.], [2., 0., 0.], [2., 2., 0.], [0., 2., 0.], [1., 1., z]];
+    /// let mut mesh = Mesh::new(5, &[[0, 1, 2], [0, 2, 3]])?;
+    /// let contacts = mesh.contacts(&at(1.0), &at(-1.0), 0.1, Options::new().gap(0.01))?;
+    /// assert_eq!(contacts.len(), 1);
+    /// assert_eq!((contacts[0].normal(), contacts[0].distance()), ([0.0, 0.0, 1.0], 1.0));
+    /// # Ok::<(), ccd::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// See the [module](self#errors). The margin must be finite and not negative.
+    pub fn contacts<T: Scalar, P: Point<T>>(
+        &mut self,
+        start: &[P],
+        end: &[P],
+        margin: f64,
+        options: Options,
+    ) -> Result<Vec<ContactPoint>, Error> {
+        Error::check_length("margin", margin)?;
+        self.part_mut().load_step(start, end)?;
+        options.detection(Detection::Touch).apply(margin, |rules| {
+            let contacts = self.world.contacts(rules)?;
+            Ok(contacts
+                .map(|contact| contact.map_pair(|site| site.pair))
+                .collect())
+        })
+    }
+
+    pub(crate) fn part(&self) -> &Part {
+        self.world.bodies[Self::BODY].part()
+    }
+
+    /// For loading positions.
+    pub(crate) fn part_mut(&mut self) -> &mut Part {
+        self.world.bodies.moving(Self::BODY).part_mut()
     }
 }
 

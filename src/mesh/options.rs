@@ -3,7 +3,7 @@
 use core::fmt;
 
 use crate::Error;
-use crate::sweep::{Detection, Pair};
+use crate::sweep::{Detection, Gaps, Pair, Rules, Site, check_fraction};
 
 /// Settings of a mesh query. By default it finds every touch, with no gap.
 ///
@@ -21,7 +21,6 @@ pub struct Options<'a> {
     pub(super) detection: Detection,
     pub(super) step_fraction: f64,
     pub(super) filter: Option<&'a (dyn Fn(Pair) -> bool + Sync)>,
-    pub(super) involving: Option<&'a [bool]>,
 }
 
 impl<'a> Options<'a> {
@@ -32,14 +31,14 @@ impl<'a> Options<'a> {
             detection: Detection::Touch,
             step_fraction: 0.8,
             filter: None,
-            involving: None,
         }
     }
 
-    /// Pairs collide when their distance is at most this, which is finite and not negative.
+    /// Pairs collide when their distance is at most this, which is finite and not negative. It adds
+    /// to the mesh's [radii](super::Mesh::set_radii).
     ///
     /// Neighbours in one surface count too unless they share a vertex, so keep the gap below the
-    /// height of the smallest triangle or [filter](Self::filter) them out.
+    /// height of the smallest triangle or turn on the [neighbour rule](super::Mesh::set_neighbour_rule).
     pub const fn gap(self, gap: f64) -> Self {
         Self { gap, ..self }
     }
@@ -67,15 +66,20 @@ impl<'a> Options<'a> {
         }
     }
 
-    /// Keeps only the pairs with a flagged vertex, and passes over the rest of the tree.
-    pub(crate) const fn involving(self, flags: &'a [bool]) -> Self {
-        Self {
-            involving: Some(flags),
-            ..self
-        }
+    /// Checks the options, and runs a query under their rules.
+    pub(super) fn apply<R>(
+        &self,
+        margin: f64,
+        query: impl FnOnce(&Rules) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        self.check()?;
+        let filter = self
+            .filter
+            .map(|filter| move |site: Site| filter(site.pair));
+        query(&Rules::new(Gaps::new(self.gap, margin)).filtered(&filter))
     }
 
-    pub(super) fn check(&self) -> Result<(), Error> {
+    fn check(&self) -> Result<(), Error> {
         Error::check_length("gap", self.gap)?;
         let gap_is_allowed = self.gap == 0.0 || self.detection == Detection::Touch;
         Error::check_parameter(
@@ -84,13 +88,7 @@ impl<'a> Options<'a> {
             self.gap,
             "0 when detecting by parity",
         )?;
-        let fraction = self.step_fraction;
-        Error::check_parameter(
-            fraction > 0.0 && fraction < 1.0,
-            "step_fraction",
-            fraction,
-            "above 0 and below 1",
-        )
+        check_fraction(self.step_fraction)
     }
 }
 

@@ -1,7 +1,8 @@
 //! How far a mesh can go, in the caller's own precision.
 
 use super::{Impact, Mesh, Options, Pair};
-use crate::point::{narrow, widen};
+use crate::point::{narrow, position};
+use crate::sweep::{Event, Shortened};
 use crate::{Error, Point, Scalar};
 
 /// The outcome of [`Mesh::safe_step`].
@@ -84,48 +85,25 @@ impl Mesh {
         end: &[P],
         options: Options,
     ) -> Result<SafeStep<P>, Error> {
-        let Some(impact) = self.first_impact(start, end, options)? else {
-            return Ok(SafeStep::Full {
-                positions: end.to_vec(),
-            });
-        };
-        // A time of 0 can also be a contact before the least positive float.
-        if impact.time == 0.0
-            && let Some(&pair) = self.close_pairs(start, options.gap, options)?.first()
-        {
-            return Ok(SafeStep::InContact { pair });
-        }
-        let mut time = options.step_fraction * impact.time;
-        // The time at least halves, and the start, which it ends at, is clear.
-        loop {
-            let at_time = |(&from, &to): (&P, &P)| {
-                let (from, to) = (widen(from), widen(to));
-                narrow(core::array::from_fn(|axis| {
-                    between(from[axis], to[axis], time)
-                }))
-            };
-            let positions: Vec<P> = start.iter().zip(end).map(at_time).collect();
-            match self.first_impact(start, &positions, options)? {
-                Some(again) => time *= (options.step_fraction * again.time).min(0.5),
-                None => {
-                    return Ok(SafeStep::Partial {
-                        time,
-                        positions,
-                        impact,
-                    });
-                }
-            }
-        }
+        self.part_mut().load_step(start, end)?;
+        let (event, fraction) = (Event::Impact(options.detection), options.step_fraction);
+        Ok(
+            match options.apply(0.0, |rules| self.world.shorten::<T>(event, rules, fraction))? {
+                Shortened::Full => SafeStep::Full {
+                    positions: end.to_vec(),
+                },
+                Shortened::InContact(site) => SafeStep::InContact { pair: site.pair },
+                Shortened::Partial(time, hit) => SafeStep::Partial {
+                    time,
+                    positions: self
+                        .part()
+                        .tracks
+                        .iter()
+                        .map(|track| narrow(position(track, 1)))
+                        .collect(),
+                    impact: hit.impact(),
+                },
+            },
+        )
     }
-}
-
-/// Stays between the ends, and is `from` at time 0, even when their difference overflows.
-fn between(from: f64, to: f64, time: f64) -> f64 {
-    let travel = to - from;
-    let value = if travel.is_finite() {
-        from + time * travel
-    } else {
-        (1.0 - time) * from + time * to
-    };
-    value.clamp(from.min(to), from.max(to))
 }

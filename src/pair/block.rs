@@ -22,6 +22,8 @@ const OUT_OF_RANGE: u8 = 1 << 7;
 #[repr(align(64))]
 pub(crate) struct Block {
     pub(crate) queries: [[Track; 4]; Block::CAPACITY],
+    /// Each query's gap, for [`Block::survivors_until`].
+    pub(crate) gaps: [f64; Block::CAPACITY],
     /// The queries that are still open, with room to read a whole vector at the end.
     slots: [u8; Block::CAPACITY + MOST_LANES],
     open: usize,
@@ -33,6 +35,7 @@ impl Block {
     pub(crate) fn new() -> Self {
         Self {
             queries: [[[[0.0; 2]; 3]; 4]; Self::CAPACITY],
+            gaps: [0.0; Self::CAPACITY],
             slots: [0; Self::CAPACITY + MOST_LANES],
             open: 0,
         }
@@ -46,7 +49,28 @@ impl Block {
         gap: f64,
         count: usize,
     ) -> impl Iterator<Item = (usize, MovingPair<'_>, Culled)> {
-        self.cull(level, kind, gap, count);
+        self.open_first(count);
+        specialised!(level, kind, gap, kernel(self, gap));
+        self.listed(kind)
+    }
+
+    /// The same for queries that have their own gaps, of which `gap` is the largest, and that
+    /// matter only up to `time`. Its distance from 1 must be a float.
+    #[cfg(feature = "std")]
+    pub(crate) fn survivors_until(
+        &mut self,
+        level: Level,
+        kind: Kind,
+        gap: f64,
+        count: usize,
+        time: f64,
+    ) -> impl Iterator<Item = (usize, MovingPair<'_>, Culled)> {
+        self.open_first(count);
+        specialised!(level, kind, gap, kernel_until(self, time));
+        self.listed(kind)
+    }
+
+    fn listed(&self, kind: Kind) -> impl Iterator<Item = (usize, MovingPair<'_>, Culled)> {
         let queries = &self.queries;
         self.slots[..self.open].iter().map(move |&entry| {
             let slot = usize::from(entry) % Self::CAPACITY;
@@ -66,18 +90,21 @@ impl Block {
         })
     }
 
-    fn cull(&mut self, level: Level, kind: Kind, gap: f64, count: usize) {
+    fn open_first(&mut self, count: usize) {
         self.slots = core::array::from_fn(|slot| slot as u8);
         self.open = count;
-        specialised!(level, kind, gap, kernel(self, gap));
     }
 
     /// Drops the queries that `test` clears, and moves the others to the front of the list.
     ///
-    /// `test` sees several queries, one to a couple, and returns two masks: the queries that it
+    /// `test` sees several queries and their gaps, one to a couple, and returns two masks: the queries that it
     /// clears, and those that are in range. Its verdict on the others means nothing, so they stay.
     #[inline(always)]
-    fn retain<S: Simd>(&mut self, simd: S, test: impl Fn(&[[S::f64s; 3]; 4]) -> [CoupleMask; 2]) {
+    fn retain<S: Simd>(
+        &mut self,
+        simd: S,
+        test: impl Fn(&[[S::f64s; 3]; 4], S::f64s) -> [CoupleMask; 2],
+    ) {
         let lanes = S::f64s::LEN / 2;
         let (mut read, mut kept) = (0, 0);
         while read < self.open.min(Self::CAPACITY) {
@@ -87,7 +114,12 @@ impl Block {
                 entries[lane] = self.slots[read + lane];
                 queries[lane] = &self.queries[usize::from(entries[lane]) % Self::CAPACITY];
             }
-            let [clear, in_range] = test(&load(simd, &queries[..lanes]));
+            let gaps = S::f64s::from_fn(
+                simd,
+                #[inline(always)]
+                |lane| self.gaps[usize::from(entries[lane / 2]) % Self::CAPACITY],
+            );
+            let [clear, in_range] = test(&load(simd, &queries[..lanes]), gaps);
             for (lane, entry) in entries.into_iter().enumerate().take(lanes) {
                 let is_set = |mask: u64| mask >> (2 * lane) & 1 == 1;
                 // Every entry is written, and one that is dropped is overwritten by the next.
@@ -110,7 +142,7 @@ fn kernel<S: Simd, const QUAD: bool, const GAP: bool>(simd: S, block: &mut Block
     block.retain(
         simd,
         #[inline(always)]
-        |points| {
+        |points, _| {
             let swept = SweptPolygon::<S, _, QUAD, GAP>::new(points, gap);
             [swept.off_plane(), swept.in_range()]
         },
@@ -118,9 +150,35 @@ fn kernel<S: Simd, const QUAD: bool, const GAP: bool>(simd: S, block: &mut Block
     block.retain(
         simd,
         #[inline(always)]
-        |points| {
+        |points, _| {
             let swept = SweptPolygon::<S, _, QUAD, GAP>::new(points, gap);
             [swept.clear_when_trimmed(), swept.in_range()]
+        },
+    );
+}
+
+/// The axis test comes first here too, since a mesh's boxes hold whole triangles.
+#[cfg(feature = "std")]
+#[inline(always)]
+fn kernel_until<S: Simd, const QUAD: bool, const GAP: bool>(simd: S, block: &mut Block, time: f64) {
+    block.retain(
+        simd,
+        #[inline(always)]
+        |points, gaps| {
+            let swept = SweptPolygon::<S, _, QUAD, GAP>::new(points, gaps);
+            let part = swept.during([0.0, time]);
+            [
+                part.beside_axis_plane() | part.off_plane(),
+                swept.in_range(),
+            ]
+        },
+    );
+    block.retain(
+        simd,
+        #[inline(always)]
+        |points, gaps| {
+            let swept = SweptPolygon::<S, _, QUAD, GAP>::new(points, gaps);
+            [swept.clear_when_trimmed_to(time), swept.in_range()]
         },
     );
 }

@@ -115,9 +115,14 @@ impl<S, V: Couples<S>, const QUAD: bool, const GAP: bool> SweptPolygon<S, V, QUA
     /// the step. [`TRIM_ERROR`] covers computing the clearances and that fraction.
     #[inline(always)]
     pub(super) fn trimmed(&self) -> (Self, CoupleMask) {
+        self.trimmed_further(self.gap.constant(0.0))
+    }
+
+    /// The same, when the shares `trim` at the two ends are left out already.
+    #[inline(always)]
+    fn trimmed_further(&self, mut trim: V) -> (Self, CoupleMask) {
         let zero = self.gap.constant(0.0);
         let (one, floor) = (zero.constant(1.0), zero.constant(SCALE_FLOOR));
-        let mut trim = zero;
         for axis in 0..3 {
             let [least, most] = self.extent(axis);
             let reach = self.scale[axis].times_plus(zero.constant(TRIM_ERROR), self.gap);
@@ -236,7 +241,18 @@ impl<S, V: Couples<S>, const QUAD: bool, const GAP: bool> SweptPolygon<S, V, QUA
     /// The couples that the tests clear on the [trimmed](Self::trimmed) step.
     #[inline(always)]
     pub(super) fn clear_when_trimmed(&self) -> CoupleMask {
-        let (part, is_empty) = self.trimmed();
+        Self::clear_on(self.trimmed())
+    }
+
+    /// The same for the step up to a time whose distance from 1 is a float.
+    #[cfg(feature = "std")]
+    #[inline(always)]
+    pub(super) fn clear_when_trimmed_to(&self, time: f64) -> CoupleMask {
+        Self::clear_on(self.trimmed_further(self.gap.couple([0.0, 1.0 - time])))
+    }
+
+    #[inline(always)]
+    fn clear_on((part, is_empty): (Self, CoupleMask)) -> CoupleMask {
         is_empty | part.off_plane() | part.projections().outside
     }
 

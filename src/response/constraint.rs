@@ -1,6 +1,5 @@
 //! One contact, and the impulse that satisfies it. Every stage but the last is built from these.
 
-use super::friction::Friction;
 use super::proposal::{Proposal, Vector};
 use crate::contact::Contact;
 use crate::mesh::Pair;
@@ -9,6 +8,7 @@ use crate::mesh::Pair;
 const LEAST_FREE_WEIGHT: f64 = 0.01;
 
 /// Asks that two points move apart along `normal` by at least `least_separation`.
+#[derive(Clone)]
 pub(super) struct Constraint {
     vertices: [u32; 4],
     /// Signed, with a sum of zero, which is what keeps momentum.
@@ -63,8 +63,8 @@ impl Constraint {
         Self::new(proposal, pair.vertices(), weights, normal, separation)
     }
 
-    pub fn with_friction(mut self, friction: Friction<'_>) -> Self {
-        self.friction = friction.at(self.vertices, self.weights);
+    pub fn with_friction(mut self, proposal: &Proposal) -> Self {
+        self.friction = proposal.friction(self.vertices, self.weights);
         self
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::mesh::{Intersection, Pair};
+use crate::sweep::{Crossing, Intersection, Pair, Site};
 
 /// Why [`resolve`](super::resolve) returned no positions.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,6 +48,42 @@ impl Error {
     }
 }
 
+/// The same for a world of any number of bodies.
+pub(crate) enum Failure {
+    Input(crate::Error),
+    TangledStart(Vec<Crossing>),
+    StartInContact(Vec<Site>),
+    Unresolved(Vec<Site>),
+}
+
+impl From<crate::Error> for Failure {
+    fn from(error: crate::Error) -> Self {
+        Self::Input(error)
+    }
+}
+
+impl Failure {
+    /// For a world of one body.
+    pub(super) fn into_error(self) -> Error {
+        let pairs = |sites: Vec<Site>| sites.iter().map(|site| site.pair).collect();
+        match self {
+            Self::Input(error) => Error::Input(error),
+            Self::TangledStart(crossings) => Error::TangledStart {
+                intersections: crossings
+                    .iter()
+                    .map(|crossing| Intersection(crossing.elements))
+                    .collect(),
+            },
+            Self::StartInContact(sites) => Error::StartInContact {
+                pairs: pairs(sites),
+            },
+            Self::Unresolved(sites) => Error::Unresolved {
+                pairs: pairs(sites),
+            },
+        }
+    }
+}
+
 impl From<crate::Error> for Error {
     fn from(error: crate::Error) -> Self {
         Self::Input(error)
@@ -82,7 +118,7 @@ impl fmt::Display for Error {
     }
 }
 
-fn write_first(
+pub(crate) fn write_first(
     f: &mut fmt::Formatter<'_>,
     mut items: impl ExactSizeIterator<Item: fmt::Display>,
 ) -> fmt::Result {

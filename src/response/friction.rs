@@ -20,18 +20,28 @@ impl Friction<'_> {
         }
     }
 
-    /// The weights are positive on one side of the contact and negative on the other.
-    pub fn at(self, vertices: [u32; 4], weights: [f64; 4]) -> f64 {
+    pub fn of(self, vertex: u32) -> f64 {
         match self {
             Self::Uniform(coefficient) => coefficient,
-            Self::PerVertex(coefficients) => {
-                let mut sides = [0.0; 2];
-                for (vertex, weight) in vertices.into_iter().zip(weights) {
-                    sides[usize::from(weight < 0.0)] +=
-                        weight.abs() * coefficients[vertex as usize];
-                }
-                sides[0].sqrt() * sides[1].sqrt()
-            }
+            Self::PerVertex(coefficients) => coefficients[vertex as usize],
         }
+    }
+}
+
+/// The geometric mean of a contact's two sides, on one of which the weights are positive and on the
+/// other negative. A side with no coefficient takes the other's.
+pub(super) fn between(coefficients: [Option<f64>; 4], weights: [f64; 4]) -> f64 {
+    if coefficients == [coefficients[0]; 4] {
+        return coefficients[0].unwrap_or(0.0);
+    }
+    let mut sides = [None; 2];
+    for (coefficient, weight) in coefficients.into_iter().zip(weights) {
+        if let Some(coefficient) = coefficient.filter(|_| weight != 0.0) {
+            *sides[usize::from(weight < 0.0)].get_or_insert(0.0) += weight.abs() * coefficient;
+        }
+    }
+    match sides {
+        [Some(first), Some(second)] => first.sqrt() * second.sqrt(),
+        [first, second] => first.or(second).unwrap_or(0.0),
     }
 }

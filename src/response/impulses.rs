@@ -1,10 +1,10 @@
 //! Stage 2: an inelastic impulse for each collision.
 
+use super::Stats;
 use super::constraint::Constraint;
 use super::detector::Detector;
-use super::friction::Friction;
+use super::error::Failure;
 use super::proposal::Proposal;
-use super::{Error, Stats};
 use crate::mesh::Pair;
 
 /// An impulse can cause new collisions. What outlasts these rounds goes to the impact zones.
@@ -13,9 +13,8 @@ const ROUNDS: usize = 4;
 pub(super) fn apply(
     detector: &mut Detector<'_>,
     proposal: &mut Proposal,
-    friction: Friction<'_>,
     stats: &mut Stats,
-) -> Result<(), Error> {
+) -> Result<(), Failure> {
     for _ in 0..ROUNDS {
         if detector.impacts().is_empty() {
             break;
@@ -25,7 +24,7 @@ pub(super) fn apply(
                 continue;
             }
             if let Some(constraint) = Constraint::inelastic(proposal, impact.pair(), 0.5) {
-                let mut constraint = constraint.with_friction(friction);
+                let mut constraint = constraint.with_friction(proposal);
                 constraint.relax(proposal);
                 stats.impulses += usize::from(constraint.is_pushing());
             }

@@ -25,17 +25,21 @@ mod projection;
 mod proposal;
 mod repulsion;
 mod rigid;
+mod stages;
 mod zones;
 
 pub use error::Error;
 pub use options::Options;
 pub use outcome::{Resolved, Stats};
 
+pub(crate) use error::{Failure, write_first};
+pub(crate) use proposal::Material;
+pub(crate) use stages::{Plan, Workspace};
+
 use crate::mesh::Mesh;
-use crate::point::narrow;
+use crate::point::{narrow, position};
+use crate::sweep::{Gaps, Rules, Site};
 use crate::{Point, Scalar};
-use detector::Detector;
-use proposal::Proposal;
 
 /// Changes the proposed positions `end` until the step from `start` is free of collisions.
 ///
@@ -74,28 +78,36 @@ pub fn resolve<T: Scalar, P: Point<T> + From<[T; 3]>>(
     options: Options<'_>,
 ) -> Result<Resolved<P>, Error> {
     options.check(mesh.vertex_count())?;
-    let mut proposal = Proposal::new(mesh.vertex_count(), start, end, inverse_masses)?;
-    let stats = run_stages(mesh, &mut proposal, options)?;
-    let positions = proposal.end().iter().map(|&point| narrow(point)).collect();
-    Ok(Resolved { positions, stats })
-}
-
-fn run_stages(
-    mesh: &mut Mesh,
-    proposal: &mut Proposal,
-    options: Options<'_>,
-) -> Result<Stats, Error> {
-    let mut stats = Stats::default();
-    let mut detector = Detector::new(mesh, options.detection);
-    if options.check_start {
-        detector.check_untangled(proposal)?;
+    crate::Error::check_count("start", start.len(), mesh.vertex_count())?;
+    crate::Error::check_count("end", end.len(), mesh.vertex_count())?;
+    crate::Error::check_count("inverse_masses", inverse_masses.len(), mesh.vertex_count())?;
+    mesh.part_mut().load_step(start, end)?;
+    for (vertex, value) in inverse_masses.iter().map(|&value| value.into()).enumerate() {
+        if !(0.0..f64::INFINITY).contains(&value) {
+            return Err(Error::InvalidInverseMass { vertex, value });
+        }
     }
-    repulsion::apply(&mut detector, proposal, options, &mut stats)?;
-    detector.sweep_all(proposal)?;
-    impulses::apply(&mut detector, proposal, options.friction, &mut stats)?;
-    projection::project_zones(&mut detector, proposal, &mut stats)?;
-    rigid::rigidify_zones(&mut detector, proposal, &mut stats)?;
-    stats.sweeps = detector.sweeps;
-    stats.detection_time = detector.time;
-    Ok(stats)
+    let filter = options
+        .filter
+        .map(|filter| move |site: Site| filter(site.pair));
+    let plan = Plan {
+        materials: &|_, vertex| Material {
+            inverse_mass: inverse_masses[vertex as usize].into(),
+            friction: Some(options.friction.of(vertex)),
+        },
+        rules: Rules::new(Gaps::NONE).filtered(&filter),
+        thickness: options.thickness,
+        detection: options.detection,
+        check_start: options.check_start,
+    };
+    let stats = Workspace::default()
+        .resolve::<T>(&mut mesh.world, &plan)
+        .map_err(Failure::into_error)?;
+    let positions = mesh
+        .part()
+        .tracks
+        .iter()
+        .map(|track| narrow(position(track, 1)))
+        .collect();
+    Ok(Resolved { positions, stats })
 }

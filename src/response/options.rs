@@ -1,8 +1,11 @@
 //! The settings of a response.
 
+use core::fmt;
+use core::panic::RefUnwindSafe;
+
 use super::friction::Friction;
 use crate::Error;
-use crate::mesh::Detection;
+use crate::mesh::{Detection, Pair};
 
 /// The settings of [`resolve`](super::resolve). None of them is a tolerance of the detection.
 ///
@@ -12,13 +15,14 @@ use crate::mesh::Detection;
 ///
 /// let options = Options::new().thickness(0.002).friction(0.4).detection(Detection::Parity);
 /// ```
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 #[must_use]
 pub struct Options<'a> {
     pub(super) thickness: f64,
     pub(super) friction: Friction<'a>,
     pub(super) detection: Detection,
     pub(super) check_start: bool,
+    pub(super) filter: Option<&'a (dyn Fn(Pair) -> bool + Sync + RefUnwindSafe)>,
 }
 
 impl<'a> Options<'a> {
@@ -29,12 +33,14 @@ impl<'a> Options<'a> {
             friction: Friction::Uniform(0.0),
             detection: Detection::Touch,
             check_start: true,
+            filter: None,
         }
     }
 
-    /// The distance below which primitives repel each other. 0 turns repulsion off.
+    /// The distance below which primitives repel each other.
     ///
-    /// Keep it below the height of the smallest triangle, or neighbours in one sheet repel too.
+    /// It adds to the mesh's [radii](crate::mesh::Mesh::set_radii). Keep it below the height of the
+    /// smallest triangle, or turn on the [neighbour rule](crate::mesh::Mesh::set_neighbour_rule).
     pub const fn thickness(mut self, thickness: f64) -> Self {
         self.thickness = thickness;
         self
@@ -70,6 +76,18 @@ impl<'a> Options<'a> {
         self
     }
 
+    /// Responds only to the pairs for which `filter` is true, and lets the others pass through each
+    /// other. It is called from any thread, in no fixed order.
+    ///
+    /// An intersection at the start is ignored when any pair of its two elements is exempt.
+    pub const fn filter(
+        mut self,
+        filter: &'a (dyn Fn(Pair) -> bool + Sync + RefUnwindSafe),
+    ) -> Self {
+        self.filter = Some(filter);
+        self
+    }
+
     pub(super) fn check(&self, vertex_count: usize) -> Result<(), Error> {
         Error::check_length("thickness", self.thickness)?;
         self.friction.check(vertex_count)
@@ -79,5 +97,17 @@ impl<'a> Options<'a> {
 impl Default for Options<'_> {
     fn default() -> Self {
         Self::new()
+    }
+}
+
+impl fmt::Debug for Options<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Options")
+            .field("thickness", &self.thickness)
+            .field("friction", &self.friction)
+            .field("detection", &self.detection)
+            .field("check_start", &self.check_start)
+            .field("has_filter", &self.filter.is_some())
+            .finish()
     }
 }

@@ -5,11 +5,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Stats;
 use super::constraint::{self, Constraint};
 use super::detector::Detector;
+use super::error::Failure;
 use super::proposal::{Proposal, Vector};
 use super::zones::Zones;
-use super::{Error, Stats};
 use crate::mesh::Pair;
 
 const ROUNDS: usize = 24;
@@ -32,7 +33,7 @@ pub(super) fn project_zones(
     detector: &mut Detector<'_>,
     proposal: &mut Proposal,
     stats: &mut Stats,
-) -> Result<(), Error> {
+) -> Result<(), Failure> {
     let mut zones = Zones::default();
     let mut remedies = BTreeMap::new();
     for _ in 0..ROUNDS {

@@ -1,10 +1,11 @@
 //! Stage 1: pairs within the thickness repel each other, with friction.
 
+use super::Stats;
 use super::constraint::{self, Constraint};
 use super::detector::Detector;
+use super::error::Failure;
 use super::proposal::Proposal;
-use super::{Error, Options, Stats};
-use crate::mesh::Pair;
+use crate::sweep::Gaps;
 
 /// Pairs up to this many thicknesses apart may close the rest of their distance and no more.
 /// Without them a resting contact would chatter in and out of range.
@@ -16,21 +17,23 @@ const PASSES: usize = 10;
 pub(super) fn apply(
     detector: &mut Detector<'_>,
     proposal: &mut Proposal,
-    options: Options<'_>,
+    thickness: f64,
+    constraints: &mut Vec<Constraint>,
     stats: &mut Stats,
-) -> Result<(), Error> {
-    if options.thickness == 0.0 {
-        return Ok(());
-    }
-    let pairs = detector.close_pairs(proposal, (REACH * options.thickness).min(f64::MAX))?;
-    let constrain = |pair: Pair| {
-        let contact = proposal.contact(pair, 0.0);
-        let overlap = options.thickness - contact.distance();
-        let constraint = Constraint::at(proposal, pair, &contact, overlap.min(RECOVERY * overlap))?;
-        Some(constraint.with_friction(options.friction))
+) -> Result<(), Failure> {
+    constraints.clear();
+    let gaps = Gaps {
+        added: thickness,
+        stretch: REACH,
+        margin: 0.0,
     };
-    let mut constraints: Vec<Constraint> = pairs.into_iter().filter_map(constrain).collect();
-    constraint::solve(&mut constraints, proposal, PASSES);
+    detector.for_close_pairs(proposal, gaps, |proposal, pair, gap| {
+        let contact = proposal.contact(pair, 0.0);
+        let overlap = gap - contact.distance();
+        let constraint = Constraint::at(proposal, pair, &contact, overlap.min(RECOVERY * overlap));
+        constraints.extend(constraint.map(|constraint| constraint.with_friction(proposal)));
+    })?;
+    constraint::solve(constraints, proposal, PASSES);
     stats.repulsions = constraints.iter().filter(|c| c.is_pushing()).count();
     Ok(())
 }

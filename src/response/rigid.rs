@@ -7,17 +7,18 @@ use std::collections::BTreeSet;
 
 use nalgebra::Matrix3;
 
+use super::Stats;
 use super::detector::Detector;
+use super::error::Failure;
 use super::proposal::{Proposal, Vector};
 use super::zones::Zones;
-use super::{Error, Stats};
 
 /// Ends with no collision or with an error: each round merges zones, freezes one, or gives up.
 pub(super) fn rigidify_zones(
     detector: &mut Detector<'_>,
     proposal: &mut Proposal,
     stats: &mut Stats,
-) -> Result<(), Error> {
+) -> Result<(), Failure> {
     let mut zones = Zones::default();
     let mut frozen = BTreeSet::new();
     while !detector.impacts().is_empty() {
@@ -122,16 +123,29 @@ impl Twist {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::point::Xyz;
+    use crate::point::{Xyz, track};
+    use crate::response::Material;
     use nalgebra::Rotation3;
 
     const START: [Xyz; 4] = [[0., 0., 0.], [1., 0., 0.], [0., 2., 0.], [0.3, 0.4, 0.5]];
 
     fn rigid_end(start: [Xyz; 4], end: [Xyz; 4], inverse_masses: [f64; 4]) -> Vec<Vector> {
-        let mut proposal = Proposal::new(4, &start, &end, &inverse_masses).unwrap();
+        let mut proposal = Proposal::default();
+        for (vertex, inverse_mass) in inverse_masses.into_iter().enumerate() {
+            let friction = None;
+            proposal.push(
+                &track(start[vertex], end[vertex]),
+                Material {
+                    inverse_mass,
+                    friction,
+                },
+            );
+        }
         move_rigidly(&mut proposal, &[0, 1, 2, 3]);
-        proposal.commit();
-        proposal.end().iter().map(|&point| point.into()).collect()
+        proposal.commit(&mut Vec::new());
+        (0..4)
+            .map(|vertex| proposal.origin(vertex) + proposal.displacement(vertex))
+            .collect()
     }
 
     #[test]

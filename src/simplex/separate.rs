@@ -22,15 +22,15 @@ pub(super) const VOLUME_ERROR: f64 = 50.0 * UNIT_ROUNDOFF;
 /// Times `Eᵢ·Eⱼ`: two monomials, each with two rounded differences and two more roundings.
 pub(super) const AREA_ERROR: f64 = 10.0 * UNIT_ROUNDOFF;
 
-/// Whether two cells surely meet only in what they share. The tracks do not move.
+/// Whether two cells surely meet only in what they share. It reads the start of the
+/// tracks, of which `pairs` has one from each cell for each corner.
 #[inline(always)]
 pub(crate) fn are_separate<S: Simd>(
     simd: S,
     first: [u32; 3],
     second: [u32; 3],
-    tracks: &[Track],
+    pairs: [[&Track; 2]; 3],
 ) -> bool {
-    let pairs = per_axis!(i => [&tracks[first[i] as usize], &tracks[second[i] as usize]]);
     let own = per_axis!(i => per_axis!(k => coordinate(simd, pairs[i], k)));
     let extent = per_axis!(k => {
         let [a, b, c] = per_axis!(i => own[i][k]);
@@ -104,7 +104,7 @@ fn apart_in_projection<S: Simd>(
 
 #[inline(always)]
 fn coordinate<S: Simd>(simd: S, [first, second]: [&Track; 2], axis: usize) -> f64x2<S> {
-    [first[axis][0], second[axis][1]].simd_into(simd)
+    [first[axis][0], second[axis][0]].simd_into(simd)
 }
 
 #[inline(always)]

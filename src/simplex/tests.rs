@@ -16,7 +16,8 @@ use crate::testing::{Tallied, Tally, levels, pick, seeded};
 fn is_soundly_parted(points: [Xyz; 6], first: &[u32], second: &[u32]) -> bool {
     let tracks = points.map(|point| track(point, point));
     let [a, b] = [first, second].map(|cell| [0, 1, 2].map(|i| cell[i.min(cell.len() - 1)]));
-    let parts = |level| dispatch!(level, simd => are_separate(simd, a, b, &tracks));
+    let pairs = [0, 1, 2].map(|i| [&tracks[a[i] as usize], &tracks[b[i] as usize]]);
+    let parts = |level| dispatch!(level, simd => are_separate(simd, a, b, pairs));
     let answers: Vec<bool> = levels().into_iter().map(parts).collect();
     if answers.contains(&true) {
         let intersect = simplices_intersect(first, second, |vertex| points[vertex as usize]);

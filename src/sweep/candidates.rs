@@ -1,161 +1,197 @@
-//! From a pair of cells to the pairs of primitives that they own and that may collide.
+//! From pairs of cells to the pairs of primitives that they own, and through culling.
 
-use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x4, f32x8, u8x16, u32x8};
-
-use super::combinations::{self, DISJOINT, LINKS, MEMBERS, Roles};
-use super::impact::Pair;
-use super::topology::{Cell, Topology};
+use super::bodies::Bodies;
+use super::cluster::Cell;
+use super::combinations::{self, DISJOINT, LOOSE, MEMBERS};
+use super::descent::CellPairs;
+use super::impact::{Pair, Site};
+use super::rules::Rules;
 use crate::Kind;
-use crate::broad::{Box8, Horizon, Vertices};
-use crate::number::vector::per_axis;
+use crate::pair::{Block, Culled, cull_step};
+use crate::polygon::MovingPair;
 use crate::simd::{best_level, set_bits};
 
-/// A pair whose edges may still be in either order.
-#[derive(Clone, Copy)]
-pub(crate) struct Candidate {
-    pub(crate) vertices: [u32; 4],
-    /// The face, when the pair has one.
-    cell: u32,
+/// A pair that culling has left and that the rules want.
+pub(crate) struct Survivor<'a> {
+    pub(super) site: Site,
+    pub(super) moving: MovingPair<'a>,
+    pub(super) culled: Culled,
+    /// The distance at which it counts.
+    pub(super) reach: f64,
 }
 
-impl Candidate {
-    pub(crate) fn pair(self, kind: Kind, topology: &Topology) -> Pair {
-        let [a, b, c, d] = self.vertices;
-        let is_reversed = kind == Kind::EdgeEdge && c < a;
-        let vertices = if is_reversed {
-            [c, d, a, b]
-        } else {
-            self.vertices
-        };
-        let (mut triangle, mut ranks) = (0, [0; 3]);
-        if kind == Kind::VertexFace {
-            triangle = self.cell;
-            ranks =
-                topology.triangles[triangle as usize].map(|v| u8::from(b < v) + u8::from(c < v));
-        }
-        Pair {
-            kind,
-            vertices,
-            triangle,
-            ranks,
-        }
-    }
-}
-
-/// The kinds of [`Candidates::queues`].
-pub(crate) const KINDS: [Kind; 4] = [
-    Kind::VertexFace,
-    Kind::EdgeEdge,
-    Kind::VertexEdge,
-    Kind::VertexVertex,
-];
-
-/// Pairs that wait for the narrow phase, in a queue for each kind.
+/// Sites that wait for culling, in a queue for each kind.
 #[derive(Clone, Default)]
-pub(crate) struct Candidates {
-    pub(crate) queues: [Vec<Candidate>; 4],
-    open: Vec<([u32; 2], u16)>,
+pub(super) struct Candidates {
+    queues: [Vec<Site>; 4],
 }
 
 impl Candidates {
-    pub(crate) fn add(
+    #[inline(always)]
+    pub(super) fn push(&mut self, site: Site) {
+        self.queues[site.pair.kind as usize].push(site);
+    }
+
+    pub(super) fn add(&mut self, bodies: &Bodies, found: &[CellPairs]) {
+        for cell_pairs in found {
+            for [first, second] in cell_pairs.cells(bodies) {
+                self.add_cells(bodies, cell_pairs.bodies, &first, &second);
+            }
+        }
+    }
+
+    /// Adds the pairs that two cells own and that share no vertex.
+    #[inline(always)]
+    pub(super) fn add_cells(
         &mut self,
-        topology: &Topology,
-        vertices: &Vertices,
-        cell_pairs: &[[u32; 2]],
-        horizon: Horizon,
+        bodies: &Bodies,
+        owners: [u32; 2],
+        first: &Cell,
+        second: &Cell,
     ) {
-        let cells = &topology.cells[..];
-        // Most cell pairs have nothing open, so they are dropped first, without a branch.
-        self.open.resize(cell_pairs.len(), ([0; 2], 0));
-        let count = dispatch!(best_level(), simd => {
-            let (boxes, list, mut count) = (&vertices.boxes[..], &mut self.open[..], 0);
-            for &[a, b] in cell_pairs {
-                let open = open_combinations(simd, &cells[a as usize], &cells[b as usize], boxes, horizon);
-                list[count] = ([a, b], open);
-                count += usize::from(open != 0);
-            }
-            count
-        });
-        for &(ids, open) in &self.open[..count] {
-            let (first, second) = (&cells[ids[0] as usize], &cells[ids[1] as usize]);
-            let ([a, b, c], [d, e, f]) = (first.vertices, second.vertices);
-            let both = [a, b, c, d, e, f, 0, 0];
-            for combination in set_bits((open & !Roles::LOOSE).into()) {
-                let members = MEMBERS[combination % 16];
-                let member = |index: usize| both[members[index] % 8];
-                self.queues[combinations::kind(combination) as usize].push(Candidate {
-                    vertices: [member(0), member(1), member(2), member(3)],
-                    cell: ids[combinations::cell_with_face(combination)],
-                });
-            }
-            if open & Roles::LOOSE != 0 {
-                add_loose(&mut self.queues, topology, first, second);
-                add_loose(&mut self.queues, topology, second, first);
-            }
+        let ([a, b, c], [d, e, f]) = (first.vertices, second.vertices);
+        let mut owned = first.roles.with(second.roles);
+        if owners[0] == owners[1] {
+            let links = [
+                a == d,
+                a == e,
+                a == f,
+                b == d,
+                b == e,
+                b == f,
+                c == d,
+                c == e,
+                c == f,
+            ];
+            let shared = links
+                .iter()
+                .rev()
+                .fold(0, |bits, &link| bits << 1 | usize::from(link));
+            owned &= DISJOINT[shared] | LOOSE;
+        }
+        let both = [a, b, c, d, e, f, 0, 0];
+        for combination in set_bits((owned & !LOOSE).into()) {
+            let vertices = MEMBERS[combination % 16].map(|member| both[member % 8]);
+            let face = combinations::cell_with_face(combination);
+            self.push(match combinations::kind(combination) {
+                Kind::EdgeEdge => Site::of_edges(owners, vertices),
+                kind => {
+                    let triangle = [first.triangle, second.triangle][face];
+                    Site::new([owners[1 - face], owners[face]], kind, vertices, triangle)
+                }
+            });
+        }
+        if owned & LOOSE != 0 {
+            self.add_loose(bodies, owners, first, second);
+            self.add_loose(bodies, [owners[1], owners[0]], second, first);
         }
     }
-}
 
-/// The pairs of a loose cell's own vertices with another loose cell.
-fn add_loose(queues: &mut [Vec<Candidate>; 4], topology: &Topology, cell: &Cell, other: &Cell) {
-    let own = cell.distinct_vertices();
-    for (_, &vertex) in own
-        .iter()
-        .enumerate()
-        .filter(|(index, _)| cell.roles.owns_vertex(*index))
-    {
-        let kind = match other.distinct_vertices() {
-            &[particle] if own.len() == 1 && vertex < particle => Kind::VertexVertex,
-            edge @ [_, _] if topology.needs_vertex_edge_test(vertex, edge) => Kind::VertexEdge,
-            _ => continue,
+    pub(super) fn into_sites(self) -> Vec<Site> {
+        self.queues.concat()
+    }
+
+    /// The pairs of a loose cell's own vertices with another loose cell.
+    fn add_loose(&mut self, bodies: &Bodies, owners: [u32; 2], cell: &Cell, other: &Cell) {
+        let (own, topology) = (cell.distinct_vertices(), &bodies[owners[0]].part().topology);
+        let needs_edge_test = |vertex: u32, edge: &[u32]| match owners[0] == owners[1] {
+            true => topology.needs_vertex_edge_test(vertex, edge),
+            false => own.len() == 1,
         };
-        let [b, c, d] = other.vertices;
-        queues[kind as usize].push(Candidate {
-            vertices: [vertex, b, c, d],
-            cell: 0,
-        });
-    }
-}
-
-/// The combinations that the cells own, that share no vertex, and that no axis keeps apart.
-///
-/// Each link gets a bit for each direction in which its vertices stay apart. A combination has the
-/// bits that all of its links have.
-#[inline(always)]
-fn open_combinations<S: Simd>(
-    simd: S,
-    first: &Cell,
-    second: &Cell,
-    boxes: &[[Box8; 2]],
-    horizon: Horizon,
-) -> u16 {
-    let mut links = [0; 16];
-    let own_boxes = per_axis!(i => &boxes[first.vertices[i] as usize]);
-    for (j, &other) in second.vertices.iter().enumerate() {
-        let [start, end] = &boxes[other as usize];
-        let (start, end) = (halves_swapped(simd, start), halves_swapped(simd, end));
-        for (i, own) in own_boxes.iter().enumerate() {
-            let at_start = start + f32x8::load_array(simd, own[0]);
-            let apart = horizon.lasting(at_start, end + f32x8::load_array(simd, own[1]));
-            links[3 * i + j] = apart.simd_gt(0.0).to_bitmask() as u8;
+        for (_, &vertex) in own
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| cell.roles.owns_vertex(*index))
+        {
+            let kind = match other.distinct_vertices() {
+                &[particle] if own.len() == 1 && (owners[0], vertex) < (owners[1], particle) => {
+                    Kind::VertexVertex
+                }
+                edge @ [_, _] if needs_edge_test(vertex, edge) => Kind::VertexEdge,
+                _ => continue,
+            };
+            let [b, c, d] = other.vertices;
+            self.push(Site::new(owners, kind, [vertex, b, c, d], 0));
         }
     }
-    let ([a, b, c], [d, e, f]) = (first.vertices, second.vertices);
-    let own = u32x8::load_array(simd, [a, a, a, b, b, b, c, c]);
-    let is_shared =
-        own.simd_eq([d, e, f, d, e, f, d, e]).to_bitmask() as usize | usize::from(c == f) << 8;
-    let links = u8x16::load_array(simd, links);
-    let mut common = links.swizzle_dyn_within_blocks(LINKS[0]);
-    for corner in &LINKS[1..] {
-        common &= links.swizzle_dyn_within_blocks(*corner);
+
+    pub(super) fn retain(&mut self, keep: impl Fn(&Site) -> bool) {
+        self.queues.iter_mut().for_each(|queue| queue.retain(&keep));
     }
-    (common.simd_eq(0).to_bitmask() as u16 & DISJOINT[is_shared % 512] | Roles::LOOSE)
-        & first.roles.with(second.roles)
+
+    /// Empties the queues. Pairs that stay apart up to `time` may be dropped.
+    pub(super) fn drain(
+        &mut self,
+        block: &mut Block,
+        (bodies, rules): (&Bodies, &Rules),
+        spares_neighbours: bool,
+        time: f64,
+        survive: &mut dyn FnMut(Survivor),
+    ) {
+        let level = best_level();
+        for sites in self
+            .queues
+            .iter()
+            .flat_map(|queue| queue.chunks(Block::CAPACITY))
+        {
+            let (mut reaches, mut widest) = ([0.0; Block::CAPACITY], 0.0);
+            for ((site, query), reach) in sites.iter().zip(&mut block.queries).zip(&mut reaches) {
+                *query = bodies.tracks(site);
+                *reach = rules.gaps.reach(bodies.radii(site));
+                widest = if *reach > widest { *reach } else { widest };
+            }
+            block.gaps = reaches;
+            let kind = sites[0].pair.kind;
+            for (slot, moving, mut culled) in
+                block.survivors_until(level, kind, widest, sites.len(), time)
+            {
+                let (mut site, mut reach) = (sites[slot], reaches[slot]);
+                if !bodies.allows(rules, &site) {
+                    continue;
+                }
+                if spares_neighbours && reach > 0.0 && bodies.are_neighbours(rules.gaps, &site) {
+                    (reach, culled) = (0.0, cull_step(level, moving, 0.0));
+                    if matches!(culled, Culled::Clear(_)) {
+                        continue;
+                    }
+                }
+                bodies.wind(&mut site);
+                if rules.filter.is_none_or(|filter| filter(site)) {
+                    survive(Survivor {
+                        site,
+                        moving,
+                        culled,
+                        reach,
+                    });
+                }
+            }
+        }
+        self.queues.iter_mut().for_each(Vec::clear);
+    }
 }
 
-#[inline(always)]
-fn halves_swapped<S: Simd>(simd: S, lanes: &Box8) -> f32x8<S> {
-    f32x4::from_slice(simd, &lanes[4..]).combine(f32x4::from_slice(simd, &lanes[..4]))
+impl Site {
+    /// The winding of a face is filled in later.
+    #[inline(always)]
+    pub(super) fn new(bodies: [u32; 2], kind: Kind, vertices: [u32; 4], triangle: u32) -> Self {
+        let pair = Pair {
+            kind,
+            vertices,
+            triangle,
+            ranks: [0; 3],
+        };
+        Self { bodies, pair }
+    }
+
+    /// Two edges, each with its smaller vertex first, in either order.
+    #[inline(always)]
+    pub(super) fn of_edges([first, second]: [u32; 2], [a, b, c, d]: [u32; 4]) -> Self {
+        let is_in_order = (first, a) < (second, c);
+        let (bodies, vertices) = if is_in_order {
+            ([first, second], [a, b, c, d])
+        } else {
+            ([second, first], [c, d, a, b])
+        };
+        Self::new(bodies, Kind::EdgeEdge, vertices, 0)
+    }
 }

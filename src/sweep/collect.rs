@@ -1,113 +1,177 @@
 //! Collectors: what a sweep asks of each pair that culling leaves, and what it keeps.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
-use super::impact::{Impact, Pair};
-use super::rules::{Detection, Rules};
-use crate::pair::{self, Culled};
-use crate::polygon::{MovingPair, StartsWithin};
+use super::candidates::Survivor;
+use super::impact::Hit;
+use super::rules::Detection;
+use super::ties;
+use crate::broad::Horizon;
+use crate::pair;
+use crate::polygon::StartsWithin;
 use crate::predicates::Question;
 use crate::simd::best_level;
 
-/// A pair that culling has left.
-pub(crate) struct Survivor<'a> {
-    pub(super) pair: Pair,
-    pub(super) moving: MovingPair<'a>,
-    pub(super) culled: Culled,
-    pub(super) rules: &'a Rules<'a>,
+/// What makes a pair a hit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Event {
+    /// It collides during the step.
+    Impact(Detection),
+    /// It is within reach at the start. Its time is 0.
+    Closeness,
 }
 
-impl Survivor<'_> {
-    fn impact_until(&self, bound: f64) -> Option<Impact> {
-        let Self {
-            pair,
+impl Event {
+    pub(super) fn horizon(self) -> Horizon {
+        match self {
+            Self::Impact(_) => Horizon::new(1.0),
+            Self::Closeness => Horizon::START,
+        }
+    }
+
+    /// The hit, if it comes no later than `bound`.
+    fn hit(
+        self,
+        &Survivor {
+            site,
             moving,
             culled,
-            rules,
-        } = *self;
-        let time = pair::first_time(best_level(), moving, culled, rules.gap, bound).0?;
-        let counts =
-            rules.detection == Detection::Touch || pair::parity(best_level(), moving, culled).0;
-        counts.then_some(Impact { pair, time })
+            reach,
+        }: &Survivor,
+        bound: f64,
+    ) -> Option<Hit> {
+        let time = match self {
+            Self::Closeness => StartsWithin { moving, gap: reach }.decide().then_some(0.0),
+            Self::Impact(detection) => {
+                let counts = |_: &f64| {
+                    detection == Detection::Touch || pair::parity(best_level(), moving, culled).0
+                };
+                pair::first_time(best_level(), moving, culled, reach, bound)
+                    .0
+                    .filter(counts)
+            }
+        };
+        time.map(|time| Hit { site, time })
     }
 }
 
-/// All threads share one collector, and each has a list of its own.
-pub(crate) trait Collector: Sync {
-    /// The latest time that still matters, or `None` when the answer is known.
-    fn bound(&self) -> Option<f64> {
-        Some(1.0)
-    }
-
-    fn collect(&self, survivor: Survivor, found: &mut Vec<Impact>);
+/// What one thread has found.
+#[derive(Clone)]
+pub(super) struct Found<T> {
+    pub(super) list: Vec<T>,
+    /// Only hits that come before this one still matter.
+    pub(super) best: Option<Hit>,
+    /// How many of the other threads' improvements `best` takes into account.
+    pub(super) improvements: usize,
 }
 
-/// Every impact.
-pub(crate) struct All;
+/// All threads share one collector, and each has a [`Found`] of its own.
+pub(super) trait Collector: Sync {
+    type Item;
+
+    /// False for a collector that wants neighbours at their full reach too.
+    const SPARES_NEIGHBOURS: bool = true;
+
+    fn horizon(&self) -> Horizon;
+
+    fn collect(&self, survivor: &Survivor, found: &mut Found<Self::Item>);
+
+    /// Learns from the other threads. False when the answer is known.
+    fn catch_up(&self, _: &mut Found<Self::Item>) -> bool {
+        true
+    }
+}
+
+/// Every hit.
+pub(super) struct All(pub(super) Event);
 
 impl Collector for All {
-    fn collect(&self, survivor: Survivor, found: &mut Vec<Impact>) {
-        found.extend(survivor.impact_until(1.0));
+    type Item = Hit;
+
+    fn horizon(&self) -> Horizon {
+        self.0.horizon()
+    }
+
+    fn collect(&self, survivor: &Survivor, found: &mut Found<Hit>) {
+        found.list.extend(self.0.hit(survivor, 1.0));
     }
 }
 
-/// Each thread's earliest impact. It holds the bits of the best time, which order as times do.
-pub(crate) struct First(AtomicU64);
+/// The earliest hit, and among those at one time the first in order.
+pub(super) struct First {
+    event: Event,
+    best: Mutex<Option<Hit>>,
+    /// Lets a thread see without the lock that nothing has changed.
+    improvements: AtomicUsize,
+}
 
-impl Default for First {
-    fn default() -> Self {
-        Self(AtomicU64::new(1.0_f64.to_bits()))
+impl First {
+    pub(super) fn new(event: Event) -> Self {
+        Self {
+            event,
+            best: Mutex::new(None),
+            improvements: AtomicUsize::new(0),
+        }
+    }
+
+    pub(super) fn best(&self) -> std::sync::MutexGuard<'_, Option<Hit>> {
+        self.best.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Collector for First {
-    fn bound(&self) -> Option<f64> {
-        Some(f64::from_bits(self.0.load(Relaxed)))
+    type Item = Hit;
+
+    fn horizon(&self) -> Horizon {
+        self.event.horizon()
     }
 
-    fn collect(&self, survivor: Survivor, found: &mut Vec<Impact>) {
-        if let Some(impact) = self.bound().and_then(|bound| survivor.impact_until(bound)) {
-            self.0.fetch_min(impact.time.to_bits(), Relaxed);
-            let best = found.pop().map_or(impact, |best| best.earlier(impact));
-            found.push(best);
+    fn collect(&self, survivor: &Survivor, found: &mut Found<Hit>) {
+        let loses =
+            |best: &Hit| ties::pair_loses(best, &survivor.site, survivor.moving, survivor.reach);
+        if found.best.as_ref().is_some_and(loses) {
+            return;
         }
+        if let Some(hit) = self
+            .event
+            .hit(survivor, found.best.map_or(1.0, |best| best.time))
+        {
+            let mut best = self.best();
+            if best.is_none_or(|best| hit.order() < best.order()) {
+                *best = Some(hit);
+                self.improvements.fetch_add(1, Relaxed);
+            }
+            found.best = *best;
+        }
+    }
+
+    fn catch_up(&self, found: &mut Found<Hit>) -> bool {
+        let improvements = self.improvements.load(Relaxed);
+        if improvements != found.improvements {
+            (found.best, found.improvements) = (*self.best(), improvements);
+        }
+        true
     }
 }
 
-/// At least one impact, if there is any.
-#[derive(Default)]
-pub(crate) struct Any(AtomicBool);
+/// Whether there is a hit.
+pub(super) struct Any(pub(super) Event, pub(super) AtomicBool);
 
 impl Collector for Any {
-    fn bound(&self) -> Option<f64> {
-        (!self.0.load(Relaxed)).then_some(1.0)
+    type Item = Hit;
+
+    fn horizon(&self) -> Horizon {
+        self.0.horizon()
     }
 
-    fn collect(&self, survivor: Survivor, found: &mut Vec<Impact>) {
-        if let Some(impact) = survivor.impact_until(1.0) {
-            self.0.store(true, Relaxed);
-            found.push(impact);
+    fn collect(&self, survivor: &Survivor, _: &mut Found<Hit>) {
+        if !self.1.load(Relaxed) && self.0.hit(survivor, 1.0).is_some() {
+            self.1.store(true, Relaxed);
         }
     }
-}
 
-/// The pairs that start within the gap.
-pub(crate) struct Close;
-
-impl Collector for Close {
-    fn collect(
-        &self,
-        Survivor {
-            pair,
-            moving,
-            rules,
-            ..
-        }: Survivor,
-        found: &mut Vec<Impact>,
-    ) {
-        let gap = rules.gap;
-        if (StartsWithin { moving, gap }).decide() {
-            found.push(Impact { pair, time: 0.0 });
-        }
+    fn catch_up(&self, _: &mut Found<Hit>) -> bool {
+        !self.1.load(Relaxed)
     }
 }

@@ -56,7 +56,7 @@ pub(super) const MEMBERS: [[usize; 4]; 16] = {
 };
 
 /// `LINKS[corner][combination]` is the link at that corner. A triangle's fourth is its first again.
-pub(super) const LINKS: [[u8; 16]; 4] = {
+const LINKS: [[u8; 16]; 4] = {
     let mut links = [[0; 16]; 4];
     let mut index = 0;
     while index < 4 * COUNT {
@@ -84,37 +84,67 @@ pub(super) static DISJOINT: [u16; 1 << 9] = {
     disjoint
 };
 
-/// The combinations of which a cell owns its half, when it is the first of two cells and when it
-/// is the second. Two cells test those that both own.
-#[derive(Clone, Copy)]
-pub(super) struct Roles([u16; 2]);
+/// What a cell is, and which of its vertices and edges it owns. Each vertex and edge is owned by one
+/// cell that has it, so each pair is tested once.
+///
+/// ```text
+/// bit   0 1 2          3 4 5         6
+///       vertex 0 1 2   edge 0 1 2    the cell is a triangle
+/// ```
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Roles(u8);
+
+/// Stands among the combinations for the pairs that only two loose cells have.
+pub(super) const LOOSE: u16 = 1 << COUNT;
 
 impl Roles {
-    /// Marks a loose edge or a particle.
-    pub(super) const LOOSE: u16 = 1 << COUNT;
+    const EDGES: usize = 3;
+    const FACE: usize = 6;
 
-    pub(super) fn new(vertices: [bool; 3], edges: [bool; 3], is_triangle: bool) -> Self {
-        let [mut first, mut second] = [if is_triangle { 0 } else { Self::LOOSE }; 2];
-        for own in 0..3 {
-            first |= u16::from(vertices[own]) << (FIRST_VERTICES + own);
-            second |= u16::from(vertices[own]) << (SECOND_VERTICES + own);
-            for other in 0..3 {
-                first |= u16::from(is_triangle) << (SECOND_VERTICES + other);
-                second |= u16::from(is_triangle) << (FIRST_VERTICES + other);
-                first |= u16::from(edges[own]) << (EDGES + 3 * own + other);
-                second |= u16::from(edges[own]) << (EDGES + 3 * other + own);
-            }
-        }
-        Self([first, second])
+    pub(super) const TRIANGLE: Self = Self(1 << Self::FACE);
+    pub(super) const LOOSE_EDGE: Self = Self(1 << Self::EDGES);
+    pub(super) const PARTICLE: Self = Self(1);
+
+    pub(super) fn claim_vertex(&mut self, index: usize) {
+        self.0 |= 1 << index;
+    }
+
+    /// The index is into [`CELL_EDGES`].
+    pub(super) fn claim_edge(&mut self, index: usize) {
+        self.0 |= 1 << (Self::EDGES + index);
+    }
+
+    pub(super) const fn owns_vertex(self, index: usize) -> bool {
+        self.0 >> index & 1 == 1
+    }
+
+    pub(super) const fn owns_edge(self, index: usize) -> bool {
+        self.0 >> (Self::EDGES + index) & 1 == 1
     }
 
     /// What a cell with these roles and a second cell own together.
     #[inline(always)]
     pub(super) fn with(self, second: Self) -> u16 {
-        self.0[0] & second.0[1]
-    }
-
-    pub(super) fn owns_vertex(self, index: usize) -> bool {
-        self.0[0] >> (FIRST_VERTICES + index) & 1 == 1
+        /// For all roles, the combinations of which a cell owns its half: when it is the first of
+        /// two cells, and when it is the second.
+        static HALVES: [[u16; 2]; 1 << 7] = {
+            let mut halves = [[0; 2]; 1 << 7];
+            let mut index = 0;
+            while index < halves.len() * 9 {
+                let (roles, own, other) = (index / 9, index / 3 % 3, index % 3);
+                let vertex = (roles >> own & 1) as u16;
+                let edge = (roles >> (Roles::EDGES + own) & 1) as u16;
+                let face = (roles >> Roles::FACE & 1) as u16;
+                let [first, second] = &mut halves[roles];
+                *first |= vertex << (FIRST_VERTICES + own) | face << (SECOND_VERTICES + other);
+                *second |= vertex << (SECOND_VERTICES + own) | face << (FIRST_VERTICES + other);
+                *first |= edge << (EDGES + 3 * own + other) | ((1 - face) * LOOSE);
+                *second |= edge << (EDGES + 3 * other + own) | ((1 - face) * LOOSE);
+                index += 1;
+            }
+            halves
+        };
+        HALVES[usize::from(self.0) % HALVES.len()][0]
+            & HALVES[usize::from(second.0) % HALVES.len()][1]
     }
 }

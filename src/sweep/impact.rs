@@ -135,27 +135,70 @@ impl Impact {
     ) -> Result<Contact, Error> {
         self.pair.contact(start, end, self.time)
     }
+}
 
-    /// Orders as the pairs do, in fewer comparisons.
-    pub(crate) fn order(&self) -> (u128, u32) {
-        let Pair {
-            kind,
-            vertices,
-            triangle,
-            ..
-        } = self.pair;
-        // A vertex has at most 31 bits.
-        let key = vertices
-            .iter()
-            .fold(kind as u128, |key, &vertex| key << 31 | u128::from(vertex));
-        (key, triangle)
+/// A pair in a world of several bodies. Sites are ordered by their two bodies, the smaller first,
+/// and then by their pairs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Site {
+    /// The body of the first primitive and that of the second. Of two edges or two vertices, the
+    /// one in the smaller body is first.
+    pub(crate) bodies: [u32; 2],
+    pub(crate) pair: Pair,
+}
+
+impl Site {
+    /// The body that one of the pair's four vertices belongs to.
+    #[inline(always)]
+    pub(crate) fn body_of(&self, point: usize) -> u32 {
+        self.bodies[usize::from(point >= self.pair.kind.first_count())]
     }
 
-    pub(crate) fn earlier(self, other: Self) -> Self {
-        if (other.time, other.pair) < (self.time, self.pair) {
-            other
-        } else {
-            self
+    /// The vertices of the first primitive and those of the second.
+    #[inline(always)]
+    pub(crate) fn primitives(&self) -> [&[u32]; 2] {
+        let kind = self.pair.kind;
+        self.pair.vertices[..kind.point_count()]
+            .split_at(kind.first_count())
+            .into()
+    }
+
+    /// Orders as the sites do, in few comparisons.
+    #[inline(always)]
+    pub(crate) fn order(&self) -> (u64, u128, u64) {
+        let [first, second] = self.bodies;
+        // A vertex has at most 31 bits.
+        let push = |key: u128, &vertex: &u32| key << 31 | u128::from(vertex);
+        (
+            Self::order_of_bodies(self.bodies),
+            self.pair.vertices.iter().fold(self.pair.kind as u128, push),
+            u64::from(first > second) << 32 | u64::from(self.pair.triangle),
+        )
+    }
+
+    #[inline(always)]
+    pub(super) fn order_of_bodies([first, second]: [u32; 2]) -> u64 {
+        u64::from(first.min(second)) << 32 | u64::from(first.max(second))
+    }
+}
+
+/// A site that collides.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Hit {
+    pub(crate) site: Site,
+    pub(crate) time: f64,
+}
+
+impl Hit {
+    /// By time, and then by site. Times are not negative, so their bits order as they do.
+    pub(crate) fn order(&self) -> (u64, (u64, u128, u64)) {
+        (self.time.to_bits(), self.site.order())
+    }
+
+    pub(crate) fn impact(&self) -> Impact {
+        Impact {
+            pair: self.site.pair,
+            time: self.time,
         }
     }
 }

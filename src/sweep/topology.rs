@@ -1,51 +1,41 @@
-//! A mesh's cells, and which cell tests each vertex and edge.
+//! What a body is made of, in the forms that the searches read.
 
+use std::sync::OnceLock;
+
+use super::cluster::{self, Cell, Cluster};
 use super::combinations::{CELL_EDGES, Roles};
+use super::lists::Lists;
+use super::survey::Survey;
 use crate::Error;
-use crate::broad::Item;
-
-/// A leaf of the tree: a triangle, a loose edge or a particle.
-///
-/// Each vertex and edge is owned by one cell that has it, so each pair is tested once.
-#[derive(Clone, Copy)]
-pub(crate) struct Cell {
-    /// Ascending, the last repeated when there are fewer than three.
-    pub(crate) vertices: [u32; 3],
-    pub(super) roles: Roles,
-}
-
-impl Cell {
-    pub(crate) fn distinct_vertices(&self) -> &[u32] {
-        let [a, b, c] = self.vertices;
-        &self.vertices[..1 + usize::from(a != b) + usize::from(b != c)]
-    }
-}
-
-impl Item for Cell {
-    #[inline(always)]
-    fn points(&self) -> [u32; 3] {
-        self.vertices
-    }
-}
 
 #[derive(Clone)]
 pub(crate) struct Topology {
     pub(crate) vertex_count: usize,
     pub(crate) triangles: Vec<[u32; 3]>,
-    pub(crate) edges: Vec<[u32; 2]>,
-    /// The triangles in their order, then the loose edges, then the particles.
-    pub(crate) cells: Vec<Cell>,
-    /// Up to three neighbours of each vertex, padded with itself. Empty without loose edges.
-    neighbours: Vec<[u32; 3]>,
+    /// The edges that no triangle has, each once, with the smaller vertex first and in order.
+    pub(crate) loose_edges: Vec<[u32; 2]>,
+    /// The cells of each leaf. First come the patches of connected triangles, which never change,
+    /// and then the groups of strays.
+    pub(super) clusters: Vec<Cluster>,
+    pub(super) patch_count: usize,
+    /// The cells that are grouped by where they are: loose edges, particles and lone triangles.
+    pub(super) strays: Vec<Cell>,
+    /// The vertices around each vertex, in order. A ring that is open ends with the vertex itself,
+    /// and a vertex whose cells are not one fan of triangles has none.
+    pub(super) rings: Lists<u32>,
+    edges: OnceLock<Vec<[u32; 2]>>,
+    adjacent: OnceLock<Lists<u32>>,
+    incident: OnceLock<Lists<u32>>,
 }
 
 impl Topology {
+    /// Each vertex that nothing uses is a particle.
     pub(crate) fn new(
         vertex_count: usize,
         triangles: &[[u32; 3]],
-        loose: &[[u32; 2]],
+        edges: &[[u32; 2]],
     ) -> Result<Self, Error> {
-        let size = vertex_count.saturating_add(triangles.len() + loose.len());
+        let size = vertex_count.saturating_add(triangles.len() + edges.len());
         Error::check_parameter(
             size < 1 << 31,
             "the number of elements",
@@ -53,95 +43,78 @@ impl Topology {
             "below 2^31",
         )?;
         Error::check_elements("triangle", triangles, vertex_count)?;
-        Error::check_elements("edge", loose, vertex_count)?;
+        Error::check_elements("edge", edges, vertex_count)?;
 
-        let mut corners = triangles.to_vec();
-        corners
-            .iter_mut()
-            .for_each(|vertices| vertices.sort_unstable());
-        // Each edge with the triangle and side that it comes from. Loose ones sort last.
-        let sides = corners.iter().zip(0..).flat_map(|(vertices, triangle)| {
-            [0, 1, 2].map(|side: u8| {
-                (
-                    CELL_EDGES[usize::from(side)].map(|i| vertices[i]),
-                    triangle,
-                    side,
-                )
-            })
-        });
-        let mut uses: Vec<([u32; 2], u32, u8)> = sides
-            .chain(
-                loose
-                    .iter()
-                    .map(|&[a, b]| ([a.min(b), a.max(b)], u32::MAX, 0)),
-            )
+        let survey = Survey::new(vertex_count, triangles, edges);
+        let (clusters, mut strays) = cluster::patches(&survey);
+        let mut is_owned: Vec<bool> = (0..vertex_count as u32)
+            .map(|vertex| survey.valence(vertex) > 0)
             .collect();
-        uses.sort_unstable_by_key(|&([a, b], triangle, _)| {
-            (u64::from(a) << 32 | u64::from(b), triangle)
-        });
-        uses.dedup_by_key(|(edge, ..)| *edge);
-
-        let mut owned_edges = vec![[false; 3]; corners.len()];
-        for &([a, b], triangle, side) in &uses {
-            match owned_edges.get_mut(triangle as usize) {
-                Some(owned) => owned[usize::from(side)] = true,
-                None => corners.push([a, b, b]),
+        for &[a, b] in &survey.loose_edges {
+            let mut roles = Roles::LOOSE_EDGE;
+            for (index, vertex) in [a, b].into_iter().enumerate() {
+                if !core::mem::replace(&mut is_owned[vertex as usize], true) {
+                    roles.claim_vertex(index);
+                }
             }
+            strays.push(Cell::loose([a, b, b], roles));
         }
-        owned_edges.resize(corners.len(), [true, false, false]);
-
-        let mut is_owned = vec![false; vertex_count];
-        let mut cells = Vec::with_capacity(corners.len());
-        for (index, (vertices, owned_edges)) in corners.into_iter().zip(owned_edges).enumerate() {
-            let owned =
-                vertices.map(|vertex| !core::mem::replace(&mut is_owned[vertex as usize], true));
-            cells.push(Cell {
-                vertices,
-                roles: Roles::new(owned, owned_edges, index < triangles.len()),
-            });
-        }
-        let has_loose_edges = cells.len() > triangles.len();
-        let particle = Roles::new([true, false, false], [false; 3], false);
-        let unused = is_owned.iter().zip(0..).filter(|(is_owned, _)| !**is_owned);
-        cells.extend(unused.map(|(_, vertex)| Cell {
-            vertices: [vertex; 3],
-            roles: particle,
-        }));
-
-        let edges: Vec<_> = uses.into_iter().map(|(edge, ..)| edge).collect();
-        let neighbours = if has_loose_edges {
-            some_neighbours(vertex_count, &edges)
-        } else {
-            Vec::new()
-        };
-        Ok(Self {
+        let unused = (0..vertex_count as u32).filter(|&vertex| !is_owned[vertex as usize]);
+        strays.extend(unused.map(|vertex| Cell::loose([vertex; 3], Roles::PARTICLE)));
+        let topology = Self {
             vertex_count,
             triangles: triangles.to_vec(),
-            edges,
-            cells,
-            neighbours,
+            loose_edges: survey.loose_edges,
+            patch_count: clusters.len(),
+            clusters,
+            strays,
+            rings: survey.rings,
+            edges: OnceLock::new(),
+            adjacent: OnceLock::new(),
+            incident: OnceLock::new(),
+        };
+        // A search of rods needs this, and its threads should not wait for it.
+        if !topology.loose_edges.is_empty() {
+            topology.adjacent();
+        }
+        Ok(topology)
+    }
+
+    /// Every edge once, with its smaller vertex first and in order.
+    pub(crate) fn edges(&self) -> &[[u32; 2]] {
+        self.edges.get_or_init(|| {
+            let patches = self.clusters[..self.patch_count]
+                .iter()
+                .flat_map(Cluster::cells);
+            let mut edges = Vec::new();
+            for cell in patches.chain(self.strays.iter().copied()) {
+                let owned = (0..3).filter(|&edge| cell.roles.owns_edge(edge));
+                edges
+                    .extend(owned.map(|edge| CELL_EDGES[edge].map(|corner| cell.vertices[corner])));
+            }
+            edges.sort_unstable();
+            edges
         })
     }
 
-    /// Whether a vertex and a loose edge are a pair that no pair of edges covers.
-    pub(crate) fn needs_vertex_edge_test(&self, vertex: u32, edge: &[u32]) -> bool {
-        let leads_nowhere_else = |neighbour: &u32| *neighbour == vertex || edge.contains(neighbour);
-        !edge.contains(&vertex)
-            && self.neighbours[vertex as usize]
-                .iter()
-                .all(leads_nowhere_else)
+    /// The vertices that an edge joins to each vertex, in order.
+    pub(super) fn adjacent(&self) -> &Lists<u32> {
+        self.adjacent.get_or_init(|| {
+            let ends = self.edges().iter().flat_map(|&[a, b]| [(a, b), (b, a)]);
+            Lists::of(self.vertex_count, ends)
+        })
     }
-}
 
-fn some_neighbours(vertex_count: usize, edges: &[[u32; 2]]) -> Vec<[u32; 3]> {
-    let mut neighbours: Vec<_> = (0..vertex_count as u32).map(|vertex| [vertex; 3]).collect();
-    for (from, to) in edges.iter().flat_map(|&[a, b]| [(a, b), (b, a)]) {
-        if let Some(free) = neighbours[from as usize]
-            .iter_mut()
-            .find(|slot| **slot == from)
-        {
-            *free = to;
-        }
+    /// The triangles of each vertex, in order.
+    pub(super) fn incident(&self) -> &Lists<u32> {
+        self.incident
+            .get_or_init(|| Survey::incident(self.vertex_count, &self.triangles))
     }
-    neighbours
+
+    /// Whether a vertex that is in no triangle and a loose edge are a pair that no pair of edges
+    /// covers.
+    pub(super) fn needs_vertex_edge_test(&self, vertex: u32, edge: &[u32]) -> bool {
+        let others = self.adjacent().get(vertex);
+        !edge.contains(&vertex) && others.iter().all(|other| edge.contains(other))
+    }
 }

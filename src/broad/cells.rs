@@ -1,0 +1,89 @@
+//! The cells of a leaf, with their corners rounded to a grid of 16 bits across the leaf's box.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f64x2, f64x8};
+
+use super::build::WIDTH;
+use super::node::Node;
+use crate::number::power_of_two;
+use crate::number::vector::per_axis;
+use crate::point::Track;
+
+/// The three points of each cell, as `[corner][cell]`. A cell with fewer repeats its last, and a
+/// leaf with fewer cells repeats one.
+pub(crate) type Corners = [[u32; WIDTH]; 3];
+
+/// The most units across a leaf.
+pub(super) const STEPS: f64 = 65535.0;
+
+/// Far above what underflow can lose, with or without subnormals.
+const LEAST_UNIT: f64 = power_of_two(-900);
+
+#[derive(Clone, Copy)]
+pub(crate) struct Cells {
+    /// `[corner][axis][cell]`: how many units the corner is above the low side of the box. The
+    /// first two bytes are for the start and the others for the end, each from its own frame's box.
+    pub(super) steps: [[[u32; WIDTH]; 3]; 3],
+    /// Infinite when the box is too large to measure. The steps then mean nothing.
+    pub(super) unit: f64,
+}
+
+impl Cells {
+    pub(crate) const BLANK: Self = Self {
+        steps: [[[0; WIDTH]; 3]; 3],
+        unit: 0.0,
+    };
+
+    /// Fits the cells and the box of their leaf. A corner ends within `1/2 + 2⁻³⁰` units of the
+    /// truth: it is rounded once to the grid, after three roundings of at most `u·2¹⁶` units.
+    #[inline(always)]
+    pub(crate) fn fit<S: Simd>(
+        &mut self,
+        simd: S,
+        node: &mut Node,
+        corners: &Corners,
+        tracks: &[Track],
+    ) {
+        // `[axis][vector]`: each vector holds the (start, end) couples of four corners.
+        let mut couples = [[f64x8::splat(simd, 0.0); 6]; 3];
+        for (vector, &[a, b, c, d]) in corners.as_flattened().as_chunks().0.iter().enumerate() {
+            let points = [a, b, c, d].map(|point| &tracks[point as usize]);
+            for (axis, couples) in couples.iter_mut().enumerate() {
+                let couple = |point: usize| f64x2::load_array(simd, points[point][axis]);
+                couples[vector] = couple(0)
+                    .combine(couple(1))
+                    .combine(couple(2).combine(couple(3)));
+            }
+        }
+        let mut extent = f64x2::splat(simd, 0.0);
+        let lows = per_axis!(k => {
+            let [a, b, c, d, e, f] = couples[k];
+            let (low, high) = (a.min(b).min(c.min(d)).min(e.min(f)), a.max(b).max(c.max(d)).max(e.max(f)));
+            let (low, high) = (low.split(), high.split());
+            let (low, high) = (low.0.min(low.1).split(), high.0.max(high.1).split());
+            let (low, high) = (low.0.min(low.1), high.0.max(high.1));
+            for frame in 0..2 {
+                node.sides[frame][k] = low[frame];
+                node.sides[frame][k + 4] = -high[frame];
+            }
+            extent = extent.max(high - low);
+            f64x8::block_splat(low)
+        });
+        self.unit = extent[0].max(extent[1]) * (1.0 / STEPS) + LEAST_UNIT;
+        let scale = 1.0 / self.unit;
+        for (axis, low) in lows.into_iter().enumerate() {
+            for (corner, steps) in self.steps.iter_mut().enumerate() {
+                // Adding 2⁵² leaves the nearest whole number in the lowest bits.
+                let rounded = |half: usize| {
+                    let steps = couples[axis][2 * corner + half] - low;
+                    steps.mul_add(scale, power_of_two(52)).to_bits()
+                };
+                let (first, second) = rounded(0).narrow(rounded(1)).split();
+                steps[axis] = first
+                    .narrow(second)
+                    .bitcast::<fearless_simd::u32x8<S>>()
+                    .to_array();
+            }
+        }
+    }
+}

@@ -1,0 +1,277 @@
+//! The description of a body, before it is in a scene.
+
+use core::fmt;
+use std::sync::{Arc, OnceLock};
+
+use super::shape::Shape;
+use crate::point::{Xyz, check_frame, widen};
+use crate::sweep::{Gaps, Groups, Instance, Neighbours, Settings, check_radius};
+use crate::{Error, Point, Scalar};
+
+/// A number for a whole body, or one for each of its vertices.
+#[derive(Clone)]
+pub(super) enum PerVertex {
+    Same(f64),
+    Each(Arc<[f64]>),
+}
+
+impl PerVertex {
+    pub(super) fn each<R: Scalar>(values: &[R]) -> Self {
+        Self::Each(values.iter().map(|&value| value.into()).collect())
+    }
+
+    pub(super) fn of(&self, vertex: u32) -> f64 {
+        match self {
+            Self::Same(value) => *value,
+            Self::Each(values) => values[vertex as usize],
+        }
+    }
+
+    /// Accepts a number for each vertex that is finite and not negative.
+    pub(super) fn check(&self, name: &'static str, count: usize) -> Result<&[f64], Error> {
+        let values = match self {
+            Self::Same(value) => core::slice::from_ref(value),
+            Self::Each(values) => {
+                Error::check_count(name, values.len(), count)?;
+                values
+            }
+        };
+        values
+            .iter()
+            .try_for_each(|&value| Error::check_length(name, value))?;
+        Ok(values)
+    }
+}
+
+/// What a scene keeps of a body beside its instance in the world.
+#[derive(Clone)]
+pub(super) struct Record<T> {
+    pub(super) positions: Arc<Vec<[T; 3]>>,
+    pub(super) is_deformable: bool,
+    pub(super) inverse_masses: PerVertex,
+    pub(super) friction: Option<PerVertex>,
+}
+
+impl<T> Record<T> {
+    pub(super) fn check_inverse_masses(&self, inverse_masses: &PerVertex) -> Result<(), Error> {
+        let values = inverse_masses.check("inverse mass", self.positions.len())?;
+        values.iter().try_for_each(|&value| {
+            let is_valid = self.is_deformable || value == 0.0;
+            Error::check_parameter(
+                is_valid,
+                "inverse mass",
+                value,
+                "0 in a body that is not deformable",
+            )
+        })
+    }
+}
+
+/// Triangles, loose edges and particles that share their vertices and their settings.
+///
+/// A vertex that nothing uses is a particle. The constructors check their arguments, and what is
+/// wrong with a later setting is reported by [`Scene::insert`](super::Scene::insert).
+///
+/// Cloning is cheap. Clones share their tree, which is built when the first is inserted, so one
+/// level can be in many scenes. A setting that takes a list of edges, tetrahedra or radii ends that.
+///
+/// ```
+/// use ccd::scene::{Body, Scene};
+///
+/// // A rope 2 cm thick, with segments of 1 cm, that hangs from its first vertex.
+/// let points: Vec<[f32; 3]> = (0..100).map(|i| [0.01 * i as f32, 0.0, 0.0]).collect();
+/// let edges: Vec<[u32; 2]> = (1..100).map(|i| [i - 1, i]).collect();
+/// let weights: Vec<f32> = (0..100).map(|i| if i == 0 { 0.0 } else { 1.0 }).collect();
+/// let rope = Body::deformable(&points, &[])?.edges(&edges).radius(0.01).inverse_masses(&weights);
+///
+/// let mut scene = Scene::new();
+/// scene.insert(rope)?;
+/// assert!(scene.is_clear()?);
+/// # Ok::<(), ccd::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Body<T> {
+    shape: Arc<Shape<T>>,
+    record: Record<T>,
+    settings: Settings,
+    rest: Option<Arc<[Xyz]>>,
+}
+
+impl<T: Scalar> Body<T> {
+    /// A body that never moves, such as a level. A step costs only what comes near it.
+    ///
+    /// # Errors
+    ///
+    /// A position is not finite, or a triangle has a vertex that is out of range or repeated.
+    pub fn fixed<P: Point<T>>(positions: &[P], triangles: &[[u32; 3]]) -> Result<Self, Error> {
+        let mut body = Self::scripted(positions, triangles)?;
+        body.settings.is_fixed = true;
+        Ok(body)
+    }
+
+    /// A body that always reaches its target, such as an animated character.
+    ///
+    /// # Errors
+    ///
+    /// As for [`fixed`](Self::fixed).
+    pub fn scripted<P: Point<T>>(positions: &[P], triangles: &[[u32; 3]]) -> Result<Self, Error> {
+        let mut body = Self::deformable(positions, triangles)?;
+        body.record.is_deformable = false;
+        Ok(body
+            .inverse_mass(0.0)
+            .self_collision(false)
+            .obstacle_collision(false))
+    }
+
+    /// A body that collisions push, such as cloth, hair or a soft solid.
+    ///
+    /// # Errors
+    ///
+    /// As for [`fixed`](Self::fixed).
+    pub fn deformable<P: Point<T>>(positions: &[P], triangles: &[[u32; 3]]) -> Result<Self, Error> {
+        check_frame(positions, None)?;
+        Error::check_elements("triangle", triangles, positions.len())?;
+        let positions = Arc::new(Vec::from_iter(positions.iter().map(|&point| point.into())));
+        Ok(Self {
+            shape: Arc::new(Shape {
+                positions: positions.clone(),
+                triangles: triangles.to_vec(),
+                edges: Vec::new(),
+                tetrahedra: Vec::new(),
+                radii: None,
+                part: OnceLock::new(),
+            }),
+            record: Record {
+                positions,
+                is_deformable: true,
+                inverse_masses: PerVertex::Same(1.0),
+                friction: None,
+            },
+            settings: Settings::FREE,
+            rest: None,
+        })
+    }
+
+    /// Adds loose edges, such as those of a rope. One that a triangle has too counts once.
+    pub fn edges(mut self, edges: &[[u32; 2]]) -> Self {
+        self.shape_mut().edges.extend_from_slice(edges);
+        self
+    }
+
+    /// Adds a solid, of which only the surface collides. Its faces come after the body's own
+    /// [triangles](super::Scene::triangles), and face outwards. Vertices keep their indices.
+    pub fn tetrahedra(mut self, tetrahedra: &[[u32; 4]]) -> Self {
+        self.shape_mut().tetrahedra.extend_from_slice(tetrahedra);
+        self
+    }
+
+    /// Half the body's thickness, between 0 and 1e300. It is 0 by default.
+    pub fn radius(mut self, radius: impl Into<f64>) -> Self {
+        if self.shape.radii.is_some() {
+            self.shape_mut().radii = None;
+        }
+        self.settings.radius = radius.into();
+        self
+    }
+
+    /// A radius for each vertex, in place of [`radius`](Self::radius).
+    pub fn radii<R: Scalar>(mut self, radii: &[R]) -> Self {
+        self.shape_mut().radii = Some(radii.iter().map(|&radius| radius.into()).collect());
+        self.settings.radius = 0.0;
+        self
+    }
+
+    /// The shape in which [neighbours](super#neighbours) are judged, if not the one inserted.
+    pub fn rest<P: Point<T>>(mut self, positions: &[P]) -> Self {
+        self.rest = Some(positions.iter().map(|&point| widen(point)).collect());
+        self
+    }
+
+    /// Coulomb's coefficient. A contact uses the geometric mean of its two sides. A body that has
+    /// none takes that of what it touches, and between two such bodies there is no friction.
+    pub fn friction(mut self, friction: impl Into<f64>) -> Self {
+        self.record.friction = Some(PerVertex::Same(friction.into()));
+        self
+    }
+
+    /// A coefficient for each vertex, in place of [`friction`](Self::friction).
+    pub fn friction_per_vertex<R: Scalar>(mut self, friction: &[R]) -> Self {
+        self.record.friction = Some(PerVertex::each(friction));
+        self
+    }
+
+    /// The inverse mass of each vertex of a deformable body. It is 1 by default.
+    pub fn inverse_mass(mut self, inverse_mass: impl Into<f64>) -> Self {
+        self.record.inverse_masses = PerVertex::Same(inverse_mass.into());
+        self
+    }
+
+    /// The same for each vertex by itself. One with 0 is pinned: it always reaches its target.
+    pub fn inverse_masses<R: Scalar>(mut self, inverse_masses: &[R]) -> Self {
+        self.record.inverse_masses = PerVertex::each(inverse_masses);
+        self
+    }
+
+    /// Which other bodies it collides with. By default that is all of them.
+    pub fn groups(mut self, groups: Groups) -> Self {
+        self.settings.groups = groups.0;
+        self
+    }
+
+    /// Whether it collides with itself, whatever its groups. By default only a deformable body does.
+    pub fn self_collision(mut self, collides: bool) -> Self {
+        self.settings.collides_with_itself = collides;
+        self
+    }
+
+    /// Whether it collides with fixed and scripted bodies. By default only a deformable body does.
+    /// Two bodies are tested if either has this.
+    pub fn obstacle_collision(mut self, collides: bool) -> Self {
+        self.settings.is_free = collides;
+        self
+    }
+
+    fn shape_mut(&mut self) -> &mut Shape<T> {
+        let shape = Arc::make_mut(&mut self.shape);
+        shape.part.take();
+        shape
+    }
+
+    /// Checks every setting.
+    pub(super) fn build(self) -> Result<(Instance, Record<T>), Error> {
+        let Self {
+            shape,
+            record,
+            settings,
+            rest,
+        } = self;
+        let count = record.positions.len();
+        check_radius(settings.radius)?;
+        record.check_inverse_masses(&record.inverse_masses)?;
+        if let Some(friction) = &record.friction {
+            friction.check("friction", count)?;
+        }
+        if let Some(rest) = &rest {
+            Error::check_count("rest", rest.len(), count)?;
+            check_frame(rest, None)?;
+        }
+        let mut instance = Instance::new(shape.part()?, settings);
+        if settings.collides_with_itself && (settings.radius > 0.0 || shape.radii.is_some()) {
+            let rest = rest
+                .unwrap_or_else(|| record.positions.iter().map(|&point| widen(point)).collect());
+            instance.neighbours = Some(Neighbours::new(rest));
+            instance.prepare_neighbours(Gaps::new(0.0, 0.0))?;
+        }
+        Ok((instance, record))
+    }
+}
+
+impl<T> fmt::Debug for Body<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Body")
+            .field("vertices", &self.record.positions.len())
+            .field("triangles", &self.shape.triangles.len())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,72 @@
+//! Bodies as an engine has them: fixed, scripted and deformable, with radii and groups.
+//!
+//! ```
+//! use ccd::scene::{Body, Scene};
+//!
+//! let floor = [[-9.0, -9.0, 0.0], [9.0, -9.0, 0.0], [0.0, 9.0, 0.0]];
+//! let patch = |z: f32| [[0.0, 0.0, z], [1.0, 0.0, z], [0.0, 1.0, z]];
+//!
+//! let mut scene = Scene::<f32>::new();
+//! let level = scene.insert(Body::fixed(&floor, &[[0, 1, 2]])?)?;
+//! let cloth = scene.insert(Body::deformable(&patch(1.0), &[[0, 1, 2]])?.radius(0.5))?;
+//!
+//! scene.set_target(cloth, &patch(-1.0))?;
+//! let first = scene.first_impact()?.unwrap();
+//! assert_eq!((first.time(), first.pair().bodies()), (0.25, [cloth, level]));
+//! assert_eq!(scene.contacts(0.1)?.len(), 3);
+//!
+//! scene.resolve()?;
+//! assert!(scene.positions(cloth)?.iter().all(|point| point[2] > 0.0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # A step
+//!
+//! 1. Give each body that moves its [target](Scene::set_target). The others stay where they are.
+//! 2. Ask what you like. All queries are about the step from the positions to the targets.
+//! 3. [`resolve`](Scene::resolve) changes the targets until the step is clear, and takes it.
+//!    [`advance`](Scene::advance) takes it as it is.
+//!
+//! A call that fails changes nothing.
+//!
+//! # Which pairs collide
+//!
+//! Vertices meet faces and edges meet edges, as in a [mesh](crate::mesh#which-pairs-are-tested). An
+//! edge or a face has the largest radius of its vertices, and a pair collides at the `f64` sum of its
+//! two radii, its *gap*. Two bodies are tested if one is deformable and their [`Groups`] agree. A
+//! deformable body is tested against itself. [`Body`] changes these defaults, and a
+//! [filter](Scene::set_filter) decides anything finer.
+//!
+//! # Neighbours
+//!
+//! Two primitives of one body are *neighbours*, and collide only by touching, when
+//!
+//! - a path of edges joins them whose length at rest is at most twice their gap, or
+//! - one or two edges join them, and they are within their gap at rest.
+//!
+//! So a rope can be thicker than its segments are long, and still bend. The shape at rest is the one
+//! that was inserted, unless [another](Body::rest) is given. A vertex may have up to 4,096 others
+//! within twice its gap.
+//!
+//! # Order
+//!
+//! Results are ordered by their two bodies, the one with the smaller [index](BodyHandle::index)
+//! first, and then as in a mesh. They depend neither on earlier queries nor on the number of threads.
+
+mod body;
+mod handle;
+mod queries;
+mod results;
+mod shape;
+mod step;
+mod store;
+
+pub use crate::sweep::{Element, Groups};
+pub use body::Body;
+pub use handle::BodyHandle;
+pub use results::{Impact, Intersection, Pair, PairKind};
+pub use step::{Report, ResolveError, SafeStep};
+pub use store::Scene;
+
+/// A constraint between two primitives of a scene.
+pub type ContactPoint = crate::sweep::ContactPoint<Pair>;

@@ -1,0 +1,80 @@
+//! A body's geometry, and the part that is built from it once and then shared.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::point::widen;
+use crate::predicates::{Sign, orient3d};
+use crate::sweep::{Part, Topology, check_radius};
+use crate::{Error, Scalar};
+
+#[derive(Clone)]
+pub(super) struct Shape<T> {
+    pub(super) positions: Arc<Vec<[T; 3]>>,
+    pub(super) triangles: Vec<[u32; 3]>,
+    pub(super) edges: Vec<[u32; 2]>,
+    pub(super) tetrahedra: Vec<[u32; 4]>,
+    pub(super) radii: Option<Vec<f64>>,
+    /// Emptied by any change to the other fields.
+    pub(super) part: OnceLock<Result<Arc<Part>, Error>>,
+}
+
+impl<T: Scalar> Shape<T> {
+    pub(super) fn part(&self) -> Result<Arc<Part>, Error> {
+        // Building uses threads, so it must not happen inside the lock, where others could wait.
+        let built = self
+            .part
+            .get()
+            .cloned()
+            .unwrap_or_else(|| self.build().map(Arc::new));
+        self.part.get_or_init(|| built).clone()
+    }
+
+    fn build(&self) -> Result<Part, Error> {
+        let count = self.positions.len();
+        Error::check_elements("tetrahedron", &self.tetrahedra, count)?;
+        let triangles = [&self.triangles[..], &self.surface()?].concat();
+        let mut part = Part::new(Topology::new(count, &triangles, &self.edges)?);
+        if !self.tetrahedra.is_empty() {
+            let mut is_in_solid = vec![false; count];
+            self.tetrahedra
+                .as_flattened()
+                .iter()
+                .for_each(|&vertex| is_in_solid[vertex as usize] = true);
+            part.drop_particles(|vertex| is_in_solid[vertex as usize]);
+        }
+        if let Some(radii) = &self.radii {
+            Error::check_count("radii", radii.len(), count)?;
+            radii.iter().copied().try_for_each(check_radius)?;
+            part.radii.clone_from(radii);
+        }
+        part.load_frame(&self.positions)?;
+        part.fit(&[], false);
+        Ok(part)
+    }
+
+    /// The faces that only one tetrahedron has, wound anticlockwise as seen from outside.
+    fn surface(&self) -> Result<Vec<[u32; 3]>, Error> {
+        let mut faces = Vec::with_capacity(4 * self.tetrahedra.len());
+        for &(mut vertices) in &self.tetrahedra {
+            vertices.sort_unstable();
+            let [a, b, c, d] = vertices;
+            faces.extend([
+                ([a, b, c], d),
+                ([a, b, d], c),
+                ([a, c, d], b),
+                ([b, c, d], a),
+            ]);
+        }
+        faces.sort_unstable();
+        let mut surface = Vec::new();
+        for uses in faces.chunk_by(|first, second| first.0 == second.0) {
+            if let &[([a, b, c], inner)] = uses {
+                let [p, q, r, s] =
+                    [a, b, c, inner].map(|vertex| widen(self.positions[vertex as usize]));
+                let faces_inward = orient3d(p, q, r, s)? == Sign::Positive;
+                surface.push(if faces_inward { [a, c, b] } else { [a, b, c] });
+            }
+        }
+        Ok(surface)
+    }
+}

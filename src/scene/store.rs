@@ -1,0 +1,184 @@
+//! A scene, and the calls that change its bodies.
+
+use core::fmt;
+use std::sync::Arc;
+
+use super::body::{Body, PerVertex, Record};
+use super::handle::{BodyHandle, Slots};
+use super::results::Pair;
+use crate::point::{check_frame, track};
+use crate::response::Workspace;
+use crate::sweep::{Groups, Instance, World};
+use crate::{Error, Frame, Point, Scalar, threads};
+
+pub(super) type Filter = dyn Fn(Pair) -> bool + Send + Sync;
+
+/// Bodies whose positions are `f32` or `f64`. See the [module](super).
+///
+/// A clone shares the fixed bodies, takes the same handles, and gives the same results bit for bit.
+///
+/// # Errors
+///
+/// Every call that takes a handle refuses a stale one. Positions must be finite and one per vertex.
+#[derive(Clone)]
+pub struct Scene<T> {
+    /// A body has the same index in both.
+    pub(super) world: World,
+    pub(super) records: Slots<Record<T>>,
+    pub(super) filter: Option<Arc<Filter>>,
+    /// The positions are the result of a response, so they need not be checked again.
+    pub(super) is_certified: bool,
+    pub(super) workspace: Workspace,
+}
+
+impl<T: Scalar> Scene<T> {
+    /// A scene with no bodies.
+    pub fn new() -> Self {
+        Self {
+            world: World::default(),
+            records: Slots::new(),
+            filter: None,
+            is_certified: false,
+            workspace: Workspace::default(),
+        }
+    }
+
+    /// Adds a body. It fails if one of the body's settings is invalid.
+    pub fn insert(&mut self, body: Body<T>) -> Result<BodyHandle, Error> {
+        let (instance, record) = body.build()?;
+        let handle = self.records.insert(record);
+        self.world.bodies.set(handle.index(), Some(instance));
+        self.is_certified = false;
+        Ok(handle)
+    }
+
+    /// Takes a body out, which makes its handle stale.
+    pub fn remove(&mut self, body: BodyHandle) -> Result<(), Error> {
+        self.records.remove(body)?;
+        self.world.bodies.set(body.index(), None);
+        Ok(())
+    }
+
+    /// Puts another body in the place of one, as after a tear or remeshing. The handle stays valid,
+    /// and the target is cleared.
+    pub fn replace(&mut self, body: BodyHandle, with: Body<T>) -> Result<(), Error> {
+        let record = self.records.get_mut(body)?;
+        let instance;
+        (instance, *record) = with.build()?;
+        self.world.bodies.set(body.index(), Some(instance));
+        self.is_certified = false;
+        Ok(())
+    }
+
+    /// Moves a body of any kind without sweeping it, and clears its target.
+    pub fn teleport<P: Point<T>>(
+        &mut self,
+        body: BodyHandle,
+        positions: &[P],
+    ) -> Result<(), Error> {
+        self.records.get(body)?;
+        self.edit(body).part_mut().load_frame(positions)?;
+        self.edit(body).has_target = false;
+        let stored = Arc::make_mut(&mut self.records.get_mut(body)?.positions);
+        threads::fill(stored, positions.len(), |vertex| positions[vertex].into());
+        Ok(())
+    }
+
+    /// Says where a body is to be at the end of the step. It fails for a fixed body.
+    pub fn set_target<P: Point<T>>(&mut self, body: BodyHandle, target: &[P]) -> Result<(), Error> {
+        let (index, start) = (body.index(), &self.records.get(body)?.positions);
+        if self.world.bodies[index].settings.is_fixed {
+            return Err(Error::FixedBody { index });
+        }
+        Error::check_count("target", target.len(), start.len())?;
+        check_frame(target, Some(Frame::End))?;
+        let instance = self.world.bodies.moving(index);
+        instance.has_target = true;
+        threads::fill(&mut instance.part_mut().tracks, start.len(), |vertex| {
+            track(start[vertex], target[vertex].into())
+        });
+        Ok(())
+    }
+
+    /// Changes which other bodies a body collides with.
+    pub fn set_groups(&mut self, body: BodyHandle, groups: Groups) -> Result<(), Error> {
+        self.records.get(body)?;
+        self.edit(body).settings.groups = groups.0;
+        Ok(())
+    }
+
+    /// Changes a deformable body's inverse masses, as when a vertex is pinned or let go.
+    pub fn set_inverse_masses<R: Scalar>(
+        &mut self,
+        body: BodyHandle,
+        inverse_masses: &[R],
+    ) -> Result<(), Error> {
+        let (record, inverse_masses) =
+            (self.records.get_mut(body)?, PerVertex::each(inverse_masses));
+        record.check_inverse_masses(&inverse_masses)?;
+        record.inverse_masses = inverse_masses;
+        Ok(())
+    }
+
+    /// Keeps only the pairs for which `filter` is true, in every query and in the response. An
+    /// intersection is dropped when any pair of its two elements is.
+    ///
+    /// It is called from any thread, in no fixed order, and only for pairs that come close. So it
+    /// saves little time, where [`Groups`] save all of it.
+    pub fn set_filter(&mut self, filter: impl Fn(Pair) -> bool + Send + Sync + 'static) {
+        self.filter = Some(Arc::new(filter));
+        self.is_certified = false;
+    }
+
+    /// Keeps every pair again.
+    pub fn clear_filter(&mut self) {
+        (self.filter, self.is_certified) = (None, false);
+    }
+
+    /// Makes a query fail quickly with [`Error::TooManyResults`] when it would list more than this.
+    /// A body that has collapsed, or a margin as large as the scene, gives a result for every pair.
+    pub fn set_result_limit(&mut self, limit: Option<usize>) {
+        self.world.limit = limit;
+    }
+
+    /// The bodies, in the order of their indices.
+    pub fn bodies(&self) -> impl Iterator<Item = BodyHandle> {
+        self.records.handles()
+    }
+
+    /// Whether a handle is not stale.
+    pub fn contains(&self, body: BodyHandle) -> bool {
+        self.records.get(body).is_ok()
+    }
+
+    /// Where a body is at the start of the step.
+    pub fn positions(&self, body: BodyHandle) -> Result<&[[T; 3]], Error> {
+        Ok(&self.records.get(body)?.positions)
+    }
+
+    /// A body's triangles, which results name by their index.
+    pub fn triangles(&self, body: BodyHandle) -> Result<&[[u32; 3]], Error> {
+        self.records.get(body)?;
+        Ok(&self.world.bodies[body.index()].part().topology.triangles)
+    }
+
+    /// For a change that may bring pairs together. The handle is valid.
+    fn edit(&mut self, body: BodyHandle) -> &mut Instance {
+        self.is_certified = false;
+        self.world.bodies.edit(body.index())
+    }
+}
+
+impl<T: Scalar> Default for Scene<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T> fmt::Debug for Scene<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scene")
+            .field("bodies", &self.records.handles().count())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,201 @@
+//! Cells, and the groups of up to eight that make a leaf.
+
+use std::collections::VecDeque;
+
+use super::combinations::Roles;
+use super::survey::{NONE, Survey};
+use crate::broad::{Corners, Tags, WIDTH};
+
+/// A vertex with more triangles than this is a *hub*. Their boxes all meet there, so they get
+/// leaves of their own, which a search can pass over together.
+const MOST_PLAIN_VALENCE: usize = 24;
+
+/// A connected piece with fewer triangles than this would waste a leaf.
+const LEAST_PATCH: usize = 4;
+
+/// A triangle, a loose edge or a particle.
+#[derive(Clone, Copy)]
+pub(super) struct Cell {
+    /// Ascending, the last repeated when there are fewer than three.
+    pub(super) vertices: [u32; 3],
+    /// 0 unless it is one.
+    pub(super) triangle: u32,
+    pub(super) roles: Roles,
+}
+
+impl Cell {
+    pub(super) fn loose(vertices: [u32; 3], roles: Roles) -> Self {
+        Self {
+            vertices,
+            triangle: 0,
+            roles,
+        }
+    }
+
+    /// A cell that owns each of its vertices and edges.
+    pub(super) fn owning_all(vertices: [u32; 3], triangle: u32) -> Self {
+        let mut cell = Self {
+            vertices,
+            triangle,
+            roles: Roles::PARTICLE,
+        };
+        let count = cell.distinct_vertices().len();
+        cell.roles = [Roles::PARTICLE, Roles::LOOSE_EDGE, Roles::TRIANGLE][count - 1];
+        (0..count).for_each(|index| cell.roles.claim_vertex(index));
+        (0..count * (count - 1) / 2).for_each(|index| cell.roles.claim_edge(index));
+        cell
+    }
+
+    #[inline(always)]
+    pub(super) fn distinct_vertices(&self) -> &[u32] {
+        let [a, b, c] = self.vertices;
+        &self.vertices[..1 + usize::from(a != b) + usize::from(b != c)]
+    }
+}
+
+/// The cells of one leaf, field by field.
+#[derive(Clone, Copy)]
+pub(super) struct Cluster {
+    pub(super) corners: Corners,
+    triangles: [u32; WIDTH],
+    roles: [Roles; WIDTH],
+    pub(super) hub: u32,
+    count: u8,
+    /// The most vertices that one of the cells has.
+    pub(super) most_vertices: u8,
+}
+
+impl Cluster {
+    /// Holds `count` cells, from one to eight.
+    pub(super) fn new(count: usize, hub: u32, cell: impl Fn(usize) -> Cell) -> Self {
+        let cells: [Cell; WIDTH] = core::array::from_fn(|lane| cell(lane.min(count - 1)));
+        let sizes = cells.iter().map(|cell| cell.distinct_vertices().len());
+        Self {
+            corners: [0, 1, 2].map(|corner| cells.map(|cell| cell.vertices[corner])),
+            triangles: cells.map(|cell| cell.triangle),
+            roles: cells.map(|cell| cell.roles),
+            hub,
+            count: count as u8,
+            most_vertices: sizes.fold(0, usize::max) as u8,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn len(&self) -> usize {
+        self.count.into()
+    }
+
+    #[inline(always)]
+    pub(super) fn cell(&self, lane: usize) -> Cell {
+        let (lane, [a, b, c]) = (lane % WIDTH, &self.corners);
+        Cell {
+            vertices: [a[lane], b[lane], c[lane]],
+            triangle: self.triangles[lane],
+            roles: self.roles[lane],
+        }
+    }
+
+    pub(super) fn cells(&self) -> impl Iterator<Item = Cell> + Clone {
+        (0..self.len()).map(|lane| self.cell(lane))
+    }
+
+    /// Every vertex, with repeats.
+    #[inline(always)]
+    pub(super) fn vertices(&self) -> &[u32] {
+        self.corners.as_flattened()
+    }
+}
+
+/// Cuts the triangles into small connected patches, which stay compact however the mesh bends.
+/// Gives those, and the triangles of the pieces that are too small.
+pub(super) fn patches(survey: &Survey) -> (Vec<Cluster>, Vec<Cell>) {
+    let hub_of = |cell: &Cell| {
+        let valences = cell.vertices.map(|vertex| (survey.valence(vertex), vertex));
+        let (valence, vertex) = valences[0].max(valences[1]).max(valences[2]);
+        if valence > MOST_PLAIN_VALENCE {
+            vertex
+        } else {
+            Tags::NO_HUB
+        }
+    };
+    let mut grower = Grower {
+        survey,
+        hubs: survey.cells.iter().map(hub_of).collect(),
+        is_taken: vec![false; survey.cells.len()],
+        members: Vec::new(),
+        rim: Vec::new(),
+    };
+    let (mut clusters, mut strays) = (Vec::with_capacity(survey.cells.len() / 7), Vec::new());
+    // Starting each patch beside the earlier ones leaves few holes between them.
+    let mut seeds = VecDeque::new();
+    for first in 0..survey.cells.len() as u32 {
+        seeds.push_back(first);
+        while let Some(seed) = seeds.pop_front() {
+            if grower.is_taken[seed as usize] {
+                continue;
+            }
+            grower.grow(seed);
+            seeds.extend(&grower.rim);
+            let (members, hub) = (&grower.members, grower.hubs[seed as usize]);
+            let cell = |index: usize| survey.cells[members[index] as usize];
+            let stays_inside = |&member: &u32| {
+                let across = survey.across[member as usize];
+                across
+                    .iter()
+                    .all(|other| *other == NONE || members.contains(other))
+            };
+            if members.len() < LEAST_PATCH && members.iter().all(stays_inside) {
+                strays.extend((0..members.len()).map(cell));
+            } else {
+                clusters.push(Cluster::new(members.len(), hub, cell));
+            }
+        }
+    }
+    (clusters, strays)
+}
+
+struct Grower<'a> {
+    survey: &'a Survey,
+    hubs: Vec<u32>,
+    is_taken: Vec<bool>,
+    members: Vec<u32>,
+    /// The triangles that could join the patch, nearest to its seed first.
+    rim: Vec<u32>,
+}
+
+impl Grower<'_> {
+    fn grow(&mut self, seed: u32) {
+        self.members.clear();
+        self.rim.clear();
+        self.take(seed);
+        while self.members.len() < WIDTH {
+            // A triangle with few free neighbours fills a notch, or would be left as a hole.
+            let free_neighbours = |place: &usize| {
+                let across = self.survey.across[self.rim[*place] as usize];
+                across.iter().filter(|&&other| self.is_free(other)).count()
+            };
+            let Some(place) = (0..self.rim.len()).min_by_key(free_neighbours) else {
+                break;
+            };
+            let triangle = self.rim.remove(place);
+            self.take(triangle);
+        }
+    }
+
+    fn is_free(&self, triangle: u32) -> bool {
+        self.is_taken.get(triangle as usize) == Some(&false)
+    }
+
+    fn take(&mut self, triangle: u32) {
+        self.is_taken[triangle as usize] = true;
+        self.members.push(triangle);
+        for other in self.survey.across[triangle as usize] {
+            if self.is_free(other)
+                && self.hubs[other as usize] == self.hubs[triangle as usize]
+                && !self.rim.contains(&other)
+            {
+                self.rim.push(other);
+            }
+        }
+    }
+}

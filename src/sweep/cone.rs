@@ -1,0 +1,163 @@
+//! Whether the closest points of a pair are a local minimum of the distance between the surfaces.
+//!
+//! They are when the normal lies in each feature's *normal cone*: it leans towards none of the edges
+//! and faces around the feature. See Chen et al. 2025, "Offset Geometric Contact".
+
+use nalgebra::Vector3;
+
+use super::bodies::Bodies;
+use super::impact::Site;
+use super::intersections::Element;
+use super::rules::Rules;
+use crate::Kind;
+use crate::number::power_of_two;
+use crate::number::vector::per_axis;
+use crate::point::Track;
+
+/// Times a pair's size. Its closest points are far more accurate than this. The cone of a flat seam
+/// has no width, so a lean that is any less must not count, or each side could defer to the other.
+pub(super) const NOISE: f64 = power_of_two(-44);
+
+/// A pair's closest points at one time.
+pub(super) struct Meeting {
+    pub(super) site: Site,
+    pub(super) time: f64,
+    pub(super) weights: [f64; 4],
+    pub(super) normal: Vector3<f64>,
+    pub(super) distance: f64,
+    pub(super) gap: f64,
+    pub(super) size: f64,
+}
+
+impl Meeting {
+    /// Subtracting first keeps the precision of a small pair far from the origin.
+    #[inline]
+    pub(super) fn offset(point: &Track, from: &Track, time: f64) -> Vector3<f64> {
+        per_axis!(k => (1.0 - time) * (point[k][0] - from[k][0]) + time * (point[k][1] - from[k][1])).into()
+    }
+
+    /// The vertex, edge or face that one primitive's point is inside.
+    pub(super) fn feature(&self, side: usize) -> Element {
+        let first = side * self.site.pair.kind.first_count();
+        let vertices = self.site.primitives()[side]
+            .iter()
+            .zip(&self.weights[first..]);
+        let mut used = vertices
+            .filter(|(_, weight)| **weight != 0.0)
+            .map(|(&vertex, _)| vertex);
+        match [used.next(), used.next(), used.next()] {
+            [.., Some(_)] => Element::Triangle(self.site.pair.triangle),
+            [Some(a), Some(b), _] => Element::Edge([a, b]),
+            [vertex, ..] => Element::Vertex(vertex.unwrap_or(self.site.pair.vertices[first])),
+        }
+    }
+
+    /// Whether an edge or a face beside one of the features is closer, and can stand in for it.
+    pub(super) fn has_closer_neighbour(&self, bodies: &Bodies, rules: &Rules) -> bool {
+        // A vertex that is pressed into a face must be held even if its own surface is closer.
+        let sides = if self.site.pair.kind == Kind::EdgeEdge {
+            0..2
+        } else {
+            1..2
+        };
+        sides
+            .into_iter()
+            .any(|side| self.has_closer_on(side, bodies, rules))
+    }
+
+    fn has_closer_on(&self, side: usize, bodies: &Bodies, rules: &Rules) -> bool {
+        let (own, other) = (self.site.bodies[side], self.site.bodies[1 - side]);
+        let (part, facing) = (bodies[own].part(), self.site.primitives()[1 - side]);
+        let outward = self.normal
+            * if side == 0 {
+                -self.distance
+            } else {
+                self.distance
+            };
+        let leans = |from: u32, to: u32| {
+            let arm = Self::offset(
+                &part.tracks[to as usize],
+                &part.tracks[from as usize],
+                self.time,
+            );
+            let lean = outward.dot(&arm);
+            lean > 0.0 && lean > NOISE * self.size * arm.norm()
+        };
+        let with_face = |vertex: u32, triangle: u32| {
+            let mut face = part.topology.triangles[triangle as usize];
+            face.sort_unstable();
+            Site::new(
+                [other, own],
+                Kind::VertexFace,
+                [vertex, face[0], face[1], face[2]],
+                triangle,
+            )
+        };
+        let with_edge = |a: u32, b: u32| {
+            let (a, b) = (a.min(b), a.max(b));
+            match *facing {
+                [c, d] => Site::of_edges([own, other], [a, b, c, d]),
+                _ => Site::new([other, own], Kind::VertexEdge, [facing[0], a, b, b], 0),
+            }
+        };
+        let stands_in = |site: Site| self.accepts(site, bodies, rules);
+        // The triangles on an edge, with their third vertices, from the end that has fewer.
+        let faces_on = |a: u32, b: u32| {
+            let [few, many] = [a, b].map(|end| part.topology.incident().get(end));
+            let few = if few.len() <= many.len() { few } else { many };
+            few.iter().filter_map(move |&triangle| {
+                let face = part.topology.triangles[triangle as usize];
+                let third = face[0] ^ face[1] ^ face[2] ^ a ^ b;
+                (face.contains(&a) && face.contains(&b)).then_some((triangle, third))
+            })
+        };
+        match self.feature(side) {
+            Element::Triangle(_) => false,
+            Element::Edge([a, b]) => faces_on(a, b).any(|(triangle, third)| {
+                // What is closer to an edge is one of the face's other edges, or the face itself.
+                leans(a, third)
+                    && facing
+                        .iter()
+                        .all(|&vertex| stands_in(with_face(vertex, triangle)))
+                    && (facing.len() == 1
+                        || [a, b]
+                            .into_iter()
+                            .all(|end| stands_in(with_edge(end, third))))
+            }),
+            Element::Vertex(vertex) => part.topology.adjacent().get(vertex).iter().any(|&end| {
+                leans(vertex, end)
+                    && match (facing, faces_on(vertex, end).next()) {
+                        (&[facing], Some((triangle, _))) => stands_in(with_face(facing, triangle)),
+                        // Only a particle is sure to be paired with a loose edge.
+                        (&[facing], None) => {
+                            bodies[other]
+                                .part()
+                                .topology
+                                .adjacent()
+                                .get(facing)
+                                .is_empty()
+                                && stands_in(with_edge(vertex, end))
+                        }
+                        _ => stands_in(with_edge(vertex, end)),
+                    }
+            }),
+        }
+    }
+
+    /// Whether a closer pair can stand in for this one.
+    fn accepts(&self, mut site: Site, bodies: &Bodies, rules: &Rules) -> bool {
+        let [first, second] = site.primitives();
+        let shares_vertex =
+            site.bodies[0] == site.bodies[1] && first.iter().any(|vertex| second.contains(vertex));
+        if shares_vertex || bodies.are_neighbours(rules.gaps, &site) {
+            // The surface itself joins the two, so there is nothing to hold until they collide.
+            return self.distance > self.gap + NOISE * self.size;
+        }
+        rules.gaps.gap(bodies.radii(&site)) >= self.gap
+            && bodies.allows(rules, &site)
+            && rules.filter.is_none_or(|filter| {
+                bodies.wind(&mut site);
+                filter(site)
+            })
+    }
+}

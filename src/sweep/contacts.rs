@@ -1,0 +1,194 @@
+//! The collector of contacts for a solver. [`ContactPoint`] says which pairs give one.
+
+use nalgebra::Vector3;
+
+use super::bodies::Bodies;
+use super::candidates::Survivor;
+use super::collect::{Collector, Found};
+use super::cone::{Meeting, NOISE};
+use super::contact_point::ContactPoint;
+use super::impact::Site;
+use super::intersections::Element;
+use super::rules::Rules;
+use crate::broad::Horizon;
+use crate::contact::{self, meeting_time};
+use crate::point::position;
+use crate::{Kind, threads};
+
+/// Two planes are one when they agree to this share of a unit normal and of the pair's size.
+const SAME_PLANE: f64 = 1e-9;
+
+/// A contact is compared with at most this many others of its vertex. One that has more is in a
+/// hollow, where the planes differ anyway.
+const MOST_COMPARED: usize = 32;
+
+/// A contact before its duplicates are removed.
+#[derive(Clone, Copy)]
+pub(crate) struct Draft {
+    pub(crate) point: ContactPoint<Site>,
+    /// The bodies and features, the one with fewer vertices first.
+    features: [(u32, Element); 2],
+    /// The normal towards that one, and the distance along it at the end of the step.
+    normal: Vector3<f64>,
+    end_distance: f64,
+    size: f64,
+}
+
+pub(super) struct Contacts<'a> {
+    pub(super) bodies: &'a Bodies,
+    pub(super) rules: &'a Rules<'a>,
+}
+
+impl Collector for Contacts<'_> {
+    type Item = Draft;
+
+    fn horizon(&self) -> Horizon {
+        Horizon::new(1.0)
+    }
+
+    fn collect(&self, survivor: &Survivor, found: &mut Found<Draft>) {
+        // Neighbours have no reach, and so no gap.
+        let gap = self
+            .rules
+            .gaps
+            .gap(self.bodies.radii(&survivor.site))
+            .min(survivor.reach);
+        let mut closer_than = f64::INFINITY;
+        for distance in [survivor.reach, gap, 0.0] {
+            if distance >= closer_than {
+                continue;
+            }
+            let Some(time) = meeting_time(survivor.moving, distance) else {
+                return;
+            };
+            let meeting = meet(survivor, time, gap);
+            if !meeting.has_closer_neighbour(self.bodies, self.rules) {
+                return found.list.push(draft(survivor, &meeting));
+            }
+            closer_than = distance.min(meeting.distance);
+        }
+    }
+}
+
+/// The closest points at a time.
+fn meet(&Survivor { site, moving, .. }: &Survivor, time: f64, gap: f64) -> Meeting {
+    // A vertex that lies on a face is pushed to the side that the face's winding gives.
+    let [a, b, c] = site.pair.ranks.map(|rank| 1 + usize::from(rank));
+    let order = if moving.kind == Kind::VertexFace {
+        [0, a, b, c]
+    } else {
+        [0, 1, 2, 3]
+    };
+    let [start, end] =
+        [0, 1].map(|frame| order.map(|point| position(&moving.tracks[point], frame)));
+    let contact = contact::of_finite(moving.kind, &start, &end, time);
+    let mut weights = [0.0; 4];
+    order
+        .into_iter()
+        .zip(contact.weights())
+        .for_each(|(point, weight)| weights[point] = weight);
+    let arms =
+        [1, 2, 3].map(|point| Meeting::offset(&moving.tracks[point], &moving.tracks[0], time));
+    let size = arms.iter().map(|arm| arm.abs().sum()).sum();
+    let (mut normal, distance) = (Vector3::from(contact.normal()), contact.distance());
+    if moving.kind == Kind::VertexFace && weights.contains(&0.0) {
+        // Over a seam, the way to the edge is the face's normal but for rounding.
+        let plane = (arms[1] - arms[0]).cross(&(arms[2] - arms[0])).normalize();
+        let plane = plane * plane.dot(&normal).signum();
+        if distance * (plane - normal).norm() <= 2.0 * NOISE * size && plane.dot(&normal) > 0.5 {
+            normal = plane;
+        }
+    }
+    Meeting {
+        site,
+        time,
+        weights,
+        normal,
+        distance,
+        gap,
+        size,
+    }
+}
+
+fn draft(survivor: &Survivor, meeting: &Meeting) -> Draft {
+    let &Meeting {
+        site,
+        weights,
+        normal,
+        gap,
+        size,
+        ..
+    } = meeting;
+    let tracks = survivor.moving.tracks;
+    let along_normal = |time: f64| {
+        let term = |point: usize| {
+            weights[point] * normal.dot(&Meeting::offset(&tracks[point], &tracks[0], time))
+        };
+        let sum = term(1) + term(2) + term(3);
+        if sum.is_finite() { sum } else { f64::MAX }
+    };
+    let features = [0, 1].map(|side| meeting.feature(side));
+    let [first, second] = [0, 1].map(|side| (site.bodies[side], features[side]));
+    // Elements order from faces to vertices.
+    let is_reversed = (second.1, second.0) > (first.1, first.0);
+    let distance = if meeting.time == 0.0 {
+        meeting.distance
+    } else {
+        along_normal(0.0)
+    };
+    Draft {
+        point: ContactPoint {
+            pair: site,
+            features,
+            weights,
+            normal: normal.into(),
+            distance,
+            gap,
+        },
+        features: if is_reversed {
+            [second, first]
+        } else {
+            [first, second]
+        },
+        normal: if is_reversed { -normal } else { normal },
+        end_distance: along_normal(1.0),
+        size,
+    }
+}
+
+/// Leaves one contact for each pair of features and for each plane of a vertex, in order.
+pub(super) fn remove_duplicates(drafts: &mut Vec<Draft>) {
+    // Gaps are not negative, so their bits order as they do. The largest comes first.
+    threads::sort_by(drafts, |a, b| {
+        let rest = |draft: &Draft| (!draft.point.gap.to_bits(), draft.point.pair.order());
+        a.features
+            .cmp(&b.features)
+            .then_with(|| rest(a).cmp(&rest(b)))
+    });
+    let mut kept = 0;
+    for index in 0..drafts.len() {
+        let draft = drafts[index];
+        let earlier = drafts[..kept].iter().rev().take(MOST_COMPARED);
+        let mut related = earlier.take_while(|other| other.features[0] == draft.features[0]);
+        if !related.any(|other| other.stands_for(&draft)) {
+            drafts[kept] = draft;
+            kept += 1;
+        }
+    }
+    drafts.truncate(kept);
+    threads::sort_by_key(drafts, |draft| draft.point.pair.order());
+}
+
+impl Draft {
+    /// For two drafts with the same first feature.
+    fn stands_for(&self, other: &Self) -> bool {
+        let agree = |a: f64, b: f64| (a - b).abs() <= SAME_PLANE * self.size.min(other.size);
+        self.features[1] == other.features[1]
+            || (matches!(self.features[0].1, Element::Vertex(_))
+                && self.features[1].0 == other.features[1].0
+                && self.point.gap >= other.point.gap
+                && (self.normal - other.normal).norm() <= SAME_PLANE
+                && agree(self.point.distance, other.point.distance)
+                && agree(self.end_distance, other.end_distance))
+    }
+}

@@ -1,0 +1,169 @@
+//! The queries on a set of bodies. A mesh is a world of one.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::bodies::Bodies;
+use super::collect::{All, Any, Collector, Event, First};
+use super::contact_point::ContactPoint;
+use super::contacts::{Contacts, Draft, remove_duplicates};
+use super::crew::{Crew, Job};
+use super::descent::Scope;
+use super::impact::{Hit, Site};
+use super::intersections::{self, Crossing};
+use super::kept::{Keep, Kept};
+use super::rules::{Gaps, Rules};
+use crate::broad::Horizon;
+use crate::point::Xyz;
+use crate::{Error, threads};
+
+#[derive(Clone, Default)]
+pub(crate) struct World {
+    pub(crate) bodies: Bodies,
+    /// The most results that a query may list.
+    pub(crate) limit: Option<usize>,
+    kept: Option<Kept>,
+    pub(crate) candidate_builds: u64,
+    hits: Crew<Hit>,
+    sites: Crew<Site>,
+    crossings: Crew<Crossing>,
+    contacts: Crew<Draft>,
+    /// The targets of a step that is being shortened.
+    pub(super) targets: Vec<Xyz>,
+}
+
+impl World {
+    /// Every hit, in the order of the sites.
+    pub(crate) fn all(&mut self, event: Event, rules: &Rules) -> Result<&[Hit], Error> {
+        let hits = self.sweep(rules, &All(event))?;
+        threads::sort_by_key(hits, |hit| hit.site.order());
+        Ok(hits)
+    }
+
+    /// The earliest hit, and among those at one time the first in order.
+    pub(crate) fn first(&mut self, event: Event, rules: &Rules) -> Result<Option<Hit>, Error> {
+        let first = First::new(event);
+        self.sweep(rules, &first)?;
+        Ok(*first.best())
+    }
+
+    pub(crate) fn any(&mut self, event: Event, rules: &Rules) -> Result<bool, Error> {
+        let any = Any(event, AtomicBool::new(false));
+        self.sweep(rules, &any)?;
+        Ok(any.1.into_inner())
+    }
+
+    /// The contacts for a solver, in the order of their sites.
+    pub(crate) fn contacts(
+        &mut self,
+        rules: &Rules,
+    ) -> Result<impl Iterator<Item = &ContactPoint<Site>> + use<'_>, Error> {
+        let uses_kept = self.prepare(rules.gaps, Horizon::new(1.0))?;
+        let (bodies, kept) = (&self.bodies, self.kept.as_ref().filter(|_| uses_kept));
+        let drafts = self.contacts.sweep(
+            Job::new(bodies, rules, kept, self.limit),
+            &Contacts { bodies, rules },
+        )?;
+        remove_duplicates(drafts);
+        Ok(drafts.iter().map(|draft| &draft.point))
+    }
+
+    /// The intersections of the start frame, in order, or at least one of them. One does not
+    /// count when the filter exempts any pair of its two elements.
+    pub(crate) fn crossings(
+        &mut self,
+        rules: &Rules,
+        one_is_enough: bool,
+    ) -> Result<&[Crossing], Error> {
+        let (rules, scope) = (
+            &Rules {
+                gaps: Gaps::NONE,
+                ..*rules
+            },
+            Scope::new(Horizon::START, None),
+        );
+        self.bodies.prepare_neighbours(rules.gaps)?;
+        self.bodies.prepare_trees(rules.gaps);
+        let job = Job::new(
+            &self.bodies,
+            rules,
+            None,
+            self.limit.filter(|_| !one_is_enough),
+        );
+        let is_done = AtomicBool::new(false);
+        let crossings = self
+            .crossings
+            .run(job, scope.horizon, |descent, worker, quota| {
+                let (cursor, found, mut has_more) =
+                    (&mut worker.cursor, &mut worker.found.list, true);
+                while has_more && !is_done.load(Relaxed) {
+                    let before = found.len();
+                    has_more = descent.advance(cursor, &scope);
+                    intersections::find(job.bodies, rules, &cursor.found, found);
+                    if !quota.take(found.len() - before) || (one_is_enough && !found.is_empty()) {
+                        is_done.store(true, Relaxed);
+                    }
+                }
+            })?;
+        threads::sort_by_key(crossings, |&crossing| crossing);
+        Ok(crossings)
+    }
+
+    /// Finds the candidates around the present step, and keeps them for later queries.
+    pub(crate) fn keep_candidates(&mut self, distance: f64, slack: f64) -> Result<(), Error> {
+        Error::check_length("distance", distance)?;
+        Error::check_length("slack", slack)?;
+        let mut kept = self
+            .kept
+            .take()
+            .unwrap_or_else(|| Kept::new(distance, slack));
+        kept.resize(distance, slack);
+        self.find_candidates(&mut kept)?;
+        self.kept = Some(kept);
+        Ok(())
+    }
+
+    pub(crate) fn drop_candidates(&mut self) {
+        self.kept = None;
+    }
+
+    fn sweep(
+        &mut self,
+        rules: &Rules,
+        collector: &impl Collector<Item = Hit>,
+    ) -> Result<&mut Vec<Hit>, Error> {
+        let uses_kept = self.prepare(rules.gaps, collector.horizon())?;
+        let kept = self.kept.as_ref().filter(|_| uses_kept);
+        self.hits
+            .sweep(Job::new(&self.bodies, rules, kept, self.limit), collector)
+    }
+
+    /// Brings up to date the kept candidates, if they serve, or else the trees. True for the former.
+    fn prepare(&mut self, gaps: Gaps, horizon: Horizon) -> Result<bool, Error> {
+        self.bodies.prepare_neighbours(gaps)?;
+        let Some(mut kept) = self.kept.take_if(|kept| kept.serves(gaps)) else {
+            self.bodies.prepare_trees(gaps);
+            return Ok(false);
+        };
+        let is_valid = kept.holds(&self.bodies, horizon);
+        let result = if is_valid {
+            Ok(())
+        } else {
+            self.find_candidates(&mut kept)
+        };
+        self.kept = Some(kept);
+        result.map(|()| true)
+    }
+
+    fn find_candidates(&mut self, kept: &mut Kept) -> Result<(), Error> {
+        let rules = &Rules::new(kept.gaps());
+        self.bodies.prepare_neighbours(Gaps::NONE)?;
+        self.bodies.prepare_trees(rules.gaps);
+        let sites = self
+            .sites
+            .sweep(Job::new(&self.bodies, rules, None, self.limit), &Keep)?;
+        threads::sort_by_key(sites, Site::order);
+        kept.remember(&self.bodies, sites);
+        self.candidate_builds += 1;
+        Ok(())
+    }
+}
