@@ -47,7 +47,12 @@ impl Cells {
         // `[axis][vector]`: each vector holds the (start, end) couples of four corners.
         let mut couples = [[f64x8::splat(simd, 0.0); 6]; 3];
         for (vector, &[a, b, c, d]) in corners.as_flattened().as_chunks().0.iter().enumerate() {
-            let points = [a, b, c, d].map(|point| &tracks[point as usize]);
+            let points = [
+                &tracks[a as usize],
+                &tracks[b as usize],
+                &tracks[c as usize],
+                &tracks[d as usize],
+            ];
             for (axis, couples) in couples.iter_mut().enumerate() {
                 let couple = |point: usize| f64x2::load_array(simd, points[point][axis]);
                 couples[vector] = couple(0)

@@ -3,12 +3,14 @@
 mod build;
 mod capsule;
 mod cells;
+mod leaf_pair;
 mod node;
 mod slabs;
 mod tree;
 
 pub(crate) use build::{Order, WIDTH};
 pub(crate) use cells::{Cells, Corners};
+pub(crate) use leaf_pair::{LeafPair, Meetings, every_meeting};
 pub(crate) use node::{Horizon, Node, Tags};
-pub(crate) use slabs::{LeafPair, Meetings, every_meeting};
+pub(crate) use slabs::Slabs;
 pub(crate) use tree::{NodeId, Tree};

@@ -2,10 +2,10 @@
 
 use super::bodies::Bodies;
 use super::cluster::Cell;
-use super::combinations::{self, DISJOINT, LOOSE, MEMBERS};
-use super::descent::CellPairs;
+use super::combinations::{self, DISJOINT, LOOSE, MEMBERS, WITH_FACE};
 use super::impact::{Pair, Site};
-use super::rules::Rules;
+use super::leaves::Leaves;
+use super::rules::{Gaps, Rules};
 use crate::Kind;
 use crate::pair::{Block, Culled, cull_step};
 use crate::polygon::MovingPair;
@@ -32,10 +32,10 @@ impl Candidates {
         self.queues[site.pair.kind as usize].push(site);
     }
 
-    pub(super) fn add(&mut self, bodies: &Bodies, found: &[CellPairs]) {
-        for cell_pairs in found {
-            for [first, second] in cell_pairs.cells(bodies) {
-                self.add_cells(bodies, cell_pairs.bodies, &first, &second);
+    pub(super) fn add(&mut self, bodies: &Bodies, leaves: &Leaves) {
+        for (owners, cell_pairs) in leaves.cell_pairs(bodies) {
+            for [first, second] in cell_pairs {
+                self.add_cells(bodies, owners, &first, &second);
             }
         }
     }
@@ -70,16 +70,23 @@ impl Candidates {
             owned &= DISJOINT[shared] | LOOSE;
         }
         let both = [a, b, c, d, e, f, 0, 0];
-        for combination in set_bits((owned & !LOOSE).into()) {
-            let vertices = MEMBERS[combination % 16].map(|member| both[member % 8]);
+        let members = |combination: usize| {
+            let [a, b, c, d] = MEMBERS[combination % 16];
+            [both[a % 8], both[b % 8], both[c % 8], both[d % 8]]
+        };
+        let (kind, [with_faces, with_edges, ..]) = (Kind::VertexFace, &mut self.queues);
+        for combination in set_bits((owned & WITH_FACE).into()) {
             let face = combinations::cell_with_face(combination);
-            self.push(match combinations::kind(combination) {
-                Kind::EdgeEdge => Site::of_edges(owners, vertices),
-                kind => {
-                    let triangle = [first.triangle, second.triangle][face];
-                    Site::new([owners[1 - face], owners[face]], kind, vertices, triangle)
-                }
-            });
+            let triangle = [first.triangle, second.triangle][face];
+            with_faces.push(Site::new(
+                [owners[1 - face], owners[face]],
+                kind,
+                members(combination),
+                triangle,
+            ));
+        }
+        for combination in set_bits((owned & !(WITH_FACE | LOOSE)).into()) {
+            with_edges.push(Site::of_edges(owners, members(combination)));
         }
         if owned & LOOSE != 0 {
             self.add_loose(bodies, owners, first, second);
@@ -134,14 +141,9 @@ impl Candidates {
             .iter()
             .flat_map(|queue| queue.chunks(Block::CAPACITY))
         {
-            let (mut reaches, mut widest) = ([0.0; Block::CAPACITY], 0.0);
-            for ((site, query), reach) in sites.iter().zip(&mut block.queries).zip(&mut reaches) {
-                *query = bodies.tracks(site);
-                *reach = rules.gaps.reach(bodies.radii(site));
-                widest = if *reach > widest { *reach } else { widest };
-            }
-            block.gaps = reaches;
             let kind = sites[0].pair.kind;
+            let mut reaches = [0.0; Block::CAPACITY];
+            let widest = load(block, &mut reaches, sites, bodies, rules.gaps);
             for (slot, moving, mut culled) in
                 block.survivors_until(level, kind, widest, sites.len(), time)
             {
@@ -168,6 +170,44 @@ impl Candidates {
         }
         self.queues.iter_mut().for_each(Vec::clear);
     }
+}
+
+/// Puts sites of one kind into a block, and gives their reaches and the largest of those.
+#[inline(always)]
+fn load(
+    block: &mut Block,
+    reaches: &mut [f64],
+    sites: &[Site],
+    bodies: &Bodies,
+    gaps: Gaps,
+) -> f64 {
+    let (mut slot, mut widest) = (0, 0.0);
+    let is_edge = sites[0].pair.kind.first_count() == 2;
+    for run in sites.chunk_by(|a, b| a.bodies == b.bodies) {
+        let [first, second] = run[0].bodies.map(|body| bodies[body].part());
+        let sources = [first, if is_edge { first } else { second }, second, second]
+            .map(|part| &part.tracks[..]);
+        for (site, query) in run.iter().zip(&mut block.queries[slot..]) {
+            for point in 0..4 {
+                query[point] = sources[point][site.pair.vertices[point] as usize];
+            }
+        }
+        let reaches = &mut reaches[slot..slot + run.len()];
+        if first.radii.is_empty() && second.radii.is_empty() {
+            reaches.fill(gaps.reach(bodies.radii(&run[0])));
+        } else {
+            reaches
+                .iter_mut()
+                .zip(run)
+                .for_each(|(reach, site)| *reach = gaps.reach(bodies.radii(site)));
+        }
+        slot += run.len();
+    }
+    for (gap, &reach) in block.gaps.iter_mut().zip(&reaches[..sites.len()]) {
+        *gap = reach;
+        widest = if reach > widest { reach } else { widest };
+    }
+    widest
 }
 
 impl Site {

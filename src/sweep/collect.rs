@@ -64,6 +64,8 @@ pub(super) struct Found<T> {
     pub(super) best: Option<Hit>,
     /// How many of the other threads' improvements `best` takes into account.
     pub(super) improvements: usize,
+    /// Some pair may have had the best time too, so the search should take care over its order.
+    pub(super) has_seen_tie: bool,
 }
 
 /// All threads share one collector, and each has a [`Found`] of its own.
@@ -131,6 +133,7 @@ impl Collector for First {
         let loses =
             |best: &Hit| ties::pair_loses(best, &survivor.site, survivor.moving, survivor.reach);
         if found.best.as_ref().is_some_and(loses) {
+            found.has_seen_tie = true;
             return;
         }
         if let Some(hit) = self
@@ -138,6 +141,7 @@ impl Collector for First {
             .hit(survivor, found.best.map_or(1.0, |best| best.time))
         {
             let mut best = self.best();
+            found.has_seen_tie |= best.is_some_and(|best| best.time == hit.time);
             if best.is_none_or(|best| hit.order() < best.order()) {
                 *best = Some(hit);
                 self.improvements.fetch_add(1, Relaxed);

@@ -26,11 +26,14 @@ const FIRST_VERTICES: usize = 0;
 const SECOND_VERTICES: usize = 3;
 const EDGES: usize = 6;
 
+/// The vertex-face combinations.
+pub(super) const WITH_FACE: u16 = (1 << EDGES) - 1;
+
 /// A cell's edges, by its vertices.
 pub(super) const CELL_EDGES: [[usize; 2]; 3] = [[0, 1], [1, 2], [0, 2]];
 
 #[inline(always)]
-pub(super) const fn kind(combination: usize) -> Kind {
+const fn kind(combination: usize) -> Kind {
     Kind::of_shape(combination >= EDGES)
 }
 

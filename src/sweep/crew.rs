@@ -97,7 +97,8 @@ impl<T: Send> Crew<T> {
             } = worker;
             let (mut block, mut has_more) = (Block::new(), true);
             while has_more && collector.catch_up(found) {
-                let scope = Scope::new(collector.horizon(), found.best);
+                let mut scope = Scope::new(collector.horizon(), found.best);
+                scope.is_tied |= found.has_seen_tie;
                 if let Some(kept) = job.kept {
                     let round = kept
                         .chunks(KEPT_PER_ROUND)
@@ -109,7 +110,7 @@ impl<T: Send> Crew<T> {
                         .for_each(|&site| candidates.push(site));
                 } else {
                     has_more = descent.advance(cursor, &scope);
-                    candidates.add(job.bodies, &cursor.found);
+                    candidates.add(job.bodies, &cursor.leaves);
                 }
                 if let Some(best) = scope.best.filter(|best| best.time == 0.0) {
                     candidates.retain(|site| site.order() < best.site.order());
@@ -156,6 +157,7 @@ impl<T: Send> Crew<T> {
                     list: Vec::new(),
                     best: None,
                     improvements: 0,
+                    has_seen_tie: false,
                 },
             });
         let workers = &mut self.workers[..threads];
@@ -182,6 +184,7 @@ impl<T: Send> Crew<T> {
                 worker.candidates.retain(|_| false);
                 worker.found.list.clear();
                 (worker.found.best, worker.found.improvements) = (None, 0);
+                worker.found.has_seen_tie = false;
                 work(&descent, worker, &quota);
             }
         });

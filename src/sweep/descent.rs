@@ -1,27 +1,25 @@
-//! The descent of all trees, from the bodies down to the pairs of cells that may meet.
+//! The descent of all trees, from the bodies down to the pairs of leaves that may meet.
 
+use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, u32x8};
 
 use super::bodies::Bodies;
-use super::cluster::{Cell, Cluster};
 use super::impact::Hit;
 use super::instance::Instance;
+use super::leaves::{Encounter, Leaves, ROUND};
 use super::rules::Rules;
 use super::ties;
-use crate::broad::{Horizon, LeafPair, Meetings, Node, NodeId, Tags, Tree, WIDTH, every_meeting};
-use crate::simd::{best_level, set_bits};
+use crate::broad::{Horizon, NodeId, Tags, Tree};
+use crate::simd::best_level;
 
 /// Tasks differ a lot in size, so it takes many for the threads to finish together.
 const TASKS_PER_THREAD: usize = 128;
 const FEWEST_LEAVES_TO_SHARE: usize = 32;
 
-/// Pairs of cells are handed on in rounds of about this many, so they never pile up, and so that an
-/// impact among them soon shortens the search.
-const CELL_PAIRS_PER_ROUND: u32 = 128;
-/// A round ends after this many visits too, so that a thread soon learns what the others found.
+/// A round ends after this many visits at the latest, so that a thread soon learns what the others found.
 const VISITS_PER_ROUND: usize = 256;
 
 /// In place of a body, the tree of the moving bodies and that of the fixed ones.
@@ -35,23 +33,12 @@ pub(super) struct Visit {
     nodes: [NodeId; 2],
 }
 
-/// The cells of two leaves that may meet.
-#[derive(Clone, Copy)]
-pub(super) struct CellPairs {
-    pub(super) bodies: [u32; 2],
-    leaves: [u32; 2],
-    meetings: Meetings,
-}
-
-impl CellPairs {
-    #[inline(always)]
-    pub(super) fn cells(&self, bodies: &Bodies) -> impl Iterator<Item = [Cell; 2]> {
-        let cluster = |side: usize| {
-            &bodies[self.bodies[side]].part().topology.clusters[self.leaves[side] as usize]
-        };
-        let (first, second) = (cluster(0), cluster(1));
-        set_bits(self.meetings).map(|bit| [first.cell(bit / WIDTH), second.cell(bit % WIDTH)])
-    }
+/// What the two bodies of a visit stand for. Most visits have the same ones as the last.
+struct Sides<'a> {
+    bodies: [u32; 2],
+    trees: [&'a Tree; 2],
+    /// `None` for canopies.
+    instances: Option<[&'a Instance; 2]>,
 }
 
 /// What still matters to a search.
@@ -60,6 +47,8 @@ pub(super) struct Scope {
     pub(super) horizon: Horizon,
     /// Only hits that come before this one do.
     pub(super) best: Option<Hit>,
+    /// Others have had its time.
+    pub(super) is_tied: bool,
 }
 
 impl Scope {
@@ -68,7 +57,11 @@ impl Scope {
             Some(best) if horizon.time() > 0.0 => Horizon::new(best.time),
             _ => horizon,
         };
-        Self { horizon, best }
+        Self {
+            horizon,
+            best,
+            is_tied: best.is_some_and(|best| best.time == 0.0),
+        }
     }
 }
 
@@ -76,7 +69,7 @@ impl Scope {
 #[derive(Clone, Default)]
 pub(super) struct Cursor {
     stack: Vec<Visit>,
-    pub(super) found: Vec<CellPairs>,
+    pub(super) leaves: Leaves,
 }
 
 pub(super) struct Descent<'a> {
@@ -133,7 +126,7 @@ impl<'a> Descent<'a> {
             spare.stack.clear();
             dispatch!(best_level(), simd => for &visit in tasks.iter() {
                 if is_coarse(&visit) {
-                    descent.visit(simd, visit, &scope, spare);
+                    descent.visit(simd, &descent.sides(visit.bodies), visit.nodes, &scope, spare);
                 } else {
                     spare.stack.push(visit);
                 }
@@ -147,21 +140,34 @@ impl<'a> Descent<'a> {
 
     /// Finds the cursor's next pairs of cells. False when those were the last.
     pub(super) fn advance(&self, cursor: &mut Cursor, scope: &Scope) -> bool {
-        cursor.found.clear();
-        dispatch!(best_level(), simd => {
-            let mut cell_pairs = 0;
+        cursor.leaves.encounters.clear();
+        let has_more = dispatch!(best_level(), simd => {
+            let mut sides = self.sides([MOVING; 2]);
             for _ in 0..VISITS_PER_ROUND {
                 let next_task = || self.tasks.get(self.next_task.fetch_add(1, Relaxed)).copied();
                 let Some(visit) = cursor.stack.pop().or_else(next_task) else {
                     return false;
                 };
-                cell_pairs += self.visit(simd, visit, scope, cursor);
-                if cell_pairs >= CELL_PAIRS_PER_ROUND {
+                if visit.bodies != sides.bodies {
+                    sides = self.sides(visit.bodies);
+                }
+                self.visit(simd, &sides, visit.nodes, scope, cursor);
+                if cursor.leaves.encounters.len() >= ROUND {
                     break;
                 }
             }
             true
-        })
+        });
+        cursor.leaves.test(self.bodies, scope.horizon);
+        has_more
+    }
+
+    fn sides(&self, bodies: [u32; 2]) -> Sides<'a> {
+        Sides {
+            bodies,
+            trees: bodies.map(|body| self.tree(body)),
+            instances: (bodies[0] < MOVING).then(|| bodies.map(|body| &self.bodies[body])),
+        }
     }
 
     #[inline(always)]
@@ -173,22 +179,83 @@ impl<'a> Descent<'a> {
         }
     }
 
-    /// Adds what is below two nodes to the cursor. Gives the number of pairs of cells among that.
+    /// Adds what is below two nodes to the cursor.
     #[inline(always)]
     fn visit<S: Simd>(
         &self,
         simd: S,
-        Visit { bodies, nodes: ids }: Visit,
+        sides: &Sides,
+        ids: [NodeId; 2],
         scope: &Scope,
         cursor: &mut Cursor,
-    ) -> u32 {
-        let places = [
-            (self.tree(bodies[0]), ids[0]),
-            (self.tree(bodies[1]), ids[1]),
-        ];
-        let nodes = [places[0].0.node(ids[0]), places[1].0.node(ids[1])];
-        let instances =
-            (bodies[0] < MOVING).then(|| [&self.bodies[bodies[0]], &self.bodies[bodies[1]]]);
+    ) {
+        let Some(reach) = self.reach(sides, ids, scope) else {
+            return;
+        };
+        let (
+            &Sides {
+                bodies,
+                trees,
+                instances,
+            },
+            before,
+        ) = (sides, cursor.stack.len());
+        let least = |nodes: [NodeId; 2]| {
+            [
+                trees[0].node(nodes[0]).tags.least,
+                trees[1].node(nodes[1]).tags.least,
+            ]
+        };
+        if let [Some(first), Some(second)] = [ids[0].leaf(), ids[1].leaf()] {
+            if instances.is_some() {
+                let leaves = [first as u32, second as u32];
+                return cursor.leaves.encounters.push(Encounter {
+                    bodies,
+                    leaves,
+                    reach,
+                });
+            }
+            // A body's collisions with itself are a task of their own.
+            let bodies = least(ids);
+            if let [Some(first), Some(second)] = bodies.map(|body| self.tree(body).root())
+                && bodies[0] != bodies[1]
+            {
+                cursor.stack.push(Visit {
+                    bodies,
+                    nodes: [first, second],
+                });
+            }
+            return;
+        }
+        let (places, is_itself) = (
+            [(trees[0], ids[0]), (trees[1], ids[1])],
+            bodies[0] == bodies[1] && ids[0] == ids[1],
+        );
+        Tree::descend(simd, places, is_itself, reach, scope.horizon, |nodes| {
+            cursor.stack.push(Visit { bodies, nodes })
+        });
+        if scope.is_tied {
+            // The winner of a tie has the least ids, and finding it early rules out the rest.
+            cursor.stack[before..].sort_unstable_by_key(|visit| {
+                let [a, b] = least(visit.nodes);
+                Reverse((a.min(b), a.max(b)))
+            });
+        }
+    }
+
+    /// How far to look between two nodes, or `None` if nothing below them matters.
+    #[inline(always)]
+    fn reach(
+        &self,
+        &Sides {
+            bodies,
+            trees,
+            instances,
+        }: &Sides,
+        ids: [NodeId; 2],
+        scope: &Scope,
+    ) -> Option<f64> {
+        let nodes = [trees[0].node(ids[0]), trees[1].node(ids[1])];
         let (tags, radii) = match instances {
             Some([a, b]) => (
                 [a.tags_at(nodes[0]), b.tags_at(nodes[1])],
@@ -202,78 +269,17 @@ impl<'a> Descent<'a> {
                 [nodes[0].radius, nodes[1].radius],
             ),
         };
-        if !self.rules.allows(tags) {
-            return 0;
-        }
-        let reach = self.rules.gaps.reach(radii);
-        let own = instances
-            .map(|[own, _]| own)
-            .filter(|_| bodies[0] == bodies[1]);
-        let hub = tags[0].hub;
+        let (reach, hub) = (self.rules.gaps.reach(radii), tags[0].hub);
         let is_in_clear_star = hub != Tags::NO_HUB
-            && hub == tags[1].hub
-            && own.is_some_and(|own| f64::from(own.stars[hub as usize]) >= scope.horizon.time());
-        let bodies_below = instances.map(|_| bodies);
-        if is_in_clear_star
-            || scope
-                .best
-                .as_ref()
-                .is_some_and(|best| ties::nodes_lose(best, bodies_below, nodes, reach))
-            || Tree::capsules_part(places, reach)
-        {
-            return 0;
-        }
-
-        match (ids.map(NodeId::leaf), instances) {
-            ([Some(first), Some(second)], Some(instances)) => {
-                let meetings = meet_leaves(
-                    simd,
-                    instances,
-                    [first, second],
-                    nodes,
-                    own,
-                    reach,
-                    scope.horizon,
-                );
-                if meetings != 0 {
-                    let leaves = [first as u32, second as u32];
-                    cursor.found.push(CellPairs {
-                        bodies,
-                        leaves,
-                        meetings,
-                    });
-                }
-                return meetings.count_ones();
-            }
-            ([Some(_), Some(_)], None) => {
-                let bodies = tags.map(|tags| tags.least);
-                // A body's collisions with itself are a task of their own.
-                if let [Some(first), Some(second)] = bodies.map(|body| self.tree(body).root())
-                    && bodies[0] != bodies[1]
-                {
-                    cursor.stack.push(Visit {
-                        bodies,
-                        nodes: [first, second],
-                    });
-                }
-            }
-            _ => {
-                let (before, stack) = (cursor.stack.len(), &mut cursor.stack);
-                let is_itself = bodies[0] == bodies[1] && ids[0] == ids[1];
-                Tree::descend(simd, places, is_itself, reach, scope.horizon, |nodes| {
-                    stack.push(Visit { bodies, nodes })
-                });
-                if scope.best.is_some() {
-                    // The winner of a tie has the least ids, and finding it early rules out the rest.
-                    let least = |visit: &Visit, side: usize| {
-                        places[side].0.node(visit.nodes[side]).tags.least
-                    };
-                    stack[before..]
-                        .sort_unstable_by_key(|visit| !least(visit, 0).min(least(visit, 1)));
-                }
-            }
-        }
-        0
+            && (hub, bodies[0]) == (tags[1].hub, bodies[1])
+            && instances
+                .is_some_and(|[own, _]| f64::from(own.stars[hub as usize]) >= scope.horizon.time());
+        let loses = |best: &Hit| ties::nodes_lose(best, instances.map(|_| bodies), nodes, reach);
+        let is_ruled_out = !self.rules.allows(tags)
+            || is_in_clear_star
+            || (scope.is_tied && scope.best.as_ref().is_some_and(loses))
+            || Tree::capsules_part([(trees[0], ids[0]), (trees[1], ids[1])], reach);
+        (!is_ruled_out).then_some(reach)
     }
 }
 
@@ -282,73 +288,4 @@ impl Cursor {
     pub(super) fn reset(&mut self) {
         self.stack.clear();
     }
-}
-
-/// The pairs of cells that may meet. `own` is the body if both leaves are of the same one.
-#[inline(always)]
-fn meet_leaves<S: Simd>(
-    simd: S,
-    instances: [&Instance; 2],
-    leaves: [usize; 2],
-    nodes: [&Node; 2],
-    own: Option<&Instance>,
-    reach: f64,
-    horizon: Horizon,
-) -> Meetings {
-    let parts = [instances[0].part(), instances[1].part()];
-    let clusters = [
-        &parts[0].topology.clusters[leaves[0]],
-        &parts[1].topology.clusters[leaves[1]],
-    ];
-    let cells = [
-        (nodes[0], &parts[0].cells[leaves[0]]),
-        (nodes[1], &parts[1].cells[leaves[1]]),
-    ];
-    let pair = LeafPair::new(cells, reach, horizon);
-    let mut meetings = every_meeting(
-        clusters.map(Cluster::len),
-        own.is_some() && leaves[0] == leaves[1],
-    );
-    if let Some(pair) = &pair {
-        meetings &= pair.by_boxes(simd);
-    }
-    if let Some(own) = own.filter(|_| meetings != 0) {
-        meetings = outside_clear_stars(simd, meetings, clusters, &own.stars, horizon.time());
-    }
-    match &pair {
-        Some(pair) => pair.by_slabs(simd, meetings),
-        None => meetings,
-    }
-}
-
-/// Drops the pairs of cells that share a vertex whose star is clear up to `time`.
-#[inline(always)]
-fn outside_clear_stars<S: Simd>(
-    simd: S,
-    mut meetings: Meetings,
-    [first, second]: [&Cluster; 2],
-    stars: &[f32],
-    time: f64,
-) -> Meetings {
-    let [a, b, c] = second.corners;
-    let columns = [
-        u32x8::load_array(simd, a),
-        u32x8::load_array(simd, b),
-        u32x8::load_array(simd, c),
-    ];
-    let mut unseen = meetings;
-    while unseen != 0 {
-        let row = unseen.trailing_zeros() as usize / WIDTH;
-        let mut shared = 0;
-        for corners in &first.corners {
-            let vertex = corners[row];
-            let same = columns[0].simd_eq(vertex)
-                | columns[1].simd_eq(vertex)
-                | columns[2].simd_eq(vertex);
-            shared |= same.to_bitmask() * u64::from(f64::from(stars[vertex as usize]) >= time);
-        }
-        meetings &= !(shared << (WIDTH * row));
-        unseen &= !(0xff << (WIDTH * row));
-    }
-    meetings
 }

@@ -7,8 +7,8 @@ use fearless_simd::dispatch;
 use super::bodies::Bodies;
 use super::candidates::Candidates;
 use super::cluster::Cell;
-use super::descent::CellPairs;
 use super::impact::Site;
+use super::leaves::Leaves;
 use super::rules::Rules;
 use crate::number::vector::per_axis;
 use crate::point::position;
@@ -95,22 +95,16 @@ impl Cell {
 }
 
 /// Adds the pairs of cells that intersect.
-pub(super) fn find(
-    bodies: &Bodies,
-    rules: &Rules,
-    cell_pairs: &[CellPairs],
-    found: &mut Vec<Crossing>,
-) {
+pub(super) fn find(bodies: &Bodies, rules: &Rules, leaves: &Leaves, found: &mut Vec<Crossing>) {
     /// Keeps the vertices of a second body apart from those of the first.
     const OTHER_BODY: u32 = 1 << 31;
-    dispatch!(best_level(), simd => for cell_pairs in cell_pairs {
-        let owners = cell_pairs.bodies;
+    dispatch!(best_level(), simd => for (owners, cell_pairs) in leaves.cell_pairs(bodies) {
         let instances = [&bodies[owners[0]], &bodies[owners[1]]];
         let mark = if owners[0] == owners[1] { 0 } else { OTHER_BODY };
         let track = |vertex: u32| {
             &instances[usize::from(vertex >= OTHER_BODY)].part().tracks[(vertex & !OTHER_BODY) as usize]
         };
-        for [first, second] in cell_pairs.cells(bodies) {
+        for [first, second] in cell_pairs {
             let marked = Cell { vertices: per_axis!(i => second.vertices[i] | mark), ..second };
             let tracks = per_axis!(i => [track(first.vertices[i]), track(marked.vertices[i])]);
             if !are_separate(simd, first.vertices, marked.vertices, tracks)

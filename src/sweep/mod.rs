@@ -14,6 +14,7 @@ mod impact;
 mod instance;
 mod intersections;
 mod kept;
+mod leaves;
 mod lists;
 mod neighbours;
 mod part;

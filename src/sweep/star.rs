@@ -82,7 +82,8 @@ pub(super) fn clear_until<S: Simd, const GAP: bool>(
         return NEVER;
     }
     // The diagonals between four vertices spread round the ring give a fair normal.
-    let [a, b, c, d] = [0, 1, 2, 3].map(|quarter| &tracks[ring[quarter * count / 4] as usize]);
+    let at = |quarter: usize| &tracks[ring[quarter * count / 4] as usize];
+    let [a, b, c, d] = [at(0), at(1), at(2), at(3)];
     let (first, second) = (
         per_axis!(k => c[k][0] - a[k][0]),
         per_axis!(k => d[k][0] - b[k][0]),

@@ -98,7 +98,7 @@ impl World {
                 while has_more && !is_done.load(Relaxed) {
                     let before = found.len();
                     has_more = descent.advance(cursor, &scope);
-                    intersections::find(job.bodies, rules, &cursor.found, found);
+                    intersections::find(job.bodies, rules, &cursor.leaves, found);
                     if !quota.take(found.len() - before) || (one_is_enough && !found.is_empty()) {
                         is_done.store(true, Relaxed);
                     }
