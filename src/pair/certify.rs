@@ -64,6 +64,9 @@ pub(super) fn first_touch(
         if flat_starts_in_contact(level, moving)? {
             return Ok(Some(0.0));
         }
+        if passes_through_a_corner(moving) {
+            return Err(Undecided);
+        }
         return earliest(level, moving, 0.0, span, latest, flat_sides(moving));
     }
     let search = |feature| Search::new(level, moving, 0.0, feature, latest).run(span);
@@ -75,7 +78,7 @@ pub(super) fn first_touch(
         // only one root, it is the root that was in doubt.
         Found::Unknown {
             alone_until: Some(alone_until),
-        } if !has_corner_on_an_axis(moving) => flat_sides(moving)
+        } if !passes_through_a_corner(moving) => flat_sides(moving)
             .find_map(|side| match search(side) {
                 Found::Root(bracket) if bracket.latest <= alone_until => Some(bracket),
                 _ => None,
@@ -168,12 +171,13 @@ fn flat_sides(moving: &MovingPair) -> impl Iterator<Item = Feature> {
     })
 }
 
-/// Whether a corner stays on a coordinate axis, as when a grid lands on a copy of itself. It meets
-/// the origin at the very end of its sides, where no search of them can succeed.
-fn has_corner_on_an_axis(moving: &MovingPair) -> bool {
+/// Whether a corner runs through the origin along a coordinate axis, as when a grid lands on a copy
+/// of itself. That is at the very end of its sides, where no search of them can succeed.
+fn passes_through_a_corner(moving: &MovingPair) -> bool {
     moving.kind.corners().iter().any(|&[a, b]| {
-        let is_level = |&axis: &usize| moving.tracks[a][axis] == moving.tracks[b][axis];
-        (0..3).filter(is_level).count() >= 2
+        let (a, b) = (&moving.tracks[a], &moving.tracks[b]);
+        let crosses = |k: usize| (a[k][0] < b[k][0]) != (a[k][1] < b[k][1]);
+        (0..3).filter(|&k| a[k] == b[k]).count() == 2 && (0..3).any(crosses)
     })
 }
 
