@@ -70,10 +70,10 @@ fn direction(moving: &MovingPair, gap: f64, time: f64) -> Option<Vector<f64>> {
         normal = cross(&late.u, &cross(point, &late.u));
     }
     let scale = 1.0 / size(&normal).copysign(dot(&start.p, &normal).centre());
-    // The direction's components sum to 1 in size, so its length is more than a half.
-    let height = dot(&late.p, &normal).centre() * scale;
-    (height > 0.5 * gap - SMALL * size(&start.p))
-        .then(|| per_axis!(k => normal[k].centre() * scale))
+    let direction = per_axis!(k => normal[k].centre() * scale);
+    let generous_height = dot(&late.p, &normal).centre() * scale + SMALL * size(&start.p);
+    let squared_reach = direction.iter().map(|x| (gap * x) * (gap * x)).sum();
+    (generous_height * generous_height.abs() > squared_reach).then_some(direction)
 }
 
 /// Whether every corner is higher than the gap, or `None` when a sign is unknown.

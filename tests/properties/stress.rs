@@ -9,6 +9,7 @@
 //!
 //! A query asks one of four questions in turn: touch, parity, and the time without and with a gap.
 //! The last costs ten times as much and is asked a fifth as often as each of the others.
+//! A time is asked for again with a bound at it, and with one just before it.
 //! The queries depend on the seed alone, not on the number of threads.
 
 use crate::generate::{self, Family, any_family, any_kind};
@@ -16,6 +17,7 @@ use crate::oracle;
 use crate::query::Query;
 use crate::runner::{Random, seed, setting};
 use ccd::internals::{self, Stage};
+use ccd::toi;
 use rand::{Rng, SeedableRng};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -93,6 +95,11 @@ fn run(name: &str, count: u64, reference: fn(usize, &Query, Stage) -> Option<Ans
                 QUESTIONS[question]
             );
             report.compared += 1;
+        }
+        if let Some(time) = found.filter(|&time| question >= 2 && time > 0.0) {
+            let until = |bound| toi::until(query.kind, query.start, query.end, query.gap, bound);
+            let around = [time, time.next_down()].map(until);
+            assert_eq!(around, [Ok(Some(time)), Ok(None)], "bounds of {query:?}");
         }
         report
     };
