@@ -1,7 +1,7 @@
 //! A node of a tree: an exact box at each end of the step, and what its contents have in common.
 
-use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f64x4, f64x8};
 
 use crate::number::power_of_two;
 use crate::number::vector::per_axis;
@@ -71,6 +71,12 @@ impl Node {
     #[inline(always)]
     pub(crate) fn high(&self, axis: usize, frame: usize) -> f64 {
         -self.sides[frame][axis + 4]
+    }
+
+    /// `[x, y, z, 0]`.
+    #[inline(always)]
+    pub(super) fn low_corner<S: Simd>(&self, simd: S, frame: usize) -> f64x4<S> {
+        f64x4::from_slice(simd, &self.sides[frame][..4])
     }
 
     /// The middle of the box, which is finite.

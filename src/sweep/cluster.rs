@@ -1,5 +1,6 @@
 //! Cells, and the groups of up to eight that make a leaf.
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use super::combinations::Roles;
@@ -108,7 +109,7 @@ impl Cluster {
 
 /// Cuts the triangles into small connected patches, which stay compact however the mesh bends.
 /// Gives those, and the triangles of the pieces that are too small.
-pub(super) fn patches(survey: &Survey) -> (Vec<Cluster>, Vec<Cell>) {
+pub(super) fn patches(vertex_count: usize, survey: &Survey) -> (Vec<Cluster>, Vec<Cell>) {
     let hub_of = |cell: &Cell| {
         let valences = cell.vertices.map(|vertex| (survey.valence(vertex), vertex));
         let (valence, vertex) = valences[0].max(valences[1]).max(valences[2]);
@@ -123,6 +124,7 @@ pub(super) fn patches(survey: &Survey) -> (Vec<Cluster>, Vec<Cell>) {
         hubs: survey.cells.iter().map(hub_of).collect(),
         is_taken: vec![false; survey.cells.len()],
         members: Vec::new(),
+        uses: vec![0; vertex_count],
         rim: Vec::new(),
     };
     let (mut clusters, mut strays) = (Vec::with_capacity(survey.cells.len() / 7), Vec::new());
@@ -159,22 +161,35 @@ struct Grower<'a> {
     hubs: Vec<u32>,
     is_taken: Vec<bool>,
     members: Vec<u32>,
+    /// For each vertex, how many members have it.
+    uses: Vec<u8>,
     /// The triangles that could join the patch, nearest to its seed first.
     rim: Vec<u32>,
 }
 
 impl Grower<'_> {
     fn grow(&mut self, seed: u32) {
-        self.members.clear();
+        for member in self.members.drain(..) {
+            for vertex in self.survey.cells[member as usize].vertices {
+                self.uses[vertex as usize] = 0;
+            }
+        }
         self.rim.clear();
         self.take(seed);
         while self.members.len() < WIDTH {
-            // A triangle with few free neighbours fills a notch, or would be left as a hole.
-            let free_neighbours = |place: &usize| {
-                let across = self.survey.across[self.rim[*place] as usize];
-                across.iter().filter(|&&other| self.is_free(other)).count()
+            // A triangle whose vertices the patch already uses keeps it round. One with few free
+            // neighbours would otherwise be left as a hole.
+            let merit = |&place: &usize| {
+                let triangle = self.rim[place] as usize;
+                let [a, b, c] = self.survey.cells[triangle].vertices;
+                let [x, y, z] = self.survey.across[triangle];
+                let uses = self.uses[a as usize] + self.uses[b as usize] + self.uses[c as usize];
+                let free = u8::from(self.is_free(x))
+                    + u8::from(self.is_free(y))
+                    + u8::from(self.is_free(z));
+                Reverse(i16::from(uses) - 2 * i16::from(free))
             };
-            let Some(place) = (0..self.rim.len()).min_by_key(free_neighbours) else {
+            let Some(place) = (0..self.rim.len()).min_by_key(merit) else {
                 break;
             };
             let triangle = self.rim.remove(place);
@@ -189,6 +204,9 @@ impl Grower<'_> {
     fn take(&mut self, triangle: u32) {
         self.is_taken[triangle as usize] = true;
         self.members.push(triangle);
+        for vertex in self.survey.cells[triangle as usize].vertices {
+            self.uses[vertex as usize] += 1;
+        }
         for other in self.survey.across[triangle as usize] {
             if self.is_free(other)
                 && self.hubs[other as usize] == self.hubs[triangle as usize]

@@ -46,7 +46,7 @@ impl Topology {
         Error::check_elements("edge", edges, vertex_count)?;
 
         let survey = Survey::new(vertex_count, triangles, edges);
-        let (clusters, mut strays) = cluster::patches(&survey);
+        let (clusters, mut strays) = cluster::patches(vertex_count, &survey);
         let mut is_owned: Vec<bool> = (0..vertex_count as u32)
             .map(|vertex| survey.valence(vertex) > 0)
             .collect();
