@@ -80,13 +80,13 @@ impl Closest {
         let mut best = OnSide::new(q0, first, |s| [s, 0.0]);
         match snapshot.kind {
             Kind::VertexFace => {
-                best.improve(OnSide::new(q0, second, |u| [0.0, u]));
-                best.improve(OnSide::new(q1, q2 - q1, |u| [1.0 - u, u]));
+                best.improve(OnSide::new(q0, second, |u| [0.0, u]), snapshot);
+                best.improve(OnSide::new(q1, q2 - q1, |u| [1.0 - u, u]), snapshot);
             }
             Kind::EdgeEdge => {
-                best.improve(OnSide::new(q0, second, |u| [0.0, u]));
-                best.improve(OnSide::new(q1, second, |u| [1.0, u]));
-                best.improve(OnSide::new(q2, first, |s| [s, 1.0]));
+                best.improve(OnSide::new(q0, second, |u| [0.0, u]), snapshot);
+                best.improve(OnSide::new(q1, second, |u| [1.0, u]), snapshot);
+                best.improve(OnSide::new(q2, first, |s| [s, 1.0]), snapshot);
             }
             Kind::VertexEdge | Kind::VertexVertex => {}
         }
@@ -131,11 +131,40 @@ impl OnSide {
         }
     }
 
+    /// Takes the nearer of the two points.
+    ///
+    /// Near the minimum the distance changes with the square of a step, so points 1e-8 of the size
+    /// apart can tie. The [`shortfall`](Self::shortfall) changes in proportion, and breaks the tie.
     #[inline]
-    fn improve(&mut self, other: Self) {
-        if other.squared_distance < self.squared_distance {
+    fn improve(&mut self, other: Self, snapshot: &Snapshot) {
+        let (gain, noise) = (
+            self.squared_distance - other.squared_distance,
+            snapshot.noise(),
+        );
+        // The distances agree to half the noise when their squares agree to `noise · distance`.
+        let is_tie = gain * gain <= noise * noise * self.squared_distance;
+        let is_nearer = if is_tie {
+            other.shortfall(snapshot) < self.shortfall(snapshot)
+        } else {
+            gain > 0.0
+        };
+        if is_nearer {
             *self = other;
         }
+    }
+
+    /// The most that `point · (point − q)` is for any `q` of the polygon. It is 0 only for the
+    /// nearest point.
+    #[inline]
+    fn shortfall(&self, snapshot: &Snapshot) -> f64 {
+        let [first, second] = snapshot
+            .sides()
+            .map(|side| (-side.dot(&self.point)).max(0.0));
+        let along_sides = match snapshot.kind {
+            Kind::EdgeEdge => first + second,
+            _ => first.max(second),
+        };
+        (self.point - snapshot.corners[0]).dot(&self.point) + along_sides
     }
 }
 

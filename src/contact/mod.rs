@@ -19,6 +19,8 @@ mod closest;
 mod meeting;
 mod normal;
 mod snapshot;
+#[cfg(test)]
+mod tests;
 
 use crate::point::{Xyz, check_finite_step, widen_pair};
 use crate::{Error, Kind, Point, Scalar};
@@ -228,7 +230,8 @@ pub(crate) fn of_finite(kind: Kind, start: &[Xyz; 4], end: &[Xyz; 4], t: f64) ->
         let second = blend([at(2), at(3)], [1.0 - u, u]);
         ([first, second], [1.0 - s, s, u - 1.0, -u])
     } else {
-        let rest = (1.0 - s - u).max(0.0);
+        // On the far side `s` is `1 − u`, so in this order the first corner gets exactly no weight.
+        let rest = (1.0 - u - s).max(0.0);
         let second = blend([at(1), at(2), at(3)], [rest, s, u]);
         ([at(0), second], [1.0, -rest, -s, -u])
     };

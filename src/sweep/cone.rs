@@ -18,6 +18,10 @@ use crate::point::Track;
 /// has no width, so a lean that is any less must not count, or each side could defer to the other.
 pub(super) const NOISE: f64 = power_of_two(-44);
 
+/// A direction lies in a plane when it is within this angle. The normal of a touch is good to about
+/// seven digits.
+pub(super) const IN_PLANE: f64 = 1e-6;
+
 /// A pair's closest points at one time.
 pub(super) struct Meeting {
     pub(super) site: Site,
@@ -49,6 +53,30 @@ impl Meeting {
             [.., Some(_)] => Element::Triangle(self.site.pair.triangle),
             [Some(a), Some(b), _] => Element::Edge([a, b]),
             [vertex, ..] => Element::Vertex(vertex.unwrap_or(self.site.pair.vertices[first])),
+        }
+    }
+
+    /// For a vertex that touches a face with the normal `plane`: whether the surface goes on in that
+    /// plane on the side from which the vertex came. If it does not, the vertex has hit a rim.
+    pub(super) fn came_over_plane(&self, bodies: &Bodies, plane: &Vector3<f64>) -> bool {
+        let part = bodies[self.site.bodies[1]].part();
+        let adjacent = part.topology.adjacent();
+        let way = |from: u32, to: u32| {
+            let [from, to] = [from, to].map(|vertex| &part.tracks[vertex as usize]);
+            Self::offset(to, from, self.time).normalize()
+        };
+        let is_level = |way: &Vector3<f64>| way.dot(plane).abs() <= IN_PLANE;
+        match self.feature(1) {
+            Element::Triangle(_) => true,
+            Element::Edge([a, b]) => adjacent.get(a).iter().any(|third| {
+                !self.site.primitives()[1].contains(third)
+                    && adjacent.get(b).binary_search(third).is_ok()
+                    && is_level(&way(a, *third))
+            }),
+            Element::Vertex(vertex) => adjacent.get(vertex).iter().any(|&end| {
+                let way = way(vertex, end);
+                is_level(&way) && way.dot(&self.normal) > IN_PLANE
+            }),
         }
     }
 

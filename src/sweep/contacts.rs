@@ -5,7 +5,7 @@ use nalgebra::Vector3;
 use super::bodies::Bodies;
 use super::candidates::Survivor;
 use super::collect::{Collector, Found};
-use super::cone::{Meeting, NOISE};
+use super::cone::{IN_PLANE, Meeting, NOISE};
 use super::contact_point::ContactPoint;
 use super::impact::Site;
 use super::intersections::Element;
@@ -17,6 +17,10 @@ use crate::{Kind, threads};
 
 /// Two planes are one when they agree to this share of a unit normal and of the pair's size.
 const SAME_PLANE: f64 = 1e-9;
+
+/// A pair this share of its size apart counts as touching. Any nearer, a lean into a narrow face can
+/// be lost in the noise.
+const TOUCHING: f64 = 256.0 * NOISE;
 
 /// A contact is compared with at most this many others of its vertex. One that has more is in a
 /// hollow, where the planes differ anyway.
@@ -61,7 +65,7 @@ impl Collector for Contacts<'_> {
             let Some(time) = meeting_time(survivor.moving, distance) else {
                 return;
             };
-            let meeting = meet(survivor, time, gap);
+            let meeting = meet(self.bodies, survivor, time, gap);
             if !meeting.has_closer_neighbour(self.bodies, self.rules) {
                 return found.list.push(draft(survivor, &meeting));
             }
@@ -71,7 +75,12 @@ impl Collector for Contacts<'_> {
 }
 
 /// The closest points at a time.
-fn meet(&Survivor { site, moving, .. }: &Survivor, time: f64, gap: f64) -> Meeting {
+fn meet(
+    bodies: &Bodies,
+    &Survivor { site, moving, .. }: &Survivor,
+    time: f64,
+    gap: f64,
+) -> Meeting {
     // A vertex that lies on a face is pushed to the side that the face's winding gives.
     let [a, b, c] = site.pair.ranks.map(|rank| 1 + usize::from(rank));
     let order = if moving.kind == Kind::VertexFace {
@@ -90,24 +99,32 @@ fn meet(&Survivor { site, moving, .. }: &Survivor, time: f64, gap: f64) -> Meeti
     let arms =
         [1, 2, 3].map(|point| Meeting::offset(&moving.tracks[point], &moving.tracks[0], time));
     let size = arms.iter().map(|arm| arm.abs().sum()).sum();
-    let (mut normal, distance) = (Vector3::from(contact.normal()), contact.distance());
-    if moving.kind == Kind::VertexFace && weights.contains(&0.0) {
-        // Over a seam, the way to the edge is the face's normal but for rounding.
-        let plane = (arms[1] - arms[0]).cross(&(arms[2] - arms[0])).normalize();
-        let plane = plane * plane.dot(&normal).signum();
-        if distance * (plane - normal).norm() <= 2.0 * NOISE * size && plane.dot(&normal) > 0.5 {
-            normal = plane;
-        }
-    }
-    Meeting {
+    let mut meeting = Meeting {
         site,
         time,
         weights,
-        normal,
-        distance,
+        normal: contact.normal().into(),
+        distance: contact.distance(),
         gap,
         size,
+    };
+    let is_touching = meeting.distance <= TOUCHING * size;
+    if moving.kind == Kind::VertexFace && (is_touching || weights.contains(&0.0)) {
+        let [a, b, c] = [a, b, c].map(|point| arms[point - 1]);
+        let wound = (b - a).cross(&(c - a)).normalize();
+        let cosine = wound.dot(&meeting.normal);
+        let plane = if cosine < -IN_PLANE { -wound } else { wound };
+        // The square of a tiny face's area underflows, which leaves the wrong length.
+        let is_unit = (plane.norm_squared() - 1.0).abs() <= NOISE;
+        // Over a seam, the way to the edge is the face's normal but for rounding.
+        let is_over_seam = cosine.abs() > 0.5
+            && meeting.distance * (plane - meeting.normal).norm() <= 2.0 * NOISE * size;
+        // The normal of a touch is the way that the vertex came, which may be along the surface.
+        if is_unit && (is_over_seam || (is_touching && meeting.came_over_plane(bodies, &plane))) {
+            meeting.normal = plane;
+        }
     }
+    meeting
 }
 
 fn draft(survivor: &Survivor, meeting: &Meeting) -> Draft {
@@ -158,6 +175,23 @@ fn draft(survivor: &Survivor, meeting: &Meeting) -> Draft {
 
 /// Leaves one contact for each pair of features and for each plane of a vertex, in order.
 pub(super) fn remove_duplicates(drafts: &mut Vec<Draft>) {
+    merge_by_first_feature(drafts);
+    // Of two vertices, either may be the one that is held against a plane.
+    let mut has_two_vertices = false;
+    for draft in drafts.iter_mut() {
+        if matches!(draft.features[1].1, Element::Vertex(_)) {
+            draft.features.reverse();
+            (draft.normal, has_two_vertices) = (-draft.normal, true);
+        }
+    }
+    if has_two_vertices {
+        merge_by_first_feature(drafts);
+    }
+    threads::sort_by_key(drafts, |draft| draft.point.pair.order());
+}
+
+/// Drops each draft that another with the same first feature stands for.
+fn merge_by_first_feature(drafts: &mut Vec<Draft>) {
     // Gaps are not negative, so their bits order as they do. The largest comes first.
     threads::sort_by(drafts, |a, b| {
         let rest = |draft: &Draft| (!draft.point.gap.to_bits(), draft.point.pair.order());
@@ -176,7 +210,6 @@ pub(super) fn remove_duplicates(drafts: &mut Vec<Draft>) {
         }
     }
     drafts.truncate(kept);
-    threads::sort_by_key(drafts, |draft| draft.point.pair.order());
 }
 
 impl Draft {

@@ -1,0 +1,103 @@
+//! The float search for a meeting, against the exact time of impact.
+
+use rand::Rng;
+
+use super::meeting::advance;
+use crate::Kind;
+use crate::pair::{cull_step, first_time};
+use crate::point::{Xyz, tracks};
+use crate::polygon::MovingPair;
+use crate::simd::best_level;
+use crate::testing::{Random, pick, seeded};
+
+fn exact_time(moving: MovingPair, distance: f64) -> Option<f64> {
+    let level = best_level();
+    first_time(
+        level,
+        moving,
+        cull_step(level, moving, distance),
+        distance,
+        1.0,
+    )
+    .0
+}
+
+/// A step of any size, which is sometimes flat, still, or far from the origin.
+fn any_step(kind: Kind, random: &mut Random) -> ([[Xyz; 4]; 2], f64) {
+    let scale = pick(&[1.0, 1.0, 1.0, 1e-24, 1e23], random);
+    let offset = pick(&[0.0, 0.0, 1e9], random);
+    let shape = pick(
+        &[[1.0; 3], [1.0; 3], [1.0, 1.0, 1e-9], [1.0, 1e-7, 0.0]],
+        random,
+    );
+    let (pace, lift) = (
+        pick(&[0.0, 0.1, 2.0, 1e3], random),
+        pick(&[0.0, 0.3], random),
+    );
+    let mut point = || shape.map(|size| size * random.random_range(-1.0..1.0));
+    let mut start = [(); 4].map(|()| point());
+    start[..kind.first_count()]
+        .iter_mut()
+        .for_each(|point| point[2] += lift);
+    let end = start.map(|from| {
+        let shift = point();
+        [0, 1, 2].map(|k| from[k] + pace * shift[k])
+    });
+    let last = match kind {
+        Kind::VertexVertex => 1,
+        Kind::VertexEdge => 2,
+        _ => 3,
+    };
+    let placed = |points: [Xyz; 4]| {
+        [0, 1, 2, 3].map(|i: usize| points[i.min(last)].map(|x| (x + offset) * scale))
+    };
+    ([placed(start), placed(end)], scale)
+}
+
+#[test]
+fn floats_find_a_meeting_only_when_there_is_one_even_at_the_least_distance() {
+    let random = &mut seeded();
+    let [mut met, mut missed, mut undecided] = [0; 3];
+    for _ in 0..300 {
+        let kinds = [
+            Kind::VertexFace,
+            Kind::EdgeEdge,
+            Kind::VertexEdge,
+            Kind::VertexVertex,
+        ];
+        let kind = pick(&kinds, random);
+        let ([start, end], scale) = any_step(kind, random);
+        let moving = MovingPair {
+            kind,
+            tracks: &tracks(&start, &end),
+        };
+        // Bisection closes in on the pair's least distance, where a bound is most likely to fail.
+        let (mut low, mut high) = (0.0, 4.0 * scale);
+        for _ in 0..58 {
+            let distance = 0.5 * (low + high);
+            let exact = exact_time(moving, distance);
+            *if exact.is_some() { &mut high } else { &mut low } = distance;
+            match advance(moving, distance) {
+                None => undecided += 1,
+                Some(None) => {
+                    assert_eq!(exact, None, "{kind:?} {start:?} {end:?} {distance}");
+                    missed += 1;
+                }
+                Some(Some(time)) => {
+                    let deeper = exact_time(moving, 0.99 * distance).unwrap_or(1.0);
+                    let is_timely =
+                        exact.is_some_and(|first| first <= time) && time <= deeper + 1e-12;
+                    assert!(
+                        is_timely,
+                        "{kind:?} {start:?} {end:?} {distance} {time} {exact:?}"
+                    );
+                    met += 1;
+                }
+            }
+        }
+    }
+    assert!(
+        met.min(missed).min(undecided) > 1000,
+        "{met} {missed} {undecided}"
+    );
+}
