@@ -33,7 +33,7 @@ pub enum Error {
         /// At which end of the step.
         frame: Frame,
     },
-    /// A vertex's rest position, given for remeshing, holds a NaN or an infinity.
+    /// A vertex's rest position holds a NaN or an infinity.
     #[non_exhaustive]
     NonFiniteRestPosition {
         /// The vertex.

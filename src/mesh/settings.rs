@@ -1,7 +1,7 @@
 //! What a mesh keeps from query to query: which pairs count, and how near they may come.
 
 use super::{Groups, Mesh};
-use crate::point::{check_frame, widen};
+use crate::point::widen;
 use crate::sweep::{Instance, Neighbours, check_radius};
 use crate::{Error, Point, Scalar};
 
@@ -90,9 +90,10 @@ impl Mesh {
     ///
     /// The list has the wrong length, or a position is not finite.
     pub fn set_neighbour_rule<T: Scalar, P: Point<T>>(&mut self, rest: &[P]) -> Result<(), Error> {
-        self.check_per_vertex("rest", rest.len())?;
-        check_frame(rest, None)?;
         let rest: Vec<_> = rest.iter().map(|&point| widen(point)).collect();
+        if !rest.is_empty() {
+            Neighbours::check_rest(&rest, self.vertex_count())?;
+        }
         self.instance().neighbours = (!rest.is_empty()).then(|| Neighbours::new(rest.into()));
         Ok(())
     }
@@ -107,6 +108,7 @@ impl Mesh {
 
     /// Makes a query fail quickly with [`Error::TooManyResults`] when it would list more than this.
     /// A mesh that has collapsed, or a gap as large as the mesh, gives a result for every pair.
+    /// Contacts count before their duplicates are removed.
     pub fn set_result_limit(&mut self, limit: Option<usize>) {
         self.world.limit = limit;
     }
@@ -134,7 +136,9 @@ impl Mesh {
     ///
     /// # Errors
     ///
-    /// See the [module](super#errors). Both lengths must be finite and not negative.
+    /// See the [module](super#errors). Both lengths must be finite and not negative, and the
+    /// candidates no more than the [limit](Self::set_result_limit). A later query that would need
+    /// more searches the tree instead.
     pub fn keep_candidates<T: Scalar, P: Point<T>>(
         &mut self,
         start: &[P],

@@ -253,8 +253,7 @@ impl<T: Scalar> Body<T> {
             friction.check("friction", count)?;
         }
         if let Some(rest) = &rest {
-            Error::check_count("rest", rest.len(), count)?;
-            check_frame(rest, None)?;
+            Neighbours::check_rest(rest, count)?;
         }
         let mut instance = Instance::new(shape.part()?, settings);
         if settings.collides_with_itself && (settings.radius > 0.0 || shape.radii.is_some()) {

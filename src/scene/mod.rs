@@ -27,6 +27,10 @@
 //! 3. [`resolve`](Scene::resolve) changes the targets until the step is clear, and takes it.
 //!    [`advance`](Scene::advance) takes it as it is.
 //!
+//! With a solver of your own, set the predicted targets, take the [contacts](Scene::contacts), solve,
+//! set the solved targets, and let `resolve` guard the result. The scene keeps no velocities: they
+//! are the change in [positions](Scene::positions).
+//!
 //! A call that fails changes nothing.
 //!
 //! # Which pairs collide
@@ -39,11 +43,12 @@
 //!
 //! # Neighbours
 //!
-//! Two primitives of one body are *neighbours*, and collide only by touching, when
+//! Two primitives of one body with a gap above 0 are *neighbours* when
 //!
 //! - a path of edges joins them whose length at rest is at most twice their gap, or
 //! - one or two edges join them, and they are within their gap at rest.
 //!
+//! Neighbours collide only by touching, whatever the margin. Path lengths are floating point.
 //! So a rope can be thicker than its segments are long, and still bend. The shape at rest is the one
 //! that was inserted, unless [another](Body::rest) is given. A vertex may have up to 4,096 others
 //! within twice its gap.
@@ -51,7 +56,8 @@
 //! # Order
 //!
 //! Results are ordered by their two bodies, the one with the smaller [index](BodyHandle::index)
-//! first, and then as in a mesh. They depend neither on earlier queries nor on the number of threads.
+//! first, and then by [kind](PairKind) and [vertices](Pair::vertices). They depend neither on earlier
+//! queries nor on the number of threads.
 
 mod body;
 mod handle;

@@ -166,7 +166,9 @@ impl<T: Scalar> Scene<T> {
         margin: impl Into<f64>,
         slack: impl Into<f64>,
     ) -> Result<(), Error> {
-        self.world.keep_candidates(margin.into(), slack.into())
+        let margin = margin.into();
+        Error::check_length("margin", margin)?;
+        self.world.keep_candidates(margin, slack.into())
     }
 
     /// Goes back to searching the trees for each query.

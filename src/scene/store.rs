@@ -61,6 +61,10 @@ impl<T: Scalar> Scene<T> {
 
     /// Puts another body in the place of one, as after a tear or remeshing. The handle stays valid,
     /// and the target is cleared.
+    ///
+    /// No setting carries over. Give the new body its [rest](Body::rest) shape, or its neighbours are
+    /// judged as it is now. Copies of a split vertex touch until you move them apart, and a vertex
+    /// that has lost all its triangles is a particle.
     pub fn replace(&mut self, body: BodyHandle, with: Body<T>) -> Result<(), Error> {
         let record = self.records.get_mut(body)?;
         let instance;
@@ -70,13 +74,16 @@ impl<T: Scalar> Scene<T> {
         Ok(())
     }
 
-    /// Moves a body of any kind without sweeping it, and clears its target.
+    /// Moves a body of any kind without sweeping it, and clears its target. Its rest shape stays.
     pub fn teleport<P: Point<T>>(
         &mut self,
         body: BodyHandle,
         positions: &[P],
     ) -> Result<(), Error> {
-        self.records.get(body)?;
+        // Editing copies a shared body and outdates kept candidates, so the checks come first.
+        let count = self.records.get(body)?.positions.len();
+        Error::check_count("positions", positions.len(), count)?;
+        check_frame(positions, None)?;
         self.edit(body).part_mut().load_frame(positions)?;
         self.edit(body).has_target = false;
         let stored = Arc::make_mut(&mut self.records.get_mut(body)?.positions);
@@ -137,6 +144,7 @@ impl<T: Scalar> Scene<T> {
 
     /// Makes a query fail quickly with [`Error::TooManyResults`] when it would list more than this.
     /// A body that has collapsed, or a margin as large as the scene, gives a result for every pair.
+    /// Contacts count before their duplicates are removed.
     pub fn set_result_limit(&mut self, limit: Option<usize>) {
         self.world.limit = limit;
     }

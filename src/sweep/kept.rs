@@ -18,36 +18,26 @@ use crate::threads;
 /// Covers the roundings by which one way of adding up a reach can exceed another.
 const ROUNDED_UP: f64 = 1.0 + power_of_two(-40);
 
-#[derive(Clone)]
+/// How far around a step the candidates reach.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extent {
+    pub(super) distance: f64,
+    pub(super) slack: f64,
+}
+
+#[derive(Clone, Default)]
 pub(super) struct Kept {
-    distance: f64,
-    slack: f64,
+    pub(super) extent: Extent,
     pub(super) sites: Vec<Site>,
     /// The step, through the active bodies in order.
     tracks: Vec<Track>,
     /// The coordinate that moves furthest, by its place in `tracks` and its axis.
     pacer: (usize, usize),
     /// That of the bodies when the sites were found.
-    revision: Option<u64>,
+    revision: u64,
 }
 
-impl Kept {
-    pub(super) fn new(distance: f64, slack: f64) -> Self {
-        Self {
-            distance,
-            slack,
-            sites: Vec::new(),
-            tracks: Vec::new(),
-            pacer: (0, 0),
-            revision: None,
-        }
-    }
-
-    /// Changes the extent of the region, which must then be searched again.
-    pub(super) fn resize(&mut self, distance: f64, slack: f64) {
-        (self.distance, self.slack, self.revision) = (distance, slack, None);
-    }
-
+impl Extent {
     /// Whether a query looks no further than the candidates are meant for. Those that stretch their
     /// gaps are a response's, whose changes would leave the region.
     pub(super) fn serves(&self, gaps: Gaps) -> bool {
@@ -64,9 +54,12 @@ impl Kept {
             margin: (self.distance + 4.0 * self.slack) * ROUNDED_UP,
         }
     }
+}
 
+impl Kept {
     /// Makes the bodies' present step the region, for these sites.
-    pub(super) fn remember(&mut self, bodies: &Bodies, sites: &[Site]) {
+    pub(super) fn remember(&mut self, extent: Extent, bodies: &Bodies, sites: &[Site]) {
+        self.extent = extent;
         self.sites.clear();
         self.sites.extend_from_slice(sites);
         self.tracks.clear();
@@ -80,12 +73,12 @@ impl Kept {
             .map(|[start, end]| (end - start).abs());
         let furthest = travels.enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
         self.pacer = furthest.map_or((0, 0), |(index, _)| (index / 3, index % 3));
-        self.revision = Some(bodies.revision);
+        self.revision = bodies.revision;
     }
 
     /// Whether the bodies are in the region, as far as the horizon.
     pub(super) fn holds(&self, bodies: &Bodies, horizon: Horizon) -> bool {
-        self.revision == Some(bodies.revision)
+        self.revision == bodies.revision
             && (0..=horizon.last_frame()).all(|frame| self.holds_frame(bodies, frame))
     }
 
@@ -115,7 +108,7 @@ impl Kept {
             } else {
                 f64::MIN_POSITIVE
             };
-            (moved - time.min(1.0) * travel).abs() + (error + underflow) <= self.slack
+            (moved - time.min(1.0) * travel).abs() + (error + underflow) <= self.extent.slack
         };
         spans.into_iter().all(|(first, tracks)| {
             let holds = |offset: usize, tracks: &[Track]| {

@@ -31,6 +31,16 @@ struct Paths {
 }
 
 impl Neighbours {
+    /// Accepts a finite rest position for each of `count` vertices.
+    pub(crate) fn check_rest(rest: &[Xyz], count: usize) -> Result<(), Error> {
+        Error::check_count("rest", rest.len(), count)?;
+        let is_bad = |point: &Xyz| point.iter().any(|x| !x.is_finite());
+        match rest.iter().position(is_bad) {
+            Some(vertex) => Err(Error::NonFiniteRestPosition { vertex }),
+            None => Ok(()),
+        }
+    }
+
     /// The positions are finite.
     pub(crate) fn new(rest: Arc<[Xyz]>) -> Self {
         Self { rest, paths: None }

@@ -10,7 +10,7 @@ use super::crew::{Crew, Job};
 use super::descent::Scope;
 use super::impact::{Hit, Site};
 use super::intersections::{self, Crossing};
-use super::kept::{Keep, Kept};
+use super::kept::{Extent, Keep, Kept};
 use super::rules::{Gaps, Rules};
 use crate::broad::Horizon;
 use crate::point::Xyz;
@@ -112,14 +112,7 @@ impl World {
     pub(crate) fn keep_candidates(&mut self, distance: f64, slack: f64) -> Result<(), Error> {
         Error::check_length("distance", distance)?;
         Error::check_length("slack", slack)?;
-        let mut kept = self
-            .kept
-            .take()
-            .unwrap_or_else(|| Kept::new(distance, slack));
-        kept.resize(distance, slack);
-        self.find_candidates(&mut kept)?;
-        self.kept = Some(kept);
-        Ok(())
+        self.find_candidates(Extent { distance, slack })
     }
 
     pub(crate) fn drop_candidates(&mut self) {
@@ -140,29 +133,27 @@ impl World {
     /// Brings up to date the kept candidates, if they serve, or else the trees. True for the former.
     fn prepare(&mut self, gaps: Gaps, horizon: Horizon) -> Result<bool, Error> {
         self.bodies.prepare_neighbours(gaps)?;
-        let Some(mut kept) = self.kept.take_if(|kept| kept.serves(gaps)) else {
-            self.bodies.prepare_trees(gaps);
-            return Ok(false);
-        };
-        let is_valid = kept.holds(&self.bodies, horizon);
-        let result = if is_valid {
-            Ok(())
-        } else {
-            self.find_candidates(&mut kept)
-        };
-        self.kept = Some(kept);
-        result.map(|()| true)
+        if let Some(kept) = self.kept.as_ref().filter(|kept| kept.extent.serves(gaps))
+            // There may be more candidates than the limit allows, though the query has few results.
+            && (kept.holds(&self.bodies, horizon) || self.find_candidates(kept.extent).is_ok())
+        {
+            return Ok(true);
+        }
+        self.bodies.prepare_trees(gaps);
+        Ok(false)
     }
 
-    fn find_candidates(&mut self, kept: &mut Kept) -> Result<(), Error> {
-        let rules = &Rules::new(kept.gaps());
+    fn find_candidates(&mut self, extent: Extent) -> Result<(), Error> {
+        let rules = &Rules::new(extent.gaps());
         self.bodies.prepare_neighbours(Gaps::NONE)?;
         self.bodies.prepare_trees(rules.gaps);
         let sites = self
             .sites
             .sweep(Job::new(&self.bodies, rules, None, self.limit), &Keep)?;
         threads::sort_by_key(sites, Site::order);
-        kept.remember(&self.bodies, sites);
+        self.kept
+            .get_or_insert_default()
+            .remember(extent, &self.bodies, sites);
         self.candidate_builds += 1;
         Ok(())
     }
