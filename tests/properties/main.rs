@@ -13,5 +13,6 @@ mod predicates;
 mod query;
 mod rays;
 mod runner;
+mod scene;
 #[cfg(feature = "internals")]
 mod stress;

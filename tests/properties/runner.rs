@@ -2,7 +2,9 @@
 
 use proptest::prelude::{Strategy, any};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
-use rand::SeedableRng;
+use rand::{Rng, SeedableRng};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::fmt::Debug;
 
 pub type Random = rand_xoshiro::Xoshiro256PlusPlus;
@@ -49,5 +51,38 @@ pub fn for_all<S: Strategy>(cases: u32, strategy: S, property: impl Fn(S::Value)
     });
     if let Err(failure) = outcome {
         panic!("{failure}");
+    }
+}
+
+/// Runs a property with a generator of its own, so that it can draw as it goes.
+#[track_caller]
+pub fn for_seeds(cases: u32, property: impl Fn(&mut Random)) {
+    let seeds = drawn(|random| random.random::<u64>());
+    for_all(cases, seeds, |seed| {
+        property(&mut Random::seed_from_u64(seed))
+    });
+}
+
+/// Runs `work` in a pool of this many threads.
+pub fn on_threads<R: Send>(count: usize, work: impl FnOnce() -> R + Send) -> R {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build();
+    pool.unwrap().install(work)
+}
+
+/// Counts the interesting cases, so that a property cannot pass for want of them.
+#[derive(Debug, Default)]
+pub struct Census(RefCell<BTreeMap<&'static str, usize>>);
+
+impl Census {
+    pub fn count(&self, case: &'static str, occurs: bool) {
+        *self.0.borrow_mut().entry(case).or_default() += usize::from(occurs);
+    }
+
+    /// Every case that was looked for must have occurred this often.
+    #[track_caller]
+    pub fn assert_each_occurred(&self, times: usize) {
+        let counts = self.0.borrow();
+        let is_enough = !counts.is_empty() && counts.values().all(|&count| count >= times);
+        assert!(is_enough, "{counts:?}");
     }
 }

@@ -188,7 +188,7 @@ impl Step {
 
     /// The pairs that the documentation of `ccd::mesh` lists, in order, less some whose boxes are
     /// more than `reach` apart.
-    fn pairs(&self, reach: f64) -> Vec<(Kind, [u32; 4])> {
+    pub fn pairs(&self, reach: f64) -> Vec<(Kind, [u32; 4])> {
         let (edges, loose, particles) = (self.all_edges(), self.loose_edges(), self.particles());
         let are_joined = |e: &[u32; 2], f: &[u32; 2]| e.iter().any(|v| f.contains(v));
         let edges = Vec::from_iter(edges);
@@ -270,7 +270,7 @@ impl Bounds {
     }
 }
 
-fn sorted<const N: usize>(mut vertices: [u32; N]) -> [u32; N] {
+pub fn sorted<const N: usize>(mut vertices: [u32; N]) -> [u32; N] {
     vertices.sort_unstable();
     vertices
 }

@@ -1,0 +1,10 @@
+//! Scenes and contacts, against every pair tried in turn.
+
+mod contacts;
+mod floors;
+mod kept;
+pub mod model;
+pub mod pair;
+mod queries;
+pub mod rules;
+pub mod spec;

@@ -1,0 +1,8 @@
+//! Scenes as an engine uses them, by example. Comparisons with brute force are in `properties`.
+#![cfg(feature = "std")]
+
+mod allocations;
+mod bodies;
+mod errors;
+mod resolve;
+mod shapes;
