@@ -1,7 +1,7 @@
 """Measure this library, its last release and ipctk in one run, and print Markdown.
 
     pip install -r benches/requirements.txt
-    CCD_DATA=path/to/data python benches/versus.py stress replay large
+    CCD_DATA=path/to/data python benches/versus.py stress replay large bodies
 
 `benches/versus/cargo run --release -- --help` describes the sections. The three take
 turns, and each figure is the least of all rounds.

@@ -7,6 +7,7 @@
 //! `benches/versus.py` runs this program beside ipctk. It makes tables of any figures whose metric
 //! ends in `, today` or `, release`, so a new section needs no Python.
 
+mod bodies;
 mod large;
 mod libraries;
 #[allow(dead_code, reason = "the other benchmark uses the rest")]
@@ -37,6 +38,8 @@ enum Section {
     Replay,
     /// The serial share of a step, and the peak memory, of a million faces (Linux only)
     Large,
+    /// What scenes, contacts and kept candidates save, on 1 thread
+    Bodies,
 }
 
 #[derive(Parser)]
@@ -99,6 +102,7 @@ fn main() -> ExitCode {
     let outcome = match arguments.section {
         Section::Stress => stress::measure(&arguments),
         Section::Replay => replay::measure(&arguments),
+        Section::Bodies => bodies::measure(&arguments),
         Section::Large => large::measure(&arguments),
     };
     match outcome {
