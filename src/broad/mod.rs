@@ -6,6 +6,8 @@ mod cells;
 mod leaf_pair;
 mod node;
 mod slabs;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 pub(crate) use build::{Order, WIDTH};

@@ -115,7 +115,7 @@ impl Slabs {
     /// Tries each cell's plane, which parts layers, and its side that faces the other cell, which
     /// parts cells in one surface.
     #[inline(always)]
-    fn apart<S: Simd, const STILL: bool>(&self, simd: S) -> u64 {
+    pub(super) fn apart<S: Simd, const STILL: bool>(&self, simd: S) -> u64 {
         let mut all = 0;
         for first in (0..self.count.min(CAPACITY)).step_by(S::f32s::LEN) {
             let lanes = first..first + S::f32s::LEN;

@@ -48,6 +48,18 @@ impl Closest {
         Self::inside(snapshot).unwrap_or_else(|| Self::on_boundary(snapshot))
     }
 
+    /// The weights of the pair's four points, as [`Contact`](super::Contact) has them.
+    #[inline]
+    pub fn weights(&self, kind: Kind) -> [f64; 4] {
+        let [s, u] = self.parameters;
+        if kind == Kind::EdgeEdge {
+            [1.0 - s, s, u - 1.0, -u]
+        } else {
+            // On the far side `s` is `1 − u`, so in this order the first corner gets exactly no weight.
+            [1.0, -(1.0 - u - s).max(0.0), -s, -u]
+        }
+    }
+
     #[inline]
     fn inside(snapshot: &Snapshot) -> Option<Self> {
         // A thinner polygon is its own boundary, to well within the noise.

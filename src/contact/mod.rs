@@ -25,7 +25,7 @@ mod tests;
 use crate::point::{Xyz, check_finite_step, widen_pair};
 use crate::{Error, Kind, Point, Scalar};
 use closest::Closest;
-pub(crate) use meeting::meeting_time;
+pub(crate) use meeting::{Approach, edges_are_closest_at_an_end};
 use snapshot::Frames;
 
 /// The closest points of two primitives at one time.
@@ -223,17 +223,15 @@ pub(crate) fn of_finite(kind: Kind, start: &[Xyz; 4], end: &[Xyz; 4], t: f64) ->
     let frames = Frames::new(kind, start, end);
     let now = frames.at(t);
     let closest = Closest::of(&now);
-    let [s, u] = closest.parameters;
+    let weights @ [a, b, c, d] = closest.weights(kind);
     let at = |i: usize| blend([start[i], end[i]], [1.0 - t, t]);
-    let (points, weights) = if kind == Kind::EdgeEdge {
-        let first = blend([at(0), at(1)], [1.0 - s, s]);
-        let second = blend([at(2), at(3)], [1.0 - u, u]);
-        ([first, second], [1.0 - s, s, u - 1.0, -u])
+    let points = if kind == Kind::EdgeEdge {
+        [
+            blend([at(0), at(1)], [a, b]),
+            blend([at(2), at(3)], [-c, -d]),
+        ]
     } else {
-        // On the far side `s` is `1 − u`, so in this order the first corner gets exactly no weight.
-        let rest = (1.0 - u - s).max(0.0);
-        let second = blend([at(1), at(2), at(3)], [rest, s, u]);
-        ([at(0), second], [1.0, -rest, -s, -u])
+        [at(0), blend([at(1), at(2), at(3)], [-b, -c, -d])]
     };
     Contact {
         points,

@@ -17,7 +17,7 @@ const NOISE: f64 = 16.0 * f64::EPSILON;
 pub(super) struct Frames<'a> {
     pub kind: Kind,
     pub start: &'a [Xyz; 4],
-    end: &'a [Xyz; 4],
+    pub end: &'a [Xyz; 4],
 }
 
 /// First primitive minus second: the points `q0 + s (q1 − q0) + u (q2 − q0)`, over the unit square

@@ -2,7 +2,7 @@
 
 use rand::Rng;
 
-use super::meeting::advance;
+use super::{Approach, edges_are_closest_at_an_end, of_finite};
 use crate::Kind;
 use crate::pair::{cull_step, first_time};
 use crate::point::{Xyz, tracks};
@@ -73,17 +73,19 @@ fn floats_find_a_meeting_only_when_there_is_one_even_at_the_least_distance() {
         };
         // Bisection closes in on the pair's least distance, where a bound is most likely to fail.
         let (mut low, mut high) = (0.0, 4.0 * scale);
+        let mut approach = Approach::new(kind, &start, &end);
         for _ in 0..58 {
             let distance = 0.5 * (low + high);
             let exact = exact_time(moving, distance);
             *if exact.is_some() { &mut high } else { &mut low } = distance;
-            match advance(moving, distance) {
+            match approach.advance(distance) {
                 None => undecided += 1,
-                Some(None) => {
+                Some(false) => {
                     assert_eq!(exact, None, "{kind:?} {start:?} {end:?} {distance}");
                     missed += 1;
                 }
-                Some(Some(time)) => {
+                Some(true) => {
+                    let time = approach.time();
                     let deeper = exact_time(moving, 0.99 * distance).unwrap_or(1.0);
                     let is_timely =
                         exact.is_some_and(|first| first <= time) && time <= deeper + 1e-12;
@@ -100,4 +102,29 @@ fn floats_find_a_meeting_only_when_there_is_one_even_at_the_least_distance() {
         met.min(missed).min(undecided) > 1000,
         "{met} {missed} {undecided}"
     );
+}
+
+#[test]
+fn edges_that_are_said_to_be_closest_at_an_end_never_are_elsewhere() {
+    let (random, mut counts) = (&mut seeded(), [0; 2]);
+    for _ in 0..3000 {
+        let (kind, ([start, end], scale)) = (Kind::EdgeEdge, any_step(Kind::EdgeEdge, random));
+        let (tracks, slack) = (&tracks(&start, &end), 1e-3 * scale);
+        let is_at_an_end = edges_are_closest_at_an_end(MovingPair { kind, tracks }, slack);
+        counts[usize::from(is_at_an_end)] += 1;
+        for time in (0..=32)
+            .map(|i| f64::from(i) / 32.0)
+            .filter(|_| is_at_an_end)
+        {
+            let distance = |kind, points: [usize; 4]| {
+                let [start, end] = [start, end].map(|frame| points.map(|point| frame[point]));
+                of_finite(kind, &start, &end, time).distance()
+            };
+            let ends = [[0, 2, 3, 3], [1, 2, 3, 3], [2, 0, 1, 1], [3, 0, 1, 1]];
+            let reach = distance(kind, [0, 1, 2, 3]) + slack;
+            let is_near = |points| distance(Kind::VertexEdge, points) <= reach;
+            assert!(ends.into_iter().any(is_near), "{start:?} {end:?} {time}");
+        }
+    }
+    assert!(counts.iter().all(|&count| count > 500), "{counts:?}");
 }

@@ -16,8 +16,9 @@ use crate::simd::CoupleMask;
 /// The most queries in a vector.
 const MOST_LANES: usize = 4;
 
-/// Marks a listed query that the float tests cannot handle.
+/// The marks of a listed query: the float tests cannot handle it; it starts within its gap.
 const OUT_OF_RANGE: u8 = 1 << 7;
+const WITHIN: u8 = 1 << 6;
 
 #[repr(align(64))]
 pub(crate) struct Block {
@@ -66,7 +67,11 @@ impl Block {
         time: f64,
     ) -> impl Iterator<Item = (usize, MovingPair<'_>, Culled)> {
         self.open_first(count);
-        specialised!(level, kind, gap, kernel_until(self, time));
+        if time == 0.0 {
+            specialised!(level, kind, gap, kernel_at_start(self));
+        } else {
+            specialised!(level, kind, gap, kernel_until(self, time));
+        }
         self.listed(kind)
     }
 
@@ -74,10 +79,10 @@ impl Block {
         let queries = &self.queries;
         self.slots[..self.open].iter().map(move |&entry| {
             let slot = usize::from(entry) % Self::CAPACITY;
-            let culled = if entry & OUT_OF_RANGE == 0 {
-                Culled::Open
-            } else {
-                Culled::OutOfRange
+            let culled = match entry & (OUT_OF_RANGE | WITHIN) {
+                0 => Culled::Open,
+                WITHIN => Culled::Within,
+                _ => Culled::OutOfRange,
             };
             (
                 slot,
@@ -97,13 +102,14 @@ impl Block {
 
     /// Drops the queries that `test` clears, and moves the others to the front of the list.
     ///
-    /// `test` sees several queries and their gaps, one to a couple, and returns two masks: the queries that it
-    /// clears, and those that are in range. Its verdict on the others means nothing, so they stay.
+    /// `test` sees several queries and their gaps, one to a couple. It returns three masks: the
+    /// queries that it clears, those that start within their gap, and those that are in range. Its
+    /// verdict on the others means nothing, so they stay.
     #[inline(always)]
     fn retain<S: Simd>(
         &mut self,
         simd: S,
-        test: impl Fn(&[[S::f64s; 3]; 4], S::f64s) -> [CoupleMask; 2],
+        test: impl Fn(&[[S::f64s; 3]; 4], S::f64s) -> [CoupleMask; 3],
     ) {
         let lanes = S::f64s::LEN / 2;
         let (mut read, mut kept) = (0, 0);
@@ -119,12 +125,12 @@ impl Block {
                 #[inline(always)]
                 |lane| self.gaps[usize::from(entries[lane / 2]) % Self::CAPACITY],
             );
-            let [clear, in_range] = test(&load(simd, &queries[..lanes]), gaps);
+            let [clear, within, in_range] = test(&load(simd, &queries[..lanes]), gaps);
             for (lane, entry) in entries.into_iter().enumerate().take(lanes) {
                 let is_set = |mask: u64| mask >> (2 * lane) & 1 == 1;
                 // Every entry is written, and one that is dropped is overwritten by the next.
                 self.slots[kept] = if is_set(in_range) {
-                    entry
+                    entry | (u8::from(is_set(within)) * WITHIN)
                 } else {
                     entry | OUT_OF_RANGE
                 };
@@ -144,7 +150,7 @@ fn kernel<S: Simd, const QUAD: bool, const GAP: bool>(simd: S, block: &mut Block
         #[inline(always)]
         |points, _| {
             let swept = SweptPolygon::<S, _, QUAD, GAP>::new(points, gap);
-            [swept.off_plane(), swept.in_range()]
+            [swept.off_plane(), 0, swept.in_range()]
         },
     );
     block.retain(
@@ -152,7 +158,7 @@ fn kernel<S: Simd, const QUAD: bool, const GAP: bool>(simd: S, block: &mut Block
         #[inline(always)]
         |points, _| {
             let swept = SweptPolygon::<S, _, QUAD, GAP>::new(points, gap);
-            [swept.clear_when_trimmed(), swept.in_range()]
+            [swept.clear_when_trimmed(), 0, swept.in_range()]
         },
     );
 }
@@ -166,9 +172,14 @@ fn kernel_until<S: Simd, const QUAD: bool, const GAP: bool>(simd: S, block: &mut
         #[inline(always)]
         |points, gaps| {
             let swept = SweptPolygon::<S, _, QUAD, GAP>::new(points, gaps);
-            let part = swept.during([0.0, time]);
+            let part = if time < 1.0 {
+                swept.during([0.0, time])
+            } else {
+                swept
+            };
             [
                 part.beside_axis_plane() | part.off_plane(),
+                0,
                 swept.in_range(),
             ]
         },
@@ -178,7 +189,21 @@ fn kernel_until<S: Simd, const QUAD: bool, const GAP: bool>(simd: S, block: &mut
         #[inline(always)]
         |points, gaps| {
             let swept = SweptPolygon::<S, _, QUAD, GAP>::new(points, gaps);
-            [swept.clear_when_trimmed_to(time), swept.in_range()]
+            [swept.clear_when_trimmed_to(time), 0, swept.in_range()]
+        },
+    );
+}
+
+#[cfg(feature = "std")]
+#[inline(always)]
+fn kernel_at_start<S: Simd, const QUAD: bool, const GAP: bool>(simd: S, block: &mut Block) {
+    block.retain(
+        simd,
+        #[inline(always)]
+        |points, gaps| {
+            let swept = SweptPolygon::<S, _, QUAD, GAP>::new(points, gaps);
+            let [beyond, within] = swept.beyond_and_within_at_start();
+            [beyond, within, swept.in_range()]
         },
     );
 }

@@ -60,6 +60,8 @@ pub(crate) enum Culled {
     Open,
     /// Not finite, or too large for the float stages.
     OutOfRange,
+    /// Within the gap at t = 0. Only culling of the start frame alone finds this.
+    Within,
 }
 
 impl Culled {

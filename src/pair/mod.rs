@@ -13,6 +13,8 @@ mod boundary;
 mod certify;
 pub(crate) mod cull;
 mod dispatch;
+#[cfg(feature = "std")]
+mod nearest;
 mod search;
 mod separation;
 mod stage;

@@ -1,7 +1,7 @@
 //! From pairs of cells to the pairs of primitives that they own, and through culling.
 
 use super::bodies::Bodies;
-use super::cluster::Cell;
+use super::cell::Cell;
 use super::combinations::{self, DISJOINT, LOOSE, MEMBERS, WITH_FACE};
 use super::impact::{Pair, Site};
 use super::leaves::Leaves;
@@ -13,7 +13,7 @@ use crate::simd::{best_level, set_bits};
 
 /// A pair that culling has left and that the rules want.
 pub(crate) struct Survivor<'a> {
-    pub(super) site: Site,
+    pub(super) site: &'a Site,
     pub(super) moving: MovingPair<'a>,
     pub(super) culled: Culled,
     /// The distance at which it counts.
@@ -133,13 +133,13 @@ impl Candidates {
         (bodies, rules): (&Bodies, &Rules),
         spares_neighbours: bool,
         time: f64,
-        survive: &mut dyn FnMut(Survivor),
+        survive: &mut dyn FnMut(&Survivor),
     ) {
         let level = best_level();
         for sites in self
             .queues
-            .iter()
-            .flat_map(|queue| queue.chunks(Block::CAPACITY))
+            .iter_mut()
+            .flat_map(|queue| queue.chunks_mut(Block::CAPACITY))
         {
             let kind = sites[0].pair.kind;
             let mut reaches = [0.0; Block::CAPACITY];
@@ -147,19 +147,19 @@ impl Candidates {
             for (slot, moving, mut culled) in
                 block.survivors_until(level, kind, widest, sites.len(), time)
             {
-                let (mut site, mut reach) = (sites[slot], reaches[slot]);
-                if !bodies.allows(rules, &site) {
+                let (site, mut reach) = (&mut sites[slot], reaches[slot]);
+                if !bodies.allows(rules, site) {
                     continue;
                 }
-                if spares_neighbours && reach > 0.0 && bodies.are_neighbours(rules.gaps, &site) {
+                if spares_neighbours && reach > 0.0 && bodies.are_neighbours(rules.gaps, site) {
                     (reach, culled) = (0.0, cull_step(level, moving, 0.0));
                     if matches!(culled, Culled::Clear(_)) {
                         continue;
                     }
                 }
-                bodies.wind(&mut site);
-                if rules.filter.is_none_or(|filter| filter(site)) {
-                    survive(Survivor {
+                bodies.wind(site);
+                if rules.filter.is_none_or(|filter| filter(*site)) {
+                    survive(&Survivor {
                         site,
                         moving,
                         culled,

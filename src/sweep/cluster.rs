@@ -1,8 +1,9 @@
-//! Cells, and the groups of up to eight that make a leaf.
+//! The groups of up to eight cells that make a leaf.
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
+use super::cell::Cell;
 use super::combinations::Roles;
 use super::survey::{NONE, Survey};
 use crate::broad::{Corners, Tags, WIDTH};
@@ -13,46 +14,6 @@ const MOST_PLAIN_VALENCE: usize = 24;
 
 /// A connected piece with fewer triangles than this would waste a leaf.
 const LEAST_PATCH: usize = 4;
-
-/// A triangle, a loose edge or a particle.
-#[derive(Clone, Copy)]
-pub(super) struct Cell {
-    /// Ascending, the last repeated when there are fewer than three.
-    pub(super) vertices: [u32; 3],
-    /// 0 unless it is one.
-    pub(super) triangle: u32,
-    pub(super) roles: Roles,
-}
-
-impl Cell {
-    pub(super) fn loose(vertices: [u32; 3], roles: Roles) -> Self {
-        Self {
-            vertices,
-            triangle: 0,
-            roles,
-        }
-    }
-
-    /// A cell that owns each of its vertices and edges.
-    pub(super) fn owning_all(vertices: [u32; 3], triangle: u32) -> Self {
-        let mut cell = Self {
-            vertices,
-            triangle,
-            roles: Roles::PARTICLE,
-        };
-        let count = cell.distinct_vertices().len();
-        cell.roles = [Roles::PARTICLE, Roles::LOOSE_EDGE, Roles::TRIANGLE][count - 1];
-        (0..count).for_each(|index| cell.roles.claim_vertex(index));
-        (0..count * (count - 1) / 2).for_each(|index| cell.roles.claim_edge(index));
-        cell
-    }
-
-    #[inline(always)]
-    pub(super) fn distinct_vertices(&self) -> &[u32] {
-        let [a, b, c] = self.vertices;
-        &self.vertices[..1 + usize::from(a != b) + usize::from(b != c)]
-    }
-}
 
 /// The cells of one leaf, field by field.
 #[derive(Clone, Copy)]

@@ -8,7 +8,7 @@ use super::impact::Hit;
 use super::rules::Detection;
 use super::ties;
 use crate::broad::Horizon;
-use crate::pair;
+use crate::pair::{self, Culled};
 use crate::polygon::StartsWithin;
 use crate::predicates::Question;
 use crate::simd::best_level;
@@ -31,6 +31,7 @@ impl Event {
     }
 
     /// The hit, if it comes no later than `bound`.
+    #[inline]
     fn hit(
         self,
         &Survivor {
@@ -42,6 +43,7 @@ impl Event {
         bound: f64,
     ) -> Option<Hit> {
         let time = match self {
+            Self::Closeness if culled == Culled::Within => Some(0.0),
             Self::Closeness => StartsWithin { moving, gap: reach }.decide().then_some(0.0),
             Self::Impact(detection) => {
                 let counts = |_: &f64| {
@@ -52,7 +54,7 @@ impl Event {
                     .filter(counts)
             }
         };
-        time.map(|time| Hit { site, time })
+        time.map(|time| Hit { site: *site, time })
     }
 }
 
@@ -64,8 +66,8 @@ pub(super) struct Found<T> {
     pub(super) best: Option<Hit>,
     /// How many of the other threads' improvements `best` takes into account.
     pub(super) improvements: usize,
-    /// Some pair may have had the best time too, so the search should take care over its order.
-    pub(super) has_seen_tie: bool,
+    /// How many pairs of this round may have had the best time too.
+    pub(super) ties: usize,
 }
 
 /// All threads share one collector, and each has a [`Found`] of its own.
@@ -130,18 +132,23 @@ impl Collector for First {
     }
 
     fn collect(&self, survivor: &Survivor, found: &mut Found<Hit>) {
-        let loses =
-            |best: &Hit| ties::pair_loses(best, &survivor.site, survivor.moving, survivor.reach);
-        if found.best.as_ref().is_some_and(loses) {
-            found.has_seen_tie = true;
-            return;
-        }
-        if let Some(hit) = self
-            .event
-            .hit(survivor, found.best.map_or(1.0, |best| best.time))
-        {
+        let Survivor {
+            site,
+            moving,
+            reach,
+            ..
+        } = survivor;
+        let hit = match &found.best {
+            None => self.event.hit(survivor, 1.0),
+            Some(best) if ties::pair_loses(best, site, *moving, *reach) => None,
+            Some(best) if site.order() < best.site.order() => self.event.hit(survivor, best.time),
+            Some(best) => self.event.hit(survivor, best.time.next_down()),
+        };
+        // Culling has left the pair up to the best time, so unless it is earlier it is about as early.
+        let is_tie = |best: Hit| hit.is_none_or(|hit| hit.time == best.time);
+        found.ties += usize::from(found.best.is_some_and(is_tie));
+        if let Some(hit) = hit {
             let mut best = self.best();
-            found.has_seen_tie |= best.is_some_and(|best| best.time == hit.time);
             if best.is_none_or(|best| hit.order() < best.order()) {
                 *best = Some(hit);
                 self.improvements.fetch_add(1, Relaxed);

@@ -23,8 +23,8 @@ pub(super) const NOISE: f64 = power_of_two(-44);
 pub(super) const IN_PLANE: f64 = 1e-6;
 
 /// A pair's closest points at one time.
-pub(super) struct Meeting {
-    pub(super) site: Site,
+pub(super) struct Meeting<'a> {
+    pub(super) site: &'a Site,
     pub(super) time: f64,
     pub(super) weights: [f64; 4],
     pub(super) normal: Vector3<f64>,
@@ -33,7 +33,7 @@ pub(super) struct Meeting {
     pub(super) size: f64,
 }
 
-impl Meeting {
+impl Meeting<'_> {
     /// Subtracting first keeps the precision of a small pair far from the origin.
     #[inline]
     pub(super) fn offset(point: &Track, from: &Track, time: f64) -> Vector3<f64> {
@@ -111,16 +111,8 @@ impl Meeting {
             let lean = outward.dot(&arm);
             lean > 0.0 && lean > NOISE * self.size * arm.norm()
         };
-        let with_face = |vertex: u32, triangle: u32| {
-            let mut face = part.topology.triangles[triangle as usize];
-            face.sort_unstable();
-            Site::new(
-                [other, own],
-                Kind::VertexFace,
-                [vertex, face[0], face[1], face[2]],
-                triangle,
-            )
-        };
+        let with_face =
+            |vertex: u32, triangle: u32| face_site(bodies, [other, own], vertex, triangle);
         let with_edge = |a: u32, b: u32| {
             let (a, b) = (a.min(b), a.max(b));
             match *facing {
@@ -129,16 +121,7 @@ impl Meeting {
             }
         };
         let stands_in = |site: Site| self.accepts(site, bodies, rules);
-        // The triangles on an edge, with their third vertices, from the end that has fewer.
-        let faces_on = |a: u32, b: u32| {
-            let [few, many] = [a, b].map(|end| part.topology.incident().get(end));
-            let few = if few.len() <= many.len() { few } else { many };
-            few.iter().filter_map(move |&triangle| {
-                let face = part.topology.triangles[triangle as usize];
-                let third = face[0] ^ face[1] ^ face[2] ^ a ^ b;
-                (face.contains(&a) && face.contains(&b)).then_some((triangle, third))
-            })
-        };
+        let faces_on = |a: u32, b: u32| part.topology.faces_on([a, b]);
         match self.feature(side) {
             Element::Triangle(_) => false,
             Element::Edge([a, b]) => faces_on(a, b).any(|(triangle, third)| {
@@ -173,19 +156,57 @@ impl Meeting {
     }
 
     /// Whether a closer pair can stand in for this one.
-    fn accepts(&self, mut site: Site, bodies: &Bodies, rules: &Rules) -> bool {
-        let [first, second] = site.primitives();
-        let shares_vertex =
-            site.bodies[0] == site.bodies[1] && first.iter().any(|vertex| second.contains(vertex));
-        if shares_vertex || bodies.are_neighbours(rules.gaps, &site) {
+    fn accepts(&self, site: Site, bodies: &Bodies, rules: &Rules) -> bool {
+        if is_joined(&site, bodies, rules) {
             // The surface itself joins the two, so there is nothing to hold until they collide.
             return self.distance > self.gap + NOISE * self.size;
         }
-        rules.gaps.gap(bodies.radii(&site)) >= self.gap
-            && bodies.allows(rules, &site)
-            && rules.filter.is_none_or(|filter| {
-                bodies.wind(&mut site);
-                filter(site)
-            })
+        is_guarded(site, self.gap, bodies, rules)
     }
+}
+
+/// Whether each end of a site's two edges is kept `gap` from a face on the other edge. It is at
+/// least as close to that face as to the edge.
+#[inline]
+pub(super) fn faces_stand_for_ends(site: &Site, gap: f64, bodies: &Bodies, rules: &Rules) -> bool {
+    let ([a, b, c, d], [first, second]) = (site.pair.vertices, site.bodies);
+    let stands_for = |owners: [u32; 2], ends: [u32; 2], edge: [u32; 2]| {
+        let mut faces = bodies[owners[1]].part().topology.faces_on(edge);
+        faces.next().is_some_and(|(triangle, _)| {
+            ends.into_iter().all(|end| {
+                let site = face_site(bodies, owners, end, triangle);
+                !is_joined(&site, bodies, rules) && is_guarded(site, gap, bodies, rules)
+            })
+        })
+    };
+    stands_for([first, second], [a, b], [c, d]) && stands_for([second, first], [c, d], [a, b])
+}
+
+/// A vertex of the first body and a triangle of the second.
+#[inline(always)]
+fn face_site(bodies: &Bodies, owners: [u32; 2], vertex: u32, triangle: u32) -> Site {
+    let [a, b, c] = bodies[owners[1]].part().topology.triangles[triangle as usize];
+    let (least, most) = (a.min(b).min(c), a.max(b).max(c));
+    let vertices = [vertex, least, a ^ b ^ c ^ least ^ most, most];
+    Site::new(owners, Kind::VertexFace, vertices, triangle)
+}
+
+/// Whether a site's primitives share a vertex or are neighbours.
+#[inline(always)]
+fn is_joined(site: &Site, bodies: &Bodies, rules: &Rules) -> bool {
+    let [first, second] = site.primitives();
+    site.bodies[0] == site.bodies[1]
+        && (first.iter().any(|a| second.iter().any(|b| a == b))
+            || bodies.are_neighbours(rules.gaps, site))
+}
+
+/// Whether the rules let a site collide, at `gap` or further.
+#[inline(always)]
+fn is_guarded(mut site: Site, gap: f64, bodies: &Bodies, rules: &Rules) -> bool {
+    rules.gaps.gap(bodies.radii(&site)) >= gap
+        && bodies.allows(rules, &site)
+        && rules.filter.is_none_or(|filter| {
+            bodies.wind(&mut site);
+            filter(site)
+        })
 }

@@ -17,10 +17,11 @@ use crate::point::Xyz;
 ///
 /// A pair is left out if a neighbouring edge or face is closer at that moment, which is what keeps
 /// sideways normals from the seams of a flat surface. It is then tried again when it comes within
-/// its gap, and again when it touches.
+/// its gap, and again when it touches. Two edges that stay closest at an end of one may be left out
+/// too, since that vertex and a face on the other edge say the same.
 ///
 /// So **every impact of the step has a contact**: its own, or that of a pair which it reaches
-/// through neighbouring edges and faces, and which is closer, no later and has no smaller gap.
+/// through neighbouring edges and faces, and which is as close, no later and has no smaller gap.
 /// Contacts with the same closest features count as one. So do those that hold a vertex against one
 /// plane.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -5,13 +5,14 @@ use nalgebra::Vector3;
 use super::bodies::Bodies;
 use super::candidates::Survivor;
 use super::collect::{Collector, Found};
-use super::cone::{IN_PLANE, Meeting, NOISE};
+use super::cone::{IN_PLANE, Meeting, NOISE, faces_stand_for_ends};
 use super::contact_point::ContactPoint;
 use super::impact::Site;
 use super::intersections::Element;
 use super::rules::Rules;
 use crate::broad::Horizon;
-use crate::contact::{self, meeting_time};
+use crate::contact::{Approach, edges_are_closest_at_an_end};
+use crate::number::vector::per_axis;
 use crate::point::position;
 use crate::{Kind, threads};
 
@@ -55,17 +56,36 @@ impl Collector for Contacts<'_> {
         let gap = self
             .rules
             .gaps
-            .gap(self.bodies.radii(&survivor.site))
+            .gap(self.bodies.radii(survivor.site))
             .min(survivor.reach);
-        let mut closer_than = f64::INFINITY;
-        for distance in [survivor.reach, gap, 0.0] {
+        let &Survivor {
+            site,
+            moving,
+            reach,
+            ..
+        } = survivor;
+        if moving.kind == Kind::EdgeEdge
+            && edges_are_closest_at_an_end(moving, reach - gap)
+            && faces_stand_for_ends(site, gap, self.bodies, self.rules)
+        {
+            return;
+        }
+        let order = wound_order(site);
+        let at = |frame: usize| {
+            let point = |index: usize| position(&moving.tracks[order[index]], frame);
+            [point(0), point(1), point(2), point(3)]
+        };
+        let (start, end) = (at(0), at(1));
+        let (mut approach, mut closer_than) =
+            (Approach::new(moving.kind, &start, &end), f64::INFINITY);
+        for distance in [reach, gap, 0.0] {
             if distance >= closer_than {
                 continue;
             }
-            let Some(time) = meeting_time(survivor.moving, distance) else {
+            if !approach.meet(distance) {
                 return;
-            };
-            let meeting = meet(self.bodies, survivor, time, gap);
+            }
+            let meeting = meet(self.bodies, survivor, &approach, gap);
             if !meeting.has_closer_neighbour(self.bodies, self.rules) {
                 return found.list.push(draft(survivor, &meeting));
             }
@@ -74,43 +94,44 @@ impl Collector for Contacts<'_> {
     }
 }
 
-/// The closest points at a time.
-fn meet(
+/// The site's points with its face as it was given. A vertex that lies on a face is pushed to the
+/// side that the winding gives.
+#[inline]
+fn wound_order(site: &Site) -> [usize; 4] {
+    let [a, b, c] = per_axis!(corner => 1 + usize::from(site.pair.ranks[corner]));
+    match site.pair.kind {
+        Kind::VertexFace => [0, a, b, c],
+        _ => [0, 1, 2, 3],
+    }
+}
+
+/// The closest points at the present time of an approach, whose points are in their wound order.
+#[inline]
+fn meet<'a>(
     bodies: &Bodies,
-    &Survivor { site, moving, .. }: &Survivor,
-    time: f64,
+    &Survivor { site, moving, .. }: &Survivor<'a>,
+    approach: &Approach,
     gap: f64,
-) -> Meeting {
-    // A vertex that lies on a face is pushed to the side that the face's winding gives.
-    let [a, b, c] = site.pair.ranks.map(|rank| 1 + usize::from(rank));
-    let order = if moving.kind == Kind::VertexFace {
-        [0, a, b, c]
-    } else {
-        [0, 1, 2, 3]
-    };
-    let [start, end] =
-        [0, 1].map(|frame| order.map(|point| position(&moving.tracks[point], frame)));
-    let contact = contact::of_finite(moving.kind, &start, &end, time);
+) -> Meeting<'a> {
+    let (order @ [_, a, b, c], time) = (wound_order(site), approach.time());
     let mut weights = [0.0; 4];
-    order
-        .into_iter()
-        .zip(contact.weights())
-        .for_each(|(point, weight)| weights[point] = weight);
-    let arms =
-        [1, 2, 3].map(|point| Meeting::offset(&moving.tracks[point], &moving.tracks[0], time));
-    let size = arms.iter().map(|arm| arm.abs().sum()).sum();
+    for (point, weight) in order.into_iter().zip(approach.weights()) {
+        weights[point] = weight;
+    }
+    let arms = per_axis!(arm => Meeting::offset(&moving.tracks[1 + arm], &moving.tracks[0], time));
+    let size = (arms[0].abs() + arms[1].abs() + arms[2].abs()).sum();
     let mut meeting = Meeting {
         site,
         time,
         weights,
-        normal: contact.normal().into(),
-        distance: contact.distance(),
+        normal: approach.normal(),
+        distance: approach.distance(),
         gap,
         size,
     };
     let is_touching = meeting.distance <= TOUCHING * size;
     if moving.kind == Kind::VertexFace && (is_touching || weights.contains(&0.0)) {
-        let [a, b, c] = [a, b, c].map(|point| arms[point - 1]);
+        let [a, b, c] = [arms[a - 1], arms[b - 1], arms[c - 1]];
         let wound = (b - a).cross(&(c - a)).normalize();
         let cosine = wound.dot(&meeting.normal);
         let plane = if cosine < -IN_PLANE { -wound } else { wound };
@@ -155,7 +176,7 @@ fn draft(survivor: &Survivor, meeting: &Meeting) -> Draft {
     };
     Draft {
         point: ContactPoint {
-            pair: site,
+            pair: *site,
             features,
             weights,
             normal: normal.into(),

@@ -17,6 +17,9 @@ use crate::{Error, threads};
 const FEWEST_LEAVES_FOR_THREADS: usize = 128;
 const KEPT_PER_ROUND: usize = 512;
 
+/// After a round with this many ties, it pays to search in the order that breaks them.
+const MANY_TIES: usize = 32;
+
 /// One thread's buffers, aligned so that no two threads write to one cache line.
 #[derive(Clone)]
 #[repr(align(128))]
@@ -95,10 +98,11 @@ impl<T: Send> Crew<T> {
                 candidates,
                 found,
             } = worker;
-            let (mut block, mut has_more) = (Block::new(), true);
+            let (mut block, mut has_more, mut is_tied) = (Block::new(), true, false);
             while has_more && collector.catch_up(found) {
                 let mut scope = Scope::new(collector.horizon(), found.best);
-                scope.is_tied |= found.has_seen_tie;
+                is_tied |= core::mem::take(&mut found.ties) >= MANY_TIES;
+                scope.is_tied |= is_tied;
                 if let Some(kept) = job.kept {
                     let round = kept
                         .chunks(KEPT_PER_ROUND)
@@ -122,7 +126,7 @@ impl<T: Send> Crew<T> {
                     C::SPARES_NEIGHBOURS,
                     time,
                     &mut |survivor| {
-                        collector.collect(&survivor, found);
+                        collector.collect(survivor, found);
                     },
                 );
                 has_more &= quota.take(found.list.len() - before);
@@ -157,7 +161,7 @@ impl<T: Send> Crew<T> {
                     list: Vec::new(),
                     best: None,
                     improvements: 0,
-                    has_seen_tie: false,
+                    ties: 0,
                 },
             });
         let workers = &mut self.workers[..threads];
@@ -184,7 +188,7 @@ impl<T: Send> Crew<T> {
                 worker.candidates.retain(|_| false);
                 worker.found.list.clear();
                 (worker.found.best, worker.found.improvements) = (None, 0);
-                worker.found.has_seen_tie = false;
+                worker.found.ties = 0;
                 work(&descent, worker, &quota);
             }
         });

@@ -7,7 +7,7 @@ use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
 use super::bodies::Bodies;
-use super::impact::Hit;
+use super::impact::{Hit, Site};
 use super::instance::Instance;
 use super::leaves::{Encounter, Leaves, ROUND};
 use super::rules::Rules;
@@ -69,6 +69,8 @@ impl Scope {
 #[derive(Clone, Default)]
 pub(super) struct Cursor {
     stack: Vec<Visit>,
+    /// The stack has been put in the order that breaks ties.
+    is_ordered: bool,
     pub(super) leaves: Leaves,
 }
 
@@ -141,6 +143,9 @@ impl<'a> Descent<'a> {
     /// Finds the cursor's next pairs of cells. False when those were the last.
     pub(super) fn advance(&self, cursor: &mut Cursor, scope: &Scope) -> bool {
         cursor.leaves.encounters.clear();
+        if scope.is_tied && !core::mem::replace(&mut cursor.is_ordered, true) {
+            self.order(&mut cursor.stack);
+        }
         let has_more = dispatch!(best_level(), simd => {
             let mut sides = self.sides([MOVING; 2]);
             for _ in 0..VISITS_PER_ROUND {
@@ -200,12 +205,6 @@ impl<'a> Descent<'a> {
             },
             before,
         ) = (sides, cursor.stack.len());
-        let least = |nodes: [NodeId; 2]| {
-            [
-                trees[0].node(nodes[0]).tags.least,
-                trees[1].node(nodes[1]).tags.least,
-            ]
-        };
         if let [Some(first), Some(second)] = [ids[0].leaf(), ids[1].leaf()] {
             if instances.is_some() {
                 let leaves = [first as u32, second as u32];
@@ -216,7 +215,7 @@ impl<'a> Descent<'a> {
                 });
             }
             // A body's collisions with itself are a task of their own.
-            let bodies = least(ids);
+            let bodies = [0, 1].map(|side| trees[side].node(ids[side]).tags.least);
             if let [Some(first), Some(second)] = bodies.map(|body| self.tree(body).root())
                 && bodies[0] != bodies[1]
             {
@@ -235,12 +234,21 @@ impl<'a> Descent<'a> {
             cursor.stack.push(Visit { bodies, nodes })
         });
         if scope.is_tied {
-            // The winner of a tie has the least ids, and finding it early rules out the rest.
-            cursor.stack[before..].sort_unstable_by_key(|visit| {
-                let [a, b] = least(visit.nodes);
-                Reverse((a.min(b), a.max(b)))
-            });
+            self.order(&mut cursor.stack[before..]);
         }
+    }
+
+    /// The winner of a tie has the least ids, and finding it early rules out the rest.
+    fn order(&self, stack: &mut [Visit]) {
+        stack.sort_unstable_by_key(|&Visit { bodies, nodes }| {
+            let least = |side: usize| self.tree(bodies[side]).node(nodes[side]).tags.least;
+            let ids = Site::order_of_bodies([least(0), least(1)]);
+            // In a canopy the ids are those of bodies.
+            Reverse(match bodies[0] < MOVING {
+                true => (Site::order_of_bodies(bodies), ids),
+                false => (ids, 0),
+            })
+        });
     }
 
     /// How far to look between two nodes, or `None` if nothing below them matters.
@@ -287,5 +295,6 @@ impl Cursor {
     /// Forgets a search that was left early.
     pub(super) fn reset(&mut self) {
         self.stack.clear();
+        self.is_ordered = false;
     }
 }

@@ -6,7 +6,7 @@ use fearless_simd::dispatch;
 
 use super::bodies::Bodies;
 use super::candidates::Candidates;
-use super::cluster::Cell;
+use super::cell::Cell;
 use super::impact::Site;
 use super::leaves::Leaves;
 use super::rules::Rules;

@@ -136,6 +136,6 @@ impl Collector for Keep {
     }
 
     fn collect(&self, survivor: &Survivor, found: &mut Found<Site>) {
-        found.list.push(survivor.site);
+        found.list.push(*survivor.site);
     }
 }

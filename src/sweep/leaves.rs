@@ -7,7 +7,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u32x8};
 
 use super::bodies::Bodies;
-use super::cluster::{Cell, Cluster};
+use super::cell::Cell;
+use super::cluster::Cluster;
 use super::part::Part;
 use crate::broad::{Cells, Horizon, LeafPair, Meetings, Node, Slabs, WIDTH, every_meeting};
 use crate::number::power_of_two;

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod candidates;
+mod cell;
 mod cluster;
 mod collect;
 mod combinations;
@@ -22,6 +23,8 @@ mod rules;
 mod shorten;
 mod star;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod ties;
 mod topology;
 mod world;

@@ -1,6 +1,6 @@
 //! One walk round each vertex, which finds all that is needed of how triangles join.
 
-use super::cluster::Cell;
+use super::cell::Cell;
 use super::combinations::{CELL_EDGES, Roles};
 use super::lists::Lists;
 

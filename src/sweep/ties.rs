@@ -2,15 +2,15 @@
 //!
 //! When flat things land on each other, thousands of pairs collide at one time or within rounding
 //! of it. Culling leaves them all, and each exact time is slow. But a pair that sorts after the best
-//! one wins only if it is strictly earlier, and one separating direction shows that it is not.
+//! one wins only if it is strictly earlier, and often one axis shows exactly that it is not. Other
+//! directions are left to the pair query, which tries a separating plane when it has a bound.
 
 use super::impact::{Hit, Site};
 use super::rules::{EDGE, FACE};
 use crate::Kind;
 use crate::broad::Node;
-use crate::number::vector::{self, per_axis};
-use crate::number::{Grid, Interval, Ring, Sign, Signed, power_of_two};
-use crate::point::Xyz;
+use crate::number::vector::per_axis;
+use crate::number::{Grid, Sign, Signed};
 use crate::polygon::MovingPair;
 use crate::predicates::Question;
 
@@ -24,7 +24,6 @@ pub(super) fn nodes_lose(
     reach: f64,
 ) -> bool {
     let [first, second] = [nodes[0].tags, nodes[1].tags];
-    let least_id = first.least.min(second.least);
     let best_bodies = Site::order_of_bodies(best.site.bodies);
     let sort_after = match bodies {
         None => Site::order_of_bodies([first.least, second.least]) > best_bodies,
@@ -34,9 +33,13 @@ pub(super) fn nodes_lose(
                 flags if flags & EDGE != 0 => Kind::EdgeEdge,
                 _ => Kind::VertexVertex,
             };
-            let pair = &best.site.pair;
-            (Site::order_of_bodies(bodies), least_kind, least_id)
-                > (best_bodies, pair.kind, pair.vertices[0])
+            // The second vertex of a pair is of its second primitive, except for two edges.
+            let least_ids = match least_kind {
+                Kind::EdgeEdge => [first.least.min(second.least), 0],
+                _ => [first.least.min(second.least), first.least.max(second.least)],
+            };
+            let ([a, b, ..], kind) = (best.site.pair.vertices, best.site.pair.kind);
+            (Site::order_of_bodies(bodies), least_kind, least_ids) > (best_bodies, kind, [a, b])
         }
     };
     let sides = |side: usize, axis: usize| {
@@ -51,16 +54,21 @@ pub(super) fn nodes_lose(
 
 /// Whether a pair cannot come before `best`.
 pub(super) fn pair_loses(best: &Hit, site: &Site, moving: MovingPair, gap: f64) -> bool {
-    let primitives: [&[_]; 2] = moving.tracks.split_at(moving.kind.first_count()).into();
+    // Three points of each primitive, some repeated.
+    let split = moving.kind.first_count();
+    let primitives = [[0, 0, split - 1], [split, 2, 3]];
     let sides = |side: usize, axis: usize| {
-        let along = |frame: usize| primitives[side].iter().map(move |track| track[axis][frame]);
-        [
-            [0, 1].map(|frame| along(frame).fold(f64::MAX, f64::min)),
-            [0, 1].map(|frame| along(frame).fold(f64::MIN, f64::max)),
-        ]
+        let [a, b, c] = per_axis!(point => moving.tracks[primitives[side][point]][axis]);
+        let pick = |is_better: fn(f64, f64) -> bool| {
+            let better = |x: f64, y: f64| if is_better(x, y) { x } else { y };
+            [
+                better(better(a[0], b[0]), c[0]),
+                better(better(a[1], b[1]), c[1]),
+            ]
+        };
+        [pick(|x, y| x < y), pick(|x, y| x > y)]
     };
-    (site.order() > best.site.order() && boxes_part_before(sides, gap, best.time))
-        || plane_parts_until(moving, gap, best.time.next_up())
+    site.order() > best.site.order() && boxes_part_before(sides, gap, best.time)
 }
 
 /// Whether an axis keeps two boxes more than `gap` apart at all times before `time`. `sides` gives
@@ -110,43 +118,4 @@ impl Question for AtLeastApart {
         let lengths = Grid::holding(self.upper.into_iter().chain(self.lower).chain([self.gap]));
         [lengths, Grid::holding([1.0, self.time]), lengths]
     }
-}
-
-/// Whether the polygon's plane at the start shows it to stay beyond `gap` up to `time`. Intervals
-/// carry a far tighter bound than culling does. Any direction is sound, however it was rounded.
-fn plane_parts_until(moving: MovingPair, gap: f64, time: f64) -> bool {
-    let [start, end] = [0, 1].map(|frame| {
-        moving.polygon(|_, start, end| {
-            let [a, b] = [start, end][frame];
-            Interval::difference(a, b)
-        })
-    });
-    let rounded =
-        |vector: &[Interval; 3]| nalgebra::Vector3::from(per_axis!(k => vector[k].centre()));
-    let (p, u, v) = (rounded(&start.p), rounded(&start.u), rounded(&start.v));
-    let mut normal = u.cross(&v);
-    if normal.norm_squared() <= 1e-12 * u.norm_squared() * v.norm_squared() {
-        // Parallel edges make a polygon with no plane. The way across to them serves instead.
-        normal = if u == nalgebra::Vector3::zeros() {
-            p
-        } else {
-            u.cross(&p).cross(&u)
-        };
-    }
-    let direction: Xyz = (normal * (1.0 / normal.norm()).copysign(normal.dot(&p))).into();
-    // A sum of squares rounds three times, so this holds the true length below `1 + 2⁻⁴⁹`.
-    let is_short = direction.iter().map(|x| x * x).sum::<f64>() < 1.0 + power_of_two(-49);
-    let exactly = |value: f64| Interval::difference(value, 0.0);
-    let (direction, reach) = (
-        direction.map(exactly),
-        exactly(gap * (1.0 + power_of_two(-48))),
-    );
-    let (left, passed) = (Interval::difference(1.0, time), exactly(time));
-    is_short
-        && (0..moving.kind.corner_count()).all(|corner| {
-            let [start, end] = [&start, &end]
-                .map(|polygon| vector::dot(&direction, &polygon.corner(corner)).minus(&reach));
-            let last = start.times(&left).plus(&end.times(&passed));
-            start.try_sign() == Some(Sign::Positive) && last.try_sign() == Some(Sign::Positive)
-        })
 }

@@ -2,7 +2,8 @@
 
 use std::sync::OnceLock;
 
-use super::cluster::{self, Cell, Cluster};
+use super::cell::Cell;
+use super::cluster::{self, Cluster};
 use super::combinations::{CELL_EDGES, Roles};
 use super::lists::Lists;
 use super::survey::Survey;
@@ -109,6 +110,18 @@ impl Topology {
     pub(super) fn incident(&self) -> &Lists<u32> {
         self.incident
             .get_or_init(|| Survey::incident(self.vertex_count, &self.triangles))
+    }
+
+    /// The triangles on an edge, each with its third vertex.
+    #[inline(always)]
+    pub(super) fn faces_on(&self, [a, b]: [u32; 2]) -> impl Iterator<Item = (u32, u32)> {
+        let (few, many) = (self.incident().get(a), self.incident().get(b));
+        let few = if few.len() <= many.len() { few } else { many };
+        few.iter().filter_map(move |&triangle| {
+            let [x, y, z] = self.triangles[triangle as usize];
+            let has = |vertex: u32| (x == vertex) | (y == vertex) | (z == vertex);
+            (has(a) & has(b)).then_some((triangle, x ^ y ^ z ^ a ^ b))
+        })
     }
 
     /// Whether a vertex that is in no triangle and a loose edge are a pair that no pair of edges

@@ -1,5 +1,7 @@
 //! What the unit tests share: exact numbers, a count of roundings, and a search for bad inputs.
 
+#[cfg(feature = "std")]
+pub(crate) mod apart;
 mod dyadic;
 mod tally;
 

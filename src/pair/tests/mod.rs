@@ -3,6 +3,8 @@ mod brackets;
 mod cull_bounds;
 mod culling;
 mod hard_inputs;
+#[cfg(feature = "std")]
+mod horizons;
 mod known_answers;
 mod separation;
 mod verdicts;

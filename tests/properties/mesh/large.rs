@@ -1,4 +1,4 @@
-//! Meshes large enough for threads and the radix sort, against brute force.
+//! Meshes large enough for threads and a deep tree, against brute force.
 
 use super::shapes;
 use super::step::{Hit, Step, hit};
@@ -20,7 +20,7 @@ fn for_both_forms(shape: Shape, check: fn(&Step)) {
     let random = &mut Random::seed_from_u64(seed());
     for _ in 0..effort() {
         let step = shape(random).with_debris(random);
-        // The radix sort starts at 1,024 cells, and threads at 128 leaves of up to 8.
+        // Threads start at 128 leaves of up to 8 cells.
         assert!(step.triangles.len() >= 2048);
         check(&step);
         check(&Step {

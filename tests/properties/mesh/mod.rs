@@ -1,6 +1,7 @@
 //! Whole-mesh queries, against every pair tried in turn.
 
 mod edge_cases;
+mod hard_shapes;
 mod intersections;
 mod large;
 mod safe_steps;

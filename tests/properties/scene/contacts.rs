@@ -13,14 +13,34 @@ use glam::DVec3;
 use rand::Rng;
 use std::collections::BTreeSet;
 
-/// Bodies of any kind, or two sheets, that do not intersect at the start.
+/// A thick body that starts apart from itself and then folds, and particles that fly through it.
+fn folding<T: Real>(random: &mut Random) -> Model<T> {
+    let mut step = Step::sheets(2, random);
+    step.triangles.truncate(8);
+    step.start.truncate(9 + random.random_range(0..3));
+    step.end.truncate(step.start.len());
+    for coordinate in step.end.as_flattened_mut() {
+        *coordinate += random.random_range(-0.5..0.5);
+    }
+    let mut spec = Spec::of::<T>(step, Place::PLAIN, random);
+    spec.radii
+        .fill_with(|| pick(&[0.0, 0.05, 0.05, 0.3], random));
+    let mut model = Model::new(Place::PLAIN);
+    model.insert(Spec {
+        radii: spec.radii,
+        ..Spec::plain(spec.step, 0.0)
+    });
+    model.set_filter(random.random());
+    model
+}
+
+/// Bodies that do not intersect at the start.
 fn untangled<T: Real>(random: &mut Random) -> Model<T> {
     loop {
-        let mut model = Model::any_at(Place::PLAIN, random);
-        if random.random_ratio(1, 4) {
-            model = Model::new(Place::PLAIN);
-            model.insert(Spec::of::<T>(Step::sheets(3, random), Place::PLAIN, random));
-        }
+        let mut model = match random.random_ratio(1, 3) {
+            true => Model::any_at(Place::PLAIN, random),
+            false => folding(random),
+        };
         if !model.scene.is_tangled().unwrap() {
             return model;
         }
@@ -40,12 +60,16 @@ fn stands_for(contact: &ContactPoint, impact: Pair, margin: f64, rules: &Rules) 
         .query(pair)
         .with_gap(contact.gap() + margin + 1e-9)
         .time();
-    let [a, b] = rules
-        .primitives(impact)
-        .map(|vertices| rules.connected_to(&vertices));
-    let [p, q] = rules.primitives(pair).map(|vertices| vertices[0]);
-    // One plane of a body may be made of faces that no edge joins.
-    let is_reached = a.contains(&p) || a.contains(&q) || b.contains(&p) || b.contains(&q);
+    let ([first, second], [p, q]) = (rules.primitives(impact), rules.primitives(pair));
+    let is_reached = if let [vertex] = first[..] {
+        // The vertex is held itself, unless it meets another that is held against its surface.
+        p.contains(&vertex) || q.contains(&vertex) || (p.len() == 1 && second.contains(&p[0]))
+    } else {
+        let [a, b] = [first, second].map(|vertices| rules.connected_to(&vertices));
+        [p[0], q[0]]
+            .iter()
+            .any(|vertex| a.contains(vertex) || b.contains(vertex))
+    };
     is_reached && meeting.is_some_and(|time| time <= deadline)
 }
 
@@ -74,7 +98,7 @@ fn check_guarantee<T: Real>(random: &mut Random, census: &Census) {
 #[test]
 fn every_impact_has_a_contact_that_is_no_later_and_no_thinner() {
     let census = Census::default();
-    for_seeds(150, |random| {
+    for_seeds(300, |random| {
         check_guarantee::<f32>(random, &census);
         check_guarantee::<f64>(random, &census);
     });

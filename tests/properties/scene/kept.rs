@@ -124,18 +124,23 @@ fn a_mesh_gives_the_same_answers_in_and_around_its_region() {
 }
 
 #[test]
-fn particles_that_use_all_their_slack_along_every_axis_are_still_found() {
+fn a_pair_that_uses_all_its_slack_along_every_axis_is_still_found() {
     let census = Census::default();
     for_seeds(200, |random| {
         let (slack, apart) = (
             random.random_range(0.01..1.0),
             pick(&[0.0, 0.01, 1.0], random),
         );
-        let shift = slack * pick(&[1.0 - 1e-14, 1.0, 1.0 + 1e-14], random);
-        let at = |shift: f64| [[shift; 3], [apart + 2.0 * slack - shift; 3]];
-        let distance = 3.0_f64.sqrt() * apart + 1e-12;
-        let mut mesh = Mesh::new(2, &[]).unwrap();
-        mesh.keep_candidates(&at(0.0), &at(0.0), distance, slack)
+        let shift = slack * pick(&[1.0 - 1e-13, 1.0, 1.0 + 1e-13], random);
+        // The face is across the diagonal, so the boxes overlap and only the distance decides.
+        let face = [[8.0, -8.0, 0.0], [0.0, 8.0, -8.0], [-8.0, 0.0, 8.0]];
+        let at = |shift: f64| {
+            let [a, b, c] = face.map(|corner| corner.map(|x| x + shift));
+            [a, b, c, [apart + 2.0 * slack - shift; 3]]
+        };
+        let (start, distance) = (at(0.0), 3.0_f64.sqrt() * apart + 1e-11);
+        let mut mesh = Mesh::new(4, &[[0, 1, 2]]).unwrap();
+        mesh.keep_candidates(&start, &start, distance, slack)
             .unwrap();
         assert_eq!(
             mesh.close_pairs(&at(shift), distance, Options::new())
