@@ -35,10 +35,10 @@ OVER_PEER = [
     Speedup("Time of impact, gap", PAIR, "toi, gap", 4),
     Speedup("Time of impact, batch", PAIR, "toi batch", 6),
     Speedup("Time of impact, batch, gap", PAIR, "toi batch, gap", 4),
-    Speedup("Mesh: first impact", STEP, "first impact, 2 threads", 10),
+    Speedup("Mesh: first impact", STEP, "first impact, 2 threads", 50),
     Speedup("Mesh: first impact, gap", STEP, "first impact, gap, 2 threads", 5),
-    Speedup("Mesh: all impacts", STEP, "all impacts, 2 threads", 3),
-    Speedup("Mesh: self-intersections", "ipctk check", "check, 2 threads", 3),
+    Speedup("Mesh: all impacts", STEP, "all impacts, 2 threads", 25),
+    Speedup("Mesh: self-intersections", "ipctk check", "check, 2 threads", 10),
 ]
 OVER_OTHERS = [
     Speedup("Parity over touch", "touch", "parity", 1 / 1.5),

@@ -20,7 +20,9 @@ const GAP: f64 = 0.2;
 pub fn measure(arguments: &Arguments) -> Result<()> {
     on_threads(1, || {
         level(&arguments.meter("cloth over a level"))?;
-        resting_sheets(&arguments.meter("two sheets"))?;
+        resting_sheets(&arguments.meter("two sheets"), [0.45, 0.3])?;
+        // Each vertex is then within reach of another, which gives 48 pairs.
+        resting_sheets(&arguments.meter("two sheets, in line"), [0.13, 0.07])?;
         small_bodies(&arguments.meter("10,000 cubes"))?;
         self_collision(&arguments.meter("cloth"))
     })
@@ -86,10 +88,8 @@ fn level(meter: &Meter) -> Result<()> {
     Ok(())
 }
 
-fn resting_sheets(meter: &Meter) -> Result<()> {
-    let upper = wavy(CLOTH)
-        .placed([0.13, 0.07, GAP])
-        .pushed([0.02, 0.01, 0.0]);
+fn resting_sheets(meter: &Meter, [x, y]: [f64; 2]) -> Result<()> {
+    let upper = wavy(CLOTH).placed([x, y, GAP]).pushed([0.02, 0.01, 0.0]);
     let step = wavy(CLOTH).and(upper);
     let (start, end, margin) = (&step.start, &step.end, 0.5 * GAP);
     let (mut mesh, mut old) = (
