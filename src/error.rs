@@ -87,6 +87,12 @@ pub enum Error {
         /// The edge's vertices.
         edge: [u32; 2],
     },
+    /// Two faces of a solid are wound against each other.
+    #[non_exhaustive]
+    MixedWinding {
+        /// The vertices of the edge between them.
+        edge: [u32; 2],
+    },
     /// A query found more results than the caller allowed.
     #[non_exhaustive]
     TooManyResults {
@@ -261,6 +267,10 @@ impl fmt::Display for Error {
             Self::OpenSurface { edge: [a, b] } => write!(
                 f,
                 "the surface is not closed: an odd number of faces use the edge from vertex {a} to {b}"
+            ),
+            Self::MixedWinding { edge: [a, b] } => write!(
+                f,
+                "the faces on the edge from vertex {a} to {b} are wound against each other"
             ),
             Self::TooManyResults { limit } => {
                 write!(f, "there are more results than the limit of {limit}")

@@ -10,17 +10,24 @@ impl Scalar for f64 {}
 
 mod sealed {
     pub trait Sealed {
+        /// The distance from 1 to the next value of this type.
+        const PRECISION: f64;
+
         /// The nearest value of this type.
         fn nearest(value: f64) -> Self;
     }
 
     impl Sealed for f32 {
+        const PRECISION: f64 = f32::EPSILON as f64;
+
         fn nearest(value: f64) -> Self {
             value as f32
         }
     }
 
     impl Sealed for f64 {
+        const PRECISION: f64 = f64::EPSILON;
+
         fn nearest(value: f64) -> Self {
             value
         }

@@ -3,8 +3,8 @@
 use ccd::remesh::{Counts, Remesher, Sizing, VertexData};
 use glam::{DVec2, DVec3};
 
-use crate::shapes;
-use crate::world::{Shape, Vertex, World};
+use crate::common::shapes::{self, Shape};
+use crate::world::{Vertex, World};
 
 /// How much a target length may grow in one pass, per metre a second. Cloth at rest is not
 /// coarsened, since each collapse would stir it again.
@@ -37,6 +37,7 @@ impl Refinement {
         remesher.freeze(world.obstacle_vertices())?;
         // Not needed for safety, but a pair made much closer than the thickness gets a kick.
         remesher.set_clearance(thickness / 2.0)?;
+        remesher.allow_close_splits(true);
         let counts = remesher.adapt(&targets)?;
         let mesh = remesher.finish();
         (world.positions, world.triangles) = (mesh.positions, mesh.triangles);

@@ -1,4 +1,4 @@
-"""Looks for intersections in the cloth example's frames with an independent library.
+"""Looks for intersections in an example's frames with an independent library.
 
 Needs `pip install ipctk numpy`. Exits with 0 when every frame is clear, 1 when one intersects,
 and 2 on an error.
@@ -16,21 +16,27 @@ from numpy.typing import NDArray
 HEADER = re.compile(
     rb"ply\nformat binary_little_endian 1\.0\n"
     rb"element vertex (\d+)\nproperty double x\nproperty double y\nproperty double z\n"
-    rb"element face (\d+)\nproperty list uchar int vertex_indices\nend_header\n"
+    rb"element face (\d+)\nproperty list uchar int vertex_indices\n"
+    rb"(?:element edge (\d+)\nproperty int vertex1\nproperty int vertex2\n)?end_header\n"
 )
 VERTEX = np.dtype(("<f8", 3))
+EDGE = np.dtype(("<i4", 2))
 FACE = np.dtype([("corners", "u1"), ("vertices", "<i4", 3)])
 
 
-def read_frame(path: Path) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
-    """Reads positions and triangles from a PLY file laid out as the example writes it."""
+def read_frame(
+    path: Path,
+) -> tuple[NDArray[np.float64], NDArray[np.int32], NDArray[np.int32]]:
+    """Reads positions, triangles and loose edges, laid out as the examples write them."""
     data = path.read_bytes()
     header = HEADER.match(data)
     if header is None:
-        raise ValueError(f"{path} lacks the header that the cloth example writes")
+        raise ValueError(f"{path} lacks the header that the examples write")
     vertex_count, face_count = int(header[1]), int(header[2])
     faces_start = header.end() + vertex_count * VERTEX.itemsize
-    size = faces_start + face_count * FACE.itemsize
+    edges_start = faces_start + face_count * FACE.itemsize
+    edge_count = int(header[3] or 0)
+    size = edges_start + edge_count * EDGE.itemsize
     if len(data) != size:
         raise ValueError(f"{path} has {len(data)} bytes, but its header implies {size}")
     positions = np.frombuffer(data, VERTEX, vertex_count, header.end())
@@ -41,13 +47,17 @@ def read_frame(path: Path) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
     exists = (triangles >= 0) & (triangles < vertex_count)
     if not (exists.all() and (faces["corners"] == 3).all()):
         raise ValueError(f"{path} has a face that is not a triangle of its vertices")
-    return np.array(positions, order="F"), np.array(triangles, order="F")
+    edges = np.frombuffer(data, EDGE, edge_count, edges_start).reshape(-1, 2)
+    if not ((edges >= 0) & (edges < vertex_count)).all():
+        raise ValueError(f"{path} has an edge that is not between its vertices")
+    return np.array(positions, order="F"), np.array(triangles, order="F"), edges
 
 
 def intersects(path: Path) -> bool:
-    """Whether any two triangles of a frame intersect, those of obstacles included."""
-    positions, triangles = read_frame(path)
-    mesh = ipctk.CollisionMesh(positions, ipctk.edges(triangles), triangles)
+    """Whether any edge of a frame meets a triangle, those of obstacles included."""
+    positions, triangles, loose_edges = read_frame(path)
+    edges = np.vstack([ipctk.edges(triangles), loose_edges])
+    mesh = ipctk.CollisionMesh(positions, edges, triangles)
     return bool(ipctk.has_intersections(mesh, positions))
 
 

@@ -16,6 +16,8 @@ use crate::world::{Vertex, World};
 const GRAVITY: f64 = 9.81;
 /// The unbalanced acceleration, as a root mean square, at which the linear solve stops.
 const RESIDUAL_ACCELERATION: f64 = GRAVITY / 20.0;
+/// Slow cloth is solved to this share of its speed, or the solve's own error would keep it trembling.
+const RESIDUAL_SHARE: f64 = 0.05;
 
 /// The share of the contact forces that the solve is told to expect. Below 1, errors die out.
 const EXPECTED_SUPPORT: f64 = 0.85;
@@ -132,7 +134,11 @@ impl Dynamics {
         let guesses = old.iter().zip(&self.accelerations);
         let mut new: Vec<Vec3A> = guesses.map(|(v, a)| v + a * dt as f32).collect();
         let weights: Vec<f32> = self.inverse_masses().iter().map(|&w| w as f32).collect();
-        let limit = self.masses.iter().sum::<f64>() * (RESIDUAL_ACCELERATION * dt).powi(2);
+        let loosest = self.masses.iter().sum::<f64>() * (RESIDUAL_ACCELERATION * dt).powi(2);
+        let motion: f64 = states()
+            .map(|(vertex, mass)| mass * vertex.velocity.length_squared())
+            .sum();
+        let limit = (RESIDUAL_SHARE.powi(2) * motion).clamp(1e-4 * loosest, loosest);
         self.matrix.solve(&momenta, &mut new, |residual| {
             let terms = residual.iter().zip(&weights).map(|(r, w)| r * r * w);
             terms.sum::<Vec3A>().element_sum() <= limit as f32

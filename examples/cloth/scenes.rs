@@ -1,4 +1,4 @@
-//! The three scenes. Lengths are in metres, times in seconds, and z is up.
+//! The scenes. Lengths are in metres, times in seconds, and z is up.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -6,10 +6,11 @@ use clap::ValueEnum;
 use glam::{DQuat, DVec2, DVec3, dvec2, dvec3};
 
 use crate::adapt::Refinement;
+use crate::common::frame::{CHALK, Colour, DYES, STEEL};
+use crate::common::render::Camera;
+use crate::common::shapes;
 use crate::elements::Fabric;
-use crate::render::Camera;
-use crate::shapes;
-use crate::world::{Body, Colour, Role, World};
+use crate::world::{Body, Role, World};
 
 pub const COTTON: Fabric = Fabric {
     density: 0.2,
@@ -21,14 +22,6 @@ pub const COTTON: Fabric = Fabric {
     drag: 3.0,
 };
 
-const DYES: [Colour; 4] = [
-    [226, 84, 72],
-    [250, 190, 70],
-    [72, 178, 160],
-    [92, 136, 226],
-];
-const STEEL: Colour = [176, 186, 200];
-
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Name {
     /// A strip, curved at rest, falls on the ground and folds onto itself
@@ -37,6 +30,8 @@ pub enum Name {
     Ball,
     /// Four sheets fall on one another over a log, with remeshing
     Layers,
+    /// Six sheets are flung at a post so hard that they need impact zones
+    Crash,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -75,6 +70,7 @@ impl Scene {
             Name::Strip => strip(size),
             Name::Ball => ball(size),
             Name::Layers => layers(size),
+            Name::Crash => crash(size),
         }
     }
 }
@@ -116,7 +112,10 @@ fn ball(size: Size) -> Scene {
         colour: STEEL,
         checker: Some(0.25),
     };
-    world.add(shapes::capsule(RADIUS, 0.0, |point| point + centre), ball);
+    world.add(
+        shapes::capsule(RADIUS, 0.0, 10, |point| point + centre),
+        ball,
+    );
     let place = |rest: DVec2| (rest + dvec2(0.02, 0.01)).extend(centre.z + RADIUS + 0.05);
     let refinement = refinement(size.pick(0.04, 0.018, 0.012));
     let sheet = refinement.coarse_sheet(DVec2::splat(1.4), place);
@@ -142,7 +141,7 @@ fn layers(size: Size) -> Scene {
         checker: None,
     };
     let lay_down = |point| DQuat::from_rotation_y(FRAC_PI_2) * point + DVec3::Z * HEIGHT;
-    world.add(shapes::capsule(RADIUS, 0.3, lay_down), log);
+    world.add(shapes::capsule(RADIUS, 0.3, 10, lay_down), log);
     let refinement = refinement(size.pick(0.045, 0.024, 0.014));
     for (layer, dye) in (0..).map(f64::from).zip(DYES) {
         let turn = DVec2::from_angle(0.2 + 0.6 * layer);
@@ -161,6 +160,46 @@ fn layers(size: Size) -> Scene {
     }
 }
 
+fn crash(size: Size) -> Scene {
+    const SPEED: f64 = 60.0;
+    let mut world = ground(1.0);
+    let post = Body {
+        role: Role::Fixed,
+        friction: 1.0,
+        colour: STEEL,
+        checker: None,
+    };
+    world.add(
+        shapes::capsule(0.06, 0.8, 5, |point| point + DVec3::Z * 0.47),
+        post,
+    );
+    let first = world.vertices.len();
+    for (layer, &dye) in (0..6).map(f64::from).zip(DYES.iter().cycle()) {
+        let place = |rest: DVec2| {
+            let turned = DVec2::from_angle(0.3 * layer).rotate(rest);
+            dvec3(0.01 * layer + turned.x, 0.3 + 0.01 * layer, 0.5 + turned.y)
+        };
+        world.add(
+            shapes::sheet(DVec2::splat(0.6), [size.pick(10, 24, 40); 2], place),
+            cloth(dye, 0.1),
+        );
+    }
+    for vertex in &mut world.vertices[first..] {
+        vertex.velocity = DVec3::NEG_Y * SPEED;
+    }
+    Scene {
+        world,
+        fabric: Fabric {
+            drag: 6.0,
+            ..COTTON
+        },
+        thickness: 0.003,
+        refinement: None,
+        seconds: 3.0,
+        camera: Camera::new(dvec3(0.0, 0.0, 0.35), dvec3(1.0, 0.6, 0.5), 1.7),
+    }
+}
+
 fn refinement(shortest_edge: f64) -> Refinement {
     Refinement {
         shortest_edge,
@@ -174,7 +213,7 @@ fn ground(friction: f64) -> World {
     let body = Body {
         role: Role::Fixed,
         friction,
-        colour: [246, 244, 240],
+        colour: CHALK,
         checker: None,
     };
     world.add(plane, body);

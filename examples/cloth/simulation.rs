@@ -3,11 +3,11 @@
 use std::time::Instant;
 
 use ccd::mesh::{Detection, Mesh};
-use ccd::response;
+use ccd::response::{self, Memory};
 use glam::DVec3;
 
-use crate::Result;
 use crate::adapt::Refinement;
+use crate::common::Result;
 use crate::dynamics::{self, Dynamics};
 use crate::elements::Fabric;
 use crate::scenes::Scene;
@@ -32,6 +32,7 @@ pub struct Simulation {
     detection: Detection,
     dynamics: Dynamics,
     mesh: Mesh,
+    memory: Memory,
     time: f64,
 }
 
@@ -41,6 +42,7 @@ impl Simulation {
         let mut simulation = Self {
             summary: Summary::new(dynamics.masses()),
             mesh: scene.world.collision_mesh()?,
+            memory: Memory::new(),
             world: scene.world,
             fabric: scene.fabric,
             thickness: scene.thickness,
@@ -83,7 +85,14 @@ impl Simulation {
             .detection(self.detection)
             .check_start(false);
         let (start, weights) = (&self.world.positions, self.dynamics.inverse_masses());
-        let outcome = response::resolve(&mut self.mesh, start, &proposed, &weights, options);
+        let outcome = response::resolve_with(
+            &mut self.mesh,
+            start,
+            &proposed,
+            &weights,
+            options,
+            &mut self.memory,
+        );
         self.summary.collision_time += began.elapsed();
 
         let resolved = match outcome {
@@ -111,6 +120,7 @@ impl Simulation {
         if counts.total().accepted > 0 {
             self.dynamics = Dynamics::new(&self.world, self.fabric);
             self.mesh = self.world.collision_mesh()?;
+            self.memory.clear();
         }
         self.summary.remeshing_time += began.elapsed();
         Ok(())

@@ -6,6 +6,7 @@ use std::path::Path;
 use glam::DVec2;
 
 use super::*;
+use common::shapes;
 use world::{Body, Role, World};
 
 fn run_in(folder: &Path, arguments: &str) -> Result<Summary> {
@@ -52,6 +53,14 @@ fn sheet_on_the_ball_is_refined_without_intersections() {
 fn layers_land_on_each_other_without_intersections() {
     let summary = short_run("layers --frames 12 --touch");
     assert!(summary.operations.splits.accepted > 100, "{summary}");
+}
+
+#[test]
+fn sheets_that_crash_need_impact_zones() {
+    let folder = tempfile::tempdir().unwrap();
+    let summary = run_in(folder.path(), "crash --frames 3").unwrap();
+    assert!(summary.response.projected_zones > 0, "{summary}");
+    assert_eq!(summary.response.frozen_zones, 0);
 }
 
 #[test]

@@ -2,7 +2,8 @@
 
 use glam::{DQuat, DVec2, DVec3};
 
-pub type Colour = [u8; 3];
+use crate::common::frame::{Colour, Frame, Look};
+use crate::common::shapes::Shape;
 
 /// What a vertex carries besides its position, also through remeshing.
 #[derive(Clone, Copy, Debug)]
@@ -51,13 +52,6 @@ impl Role {
     }
 }
 
-/// One body's mesh.
-pub struct Shape {
-    pub positions: Vec<DVec3>,
-    pub rest: Vec<DVec2>,
-    pub triangles: Vec<[u32; 3]>,
-}
-
 #[derive(Default)]
 pub struct World {
     pub positions: Vec<DVec3>,
@@ -80,6 +74,30 @@ impl World {
         let renumber = |triangle: &[u32; 3]| triangle.map(|vertex| vertex + offset);
         self.triangles.extend(shape.triangles.iter().map(renumber));
         self.bodies.push(body);
+    }
+
+    pub fn frame(&self, has_wireframe: bool) -> Frame {
+        let look = |vertex: &Vertex| {
+            let Body {
+                role,
+                colour,
+                checker,
+                ..
+            } = self.bodies[vertex.body];
+            Look {
+                has_wireframe: has_wireframe && role == Role::Cloth,
+                ..Look::new(colour, checker)
+            }
+        };
+        Frame {
+            shape: Shape {
+                positions: self.positions.clone(),
+                rest: self.vertices.iter().map(|vertex| vertex.rest).collect(),
+                triangles: self.triangles.clone(),
+                edges: Vec::new(),
+            },
+            looks: self.vertices.iter().map(look).collect(),
+        }
     }
 
     pub fn body(&self, vertex: u32) -> &Body {

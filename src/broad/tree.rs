@@ -282,6 +282,28 @@ impl Tree {
         }
     }
 
+    /// Visits the leaves whose `cost` is at most a bound, the cheaper branches first. A node costs no
+    /// more than any below it. `visit` may lower the bound.
+    pub(crate) fn search(
+        &self,
+        cost: &impl Fn(&Node) -> f64,
+        bound: &mut f64,
+        visit: &mut impl FnMut(usize, &mut f64),
+    ) {
+        let mut stack = Vec::from_iter(self.root().map(|id| (cost(self.node(id)), id)));
+        while let Some((least, id)) = stack.pop() {
+            match id.leaf() {
+                _ if least > *bound => {}
+                Some(leaf) => visit(leaf, bound),
+                None => {
+                    let (first, children) = (stack.len(), self.children[id.index()].as_slice());
+                    stack.extend(children.iter().map(|&id| (cost(self.node(id)), id)));
+                    stack[first..].sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+                }
+            }
+        }
+    }
+
     /// Replaces two nodes, which are not both leaves, with the pairs below them whose boxes come
     /// within `reach`. A node with itself gives each pair of children once, and each with itself.
     #[inline(always)]

@@ -145,17 +145,24 @@ impl<'a> Approach<'a> {
     #[inline]
     fn sinks_to(&self, level: f64) -> f64 {
         let (direction, now) = (self.closest.direction.normalize(), self.time);
-        let mut first = f64::INFINITY;
+        // Which corner sinks is hard to predict, so this has no branch on one.
+        let (mut first, mut is_above) = (f64::INFINITY, true);
         for [start, end] in &self.corners {
             let (start, end) = (start.dot(&direction) - level, end.dot(&direction) - level);
             let height = start + now * (end - start);
-            match (height > 0.0, end > 0.0) {
-                (true, true) => {}
-                (true, false) => first = first.min(now + (1.0 - now) * (height / (height - end))),
-                (false, _) => return now,
-            }
+            let share = if end > 0.0 {
+                f64::INFINITY
+            } else {
+                height / (height - end)
+            };
+            first = if share < first { share } else { first };
+            is_above &= height > 0.0;
         }
-        first
+        match is_above {
+            true if first.is_finite() => now + (1.0 - now) * first,
+            true => first,
+            false => now,
+        }
     }
 }
 

@@ -29,15 +29,18 @@
 //! [limit](Mesh::set_result_limit).
 
 mod intersections;
+mod local_step;
 mod options;
 mod safe_step;
 mod settings;
 
 use std::sync::Arc;
 
+pub use local_step::LocalStep;
 pub use options::Options;
 pub use safe_step::SafeStep;
 
+use crate::point::{narrow, position};
 pub use crate::sweep::{ContactPoint, Detection, Element, Groups, Impact, Intersection, Pair};
 use crate::sweep::{Event, Hit, Instance, Part, Settings, Topology, World};
 use crate::{Error, Point, Scalar};
@@ -228,6 +231,12 @@ impl Mesh {
 
     pub(crate) fn part(&self) -> &Part {
         self.world.bodies[Self::BODY].part()
+    }
+
+    /// Where the step now ends, in the caller's type.
+    pub(crate) fn ends<T: Scalar, P: From<[T; 3]>>(&self) -> Vec<P> {
+        let tracks = self.part().tracks.iter();
+        tracks.map(|track| narrow(position(track, 1))).collect()
     }
 
     /// For loading positions.

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use crate::Error;
-use crate::sweep::{Detection, Gaps, Pair, Rules, Site, check_fraction};
+use crate::sweep::{Caution, Detection, Gaps, Pair, Rules, Site};
 
 /// Settings of a mesh query. By default it finds every touch, with no gap.
 ///
@@ -19,7 +19,7 @@ use crate::sweep::{Detection, Gaps, Pair, Rules, Site, check_fraction};
 pub struct Options<'a> {
     pub(super) gap: f64,
     pub(super) detection: Detection,
-    pub(super) step_fraction: f64,
+    pub(super) caution: Caution,
     pub(super) filter: Option<&'a (dyn Fn(Pair) -> bool + Sync)>,
 }
 
@@ -29,7 +29,7 @@ impl<'a> Options<'a> {
         Self {
             gap: 0.0,
             detection: Detection::Touch,
-            step_fraction: 0.8,
+            caution: Caution::DEFAULT,
             filter: None,
         }
     }
@@ -50,11 +50,23 @@ impl<'a> Options<'a> {
 
     /// The share of the time to the first impact that [`safe_step`](super::Mesh::safe_step) takes:
     /// above 0 and below 1, and 0.8 by default.
-    pub const fn step_fraction(self, step_fraction: f64) -> Self {
-        Self {
-            step_fraction,
-            ..self
-        }
+    pub const fn step_fraction(mut self, step_fraction: f64) -> Self {
+        self.caution.fraction = step_fraction;
+        self
+    }
+
+    /// Lets things that rest at their gap slide and leave, in a [safe](super::Mesh::safe_step) or a
+    /// [local](super::Mesh::local_step) step. Other queries ignore it.
+    ///
+    /// Every pair may then approach to this share of its gap, which is above 0 and at most 1. One that
+    /// starts closer may come no closer: it stays beyond the last `f64` below its start distance.
+    /// Only a pair that touches at the start is in contact.
+    ///
+    /// Each pair counts by itself. So a vertex slides across the seams of a floor if it is at least
+    /// that share of its gap above it.
+    pub const fn approach(mut self, share: f64) -> Self {
+        self.caution.approach = Some(share);
+        self
     }
 
     /// Keeps only the pairs for which `filter` is true. It is called from any thread, in no fixed
@@ -88,7 +100,7 @@ impl<'a> Options<'a> {
             self.gap,
             "0 when detecting by parity",
         )?;
-        check_fraction(self.step_fraction)
+        self.caution.check()
     }
 }
 
@@ -103,7 +115,8 @@ impl fmt::Debug for Options<'_> {
         f.debug_struct("Options")
             .field("gap", &self.gap)
             .field("detection", &self.detection)
-            .field("step_fraction", &self.step_fraction)
+            .field("step_fraction", &self.caution.fraction)
+            .field("approach", &self.caution.approach)
             .field("has_filter", &self.filter.is_some())
             .finish_non_exhaustive()
     }

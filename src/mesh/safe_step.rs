@@ -1,8 +1,7 @@
 //! How far a mesh can go, in the caller's own precision.
 
 use super::{Impact, Mesh, Options, Pair};
-use crate::point::{narrow, position};
-use crate::sweep::{Event, Shortened};
+use crate::sweep::Shortened;
 use crate::{Error, Point, Scalar};
 
 /// The outcome of [`Mesh::safe_step`].
@@ -60,6 +59,9 @@ impl Mesh {
     /// Rounding the positions moves them off the lines that were tested, so the step to the rounded
     /// positions is swept again, and shortened until it is clear.
     ///
+    /// It stalls at the first pair that rests at its gap, unless pairs may [approach](Options::approach).
+    /// And one pair holds back the whole mesh, which a [`local_step`](Self::local_step) avoids.
+    ///
     /// An edge that already passes through a face at the start is **not an impact**, since no
     /// vertex meets a face and no edge meets an edge. [`is_tangled`](Self::is_tangled) finds that.
     ///
@@ -86,24 +88,20 @@ impl Mesh {
         options: Options,
     ) -> Result<SafeStep<P>, Error> {
         self.part_mut().load_step(start, end)?;
-        let (event, fraction) = (Event::Impact(options.detection), options.step_fraction);
-        Ok(
-            match options.apply(0.0, |rules| self.world.shorten::<T>(event, rules, fraction))? {
-                Shortened::Full => SafeStep::Full {
-                    positions: end.to_vec(),
-                },
-                Shortened::InContact(site) => SafeStep::InContact { pair: site.pair },
-                Shortened::Partial(time, hit) => SafeStep::Partial {
-                    time,
-                    positions: self
-                        .part()
-                        .tracks
-                        .iter()
-                        .map(|track| narrow(position(track, 1)))
-                        .collect(),
-                    impact: hit.impact(),
-                },
+        let shortened = options.apply(0.0, |rules| {
+            self.world
+                .shorten::<T>(options.detection, rules, options.caution)
+        })?;
+        Ok(match shortened {
+            Shortened::Full => SafeStep::Full {
+                positions: end.to_vec(),
             },
-        )
+            Shortened::InContact(site) => SafeStep::InContact { pair: site.pair },
+            Shortened::Partial(time, hit) => SafeStep::Partial {
+                time,
+                positions: self.ends(),
+                impact: hit.impact(),
+            },
+        })
     }
 }

@@ -184,6 +184,17 @@ fn kernel_until<S: Simd, const QUAD: bool, const GAP: bool>(simd: S, block: &mut
             ]
         },
     );
+    if GAP {
+        block.retain(
+            simd,
+            #[inline(always)]
+            |points, gaps| {
+                let swept = SweptPolygon::<S, _, QUAD, GAP>::new(points, gaps);
+                let [beyond, within] = swept.beyond_and_within();
+                [beyond, within, swept.in_range()]
+            },
+        );
+    }
     block.retain(
         simd,
         #[inline(always)]
@@ -202,7 +213,7 @@ fn kernel_at_start<S: Simd, const QUAD: bool, const GAP: bool>(simd: S, block: &
         #[inline(always)]
         |points, gaps| {
             let swept = SweptPolygon::<S, _, QUAD, GAP>::new(points, gaps);
-            let [beyond, within] = swept.beyond_and_within_at_start();
+            let [beyond, within] = swept.during([0.0, 0.0]).beyond_and_within();
             [beyond, within, swept.in_range()]
         },
     );

@@ -2,7 +2,8 @@
 //!
 //! Any point `x` of the polygon proves one answer or the other if it is good enough. The pair is
 //! within the gap if `|x|` is. It is beyond the gap if every corner `q` has `q · x > gap·|x|`. So
-//! the errors of the guess cost only speed.
+//! the errors of the guess cost only speed. Heights along `x` are linear in time, so a pair that is
+//! beyond the gap in this way at both ends of the step is so throughout.
 
 use fearless_simd::prelude::*;
 
@@ -21,13 +22,13 @@ const NEAREST_ERROR: f64 = 16.0 * UNIT_ROUNDOFF;
 impl<S: Simd, V: SimdFloat<S, Element = f64>, const QUAD: bool, const GAP: bool>
     SweptPolygon<S, V, QUAD, GAP>
 {
-    /// The couples that surely start beyond the gap, and those that surely start within it.
+    /// The couples that surely stay beyond the gap, and those that surely start within it.
     #[inline(always)]
-    pub(super) fn beyond_and_within_at_start(&self) -> [CoupleMask; 2] {
+    pub(super) fn beyond_and_within(&self) -> [CoupleMask; 2] {
         let start = self.during([0.0, 0.0]);
-        let Self { p, u, v, .. } = &start;
         let [s, w] = start.nearest_parameters();
-        let x = per_axis!(k => v[k].mul_add(w, u[k].mul_add(s, p[k])));
+        let x = per_axis!(k => start.v[k].mul_add(w, start.u[k].mul_add(s, start.p[k])));
+        let Self { p, u, v, .. } = self;
         // The floor keeps the products below far from underflow.
         let length = (dot(&x, &x) + SCALE_FLOOR * SCALE_FLOOR).sqrt();
         let error = (self.scale[0] + self.scale[1] + self.scale[2]) * NEAREST_ERROR;

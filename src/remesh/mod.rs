@@ -57,7 +57,7 @@ pub struct Remesher<P, D = ()> {
     tree: BoxTree,
     data: Vec<D>,
     input_vertex_count: usize,
-    clearance: f64,
+    clearance: safety::Clearance,
     limits: Limits,
     narrow: fn(Xyz) -> P,
     widen: fn(P) -> Xyz,
@@ -126,7 +126,7 @@ impl<P, D: VertexData> Remesher<P, D> {
             surface,
             data,
             input_vertex_count: positions.len(),
-            clearance: 0.0,
+            clearance: safety::Clearance::default(),
             limits: Limits::default(),
             narrow: narrow::<T, P>,
             widen: widen::<T>,
@@ -151,16 +151,24 @@ impl<P, D: VertexData> Remesher<P, D> {
     /// Refuses operations that make a vertex-face or edge-edge pair, with no shared vertex, at this
     /// distance or less. The test is exact. The default is 0.
     ///
-    /// Where layers are already that close nothing can change, so keep it well below the distance
-    /// at which they rest.
+    /// Where layers are already that close nothing can change, unless you
+    /// [allow close splits](Self::allow_close_splits).
     ///
     /// # Errors
     ///
     /// The clearance is negative or not finite.
     pub fn set_clearance(&mut self, clearance: f64) -> Result<(), Error> {
         Error::check_length("clearance", clearance)?;
-        self.clearance = clearance;
+        self.clearance.distance = clearance;
         Ok(())
+    }
+
+    /// Lets layers be refined where they are already within the [clearance](Self::set_clearance).
+    ///
+    /// A split moves the surface only by the rounding of its midpoint. So it is then held to the
+    /// clearance only from the triangles that it is joined to. It still may not collide.
+    pub fn allow_close_splits(&mut self, allow: bool) {
+        self.clearance.allows_close_splits = allow;
     }
 
     /// Refuses operations that turn a triangle's normal by more than this angle, which keeps

@@ -20,40 +20,48 @@
 //! same two vertices, the surface would land on it, and no test above sees that because they share
 //! both ends. So it is checked by the indices.
 
-use super::Refusal;
 use super::bounds::Bounds;
 use super::box_tree::BoxTree;
 use super::edit::Edit;
 use super::surface::{Surface, corners, distinct, sides};
+use super::{Operation, Refusal};
 use crate::simplex::simplices_intersect;
 use crate::{Kind, toi};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Clearance {
+    pub distance: f64,
+    pub allows_close_splits: bool,
+}
 
 pub(super) fn check(
     surface: &Surface,
     tree: &BoxTree,
     edit: &Edit,
-    clearance: f64,
+    clearance: Clearance,
 ) -> Result<(), Refusal> {
     let added = edit.added.iter().map(|&face| surface.bounds(face));
     let swept = added.fold(surface.bounds([edit.from]), Bounds::union);
-    let mut staying = tree.overlapping(&swept.grown(clearance));
+    let mut staying = tree.overlapping(&swept.grown(clearance.distance));
     staying.retain(|id| !edit.removed.contains(id));
     let mut faces = edit.added.clone();
     faces.extend(staying.iter().map(|&id| surface.face(id)));
 
-    let nearby = Neighbourhood {
-        surface,
-        edit,
-        vertices: distinct(faces.iter().flatten().copied()),
-        edges: distinct(faces.iter().copied().flat_map(sides)),
-        faces,
-    };
+    let mut nearby = Neighbourhood::new(surface, edit, faces);
     if nearby.lands_on_a_loose_edge() || nearby.is_swept() || nearby.is_intersected() {
-        Err(Refusal::Collision)
-    } else if clearance > 0.0 && nearby.is_within(clearance) {
-        Err(Refusal::Clearance)
-    } else {
-        Ok(())
+        return Err(Refusal::Collision);
+    }
+    if clearance.allows_close_splits && edit.operation == Operation::Split {
+        // The new triangles lie in the old ones, so only what they are joined to can make a closer pair.
+        let own = edit.added.as_flattened();
+        nearby
+            .faces
+            .retain(|face| face.iter().any(|vertex| own.contains(vertex)));
+        nearby = Neighbourhood::new(surface, edit, nearby.faces);
+    }
+    match clearance.distance > 0.0 && nearby.is_within(clearance.distance) {
+        true => Err(Refusal::Clearance),
+        false => Ok(()),
     }
 }
 
@@ -67,7 +75,17 @@ struct Neighbourhood<'a> {
     vertices: Vec<u32>,
 }
 
-impl Neighbourhood<'_> {
+impl<'a> Neighbourhood<'a> {
+    fn new(surface: &'a Surface, edit: &'a Edit, faces: Vec<[u32; 3]>) -> Self {
+        Self {
+            surface,
+            edit,
+            vertices: distinct(faces.iter().flatten().copied()),
+            edges: distinct(faces.iter().copied().flat_map(sides)),
+            faces,
+        }
+    }
+
     fn lands_on_a_loose_edge(&self) -> bool {
         let mut edges = self.edit.added.iter().copied().flat_map(sides);
         edges.any(|edge| self.surface.has_loose_edge(edge) && !self.surface.has_edge(edge))

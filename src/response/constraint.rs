@@ -1,120 +1,147 @@
-//! One contact, and the impulse that satisfies it. Every stage but the last is built from these.
+//! One contact, and the push that satisfies it. Every stage but the rigid one is built from these.
+//!
+//! Pushes are lengths: they say how far the contact's two points are moved apart. So no mass, however
+//! large or small, can make them overflow.
 
+use super::outcome::Impulse;
 use super::proposal::{Proposal, Vector};
-use crate::contact::Contact;
-use crate::mesh::Pair;
+use crate::sweep::Site;
 
 /// Free vertices that carry less of the contact than this would be flung away by the leverage.
-const LEAST_FREE_WEIGHT: f64 = 0.01;
+pub(super) const LEAST_FREE_WEIGHT: f64 = 0.01;
 
-/// Asks that two points move apart along `normal` by at least `least_separation`.
+/// A change of less than this share of a contact's scale is not passed on to its neighbours.
+const TOLERANCE: f64 = 1e-4;
+
+/// Asks that two points move apart along `normal` by at least `least`, which may be negative.
+#[derive(Clone, Copy)]
+pub(super) struct Demand {
+    pub site: Site,
+    /// Signed, with a sum of zero, which is what keeps momentum.
+    pub weights: [f64; 4],
+    pub normal: Vector,
+    pub least: f64,
+    /// What it will settle for, if it is in the way of others.
+    pub lowest: f64,
+    /// A length by which its accuracy is judged.
+    pub scale: f64,
+}
+
+impl Demand {
+    #[inline]
+    pub fn relative_motion(&self, vertices: [u32; 4], proposal: &Proposal) -> Vector {
+        let term = |i: usize| proposal.displacement(vertices[i]) * self.weights[i];
+        term(0) + term(1) + term(2) + term(3)
+    }
+
+    /// How much further apart the points have to move.
+    pub fn shortfall(&self, proposal: &Proposal) -> f64 {
+        let relative = self.relative_motion(proposal.numbers(&self.site), proposal);
+        self.least - relative.dot(&self.normal)
+    }
+
+    pub fn impulse(&self, impulse: Vector) -> Impulse<Site> {
+        Impulse {
+            pair: self.site,
+            weights: self.weights,
+            normal: self.normal.into(),
+            impulse: impulse.into(),
+        }
+    }
+}
+
+/// Which of the [`Stats`](super::Stats) a constraint counts for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Repulsion,
+    Impulse,
+    Other,
+}
+
 #[derive(Clone)]
 pub(super) struct Constraint {
-    vertices: [u32; 4],
-    /// Signed, with a sum of zero, which is what keeps momentum.
-    weights: [f64; 4],
-    normal: Vector,
-    least_separation: f64,
+    pub demand: Demand,
+    pub vertices: [u32; 4],
+    pub role: Role,
+    /// How far a unit push moves each vertex.
+    pub shares: [f64; 4],
     friction: f64,
     effective_mass: f64,
-    normal_impulse: f64,
-    friction_impulse: Vector,
+    /// The totals so far, along the normal and across it.
+    pub push: f64,
+    pub drag: Vector,
 }
 
 impl Constraint {
     /// `None` if free vertices have next to no say in the contact.
-    pub fn new(
-        proposal: &Proposal,
-        vertices: [u32; 4],
-        weights: [f64; 4],
-        normal: Vector,
-        least_separation: f64,
-    ) -> Option<Self> {
-        let (mut compliance, mut free_weight) = (0.0, 0.0);
-        for (vertex, weight) in vertices.into_iter().zip(weights) {
-            if proposal.is_free(vertex) {
-                compliance += weight * weight * proposal.inverse_mass(vertex);
-                free_weight += weight.abs();
-            }
+    pub fn new(demand: Demand, role: Role, friction: f64, proposal: &Proposal) -> Option<Self> {
+        let (vertices, weights) = (proposal.numbers(&demand.site), demand.weights);
+        let mut shares = [0.0; 4];
+        let (mut lightest, mut free_weight, mut compliance) = (0.0_f64, 0.0, 0.0);
+        for i in (0..4).filter(|&i| weights[i] != 0.0 && proposal.is_free(vertices[i])) {
+            shares[i] = proposal.inverse_mass(vertices[i]);
+            lightest = lightest.max(shares[i]);
+            free_weight += weights[i].abs();
         }
-        (free_weight >= LEAST_FREE_WEIGHT).then(|| Self {
+        for (share, weight) in shares.iter_mut().zip(weights) {
+            *share = weight * (*share / lightest);
+            compliance += weight * *share;
+        }
+        let is_usable = free_weight >= LEAST_FREE_WEIGHT && compliance.is_normal();
+        is_usable.then(|| Self {
+            demand,
             vertices,
-            weights,
-            normal,
-            least_separation,
-            friction: 0.0,
-            effective_mass: compliance.recip(),
-            normal_impulse: 0.0,
-            friction_impulse: Vector::zeros(),
+            role,
+            shares: shares.map(|share| share / compliance),
+            friction,
+            effective_mass: compliance.recip() / lightest,
+            push: 0.0,
+            drag: Vector::zeros(),
         })
     }
 
-    /// Stops a colliding pair's motion along the normal at `time`, whichever way that points.
-    pub fn inelastic(proposal: &Proposal, pair: Pair, time: f64) -> Option<Self> {
-        let mut constraint = Self::at(proposal, pair, &proposal.contact(pair, time), 0.0)?;
-        if constraint.relative_motion(proposal).dot(&constraint.normal) > 0.0 {
-            constraint.normal = -constraint.normal;
-        }
-        Some(constraint)
-    }
-
-    pub fn at(proposal: &Proposal, pair: Pair, contact: &Contact, separation: f64) -> Option<Self> {
-        let (weights, normal) = (contact.weights(), contact.normal().into());
-        Self::new(proposal, pair.vertices(), weights, normal, separation)
-    }
-
-    pub fn with_friction(mut self, proposal: &Proposal) -> Self {
-        self.friction = proposal.friction(self.vertices, self.weights);
-        self
-    }
-
     pub fn is_pushing(&self) -> bool {
-        self.normal_impulse > 0.0
+        self.push > 0.0
     }
 
-    /// One step of projected Gauss-Seidel. Returns how far it changed the relative motion, squared.
+    pub fn impulse(&self) -> Impulse<Site> {
+        let total = self.demand.normal * self.push + self.drag;
+        self.demand
+            .impulse(total * self.effective_mass.min(f64::MAX))
+    }
+
+    /// One step of projected Gauss-Seidel. True if it made a change that matters.
     ///
-    /// The total impulse is clamped, not the increment, so a later step can take back what a
+    /// The total push is clamped, not the increment, so a later step can take back what a
     /// neighbouring contact has made needless.
-    pub fn relax(&mut self, proposal: &mut Proposal) -> f64 {
-        let relative = self.relative_motion(proposal);
-        let separation = relative.dot(&self.normal);
-        let wanted = (self.least_separation - separation) * self.effective_mass;
-        let normal_impulse = (self.normal_impulse + wanted).max(0.0);
-        if normal_impulse == 0.0 && !self.is_pushing() {
-            return 0.0;
+    #[inline]
+    pub fn relax(&mut self, proposal: &mut Proposal) -> bool {
+        let Demand { normal, least, .. } = self.demand;
+        let relative = self.demand.relative_motion(self.vertices, proposal);
+        let separation = relative.dot(&normal);
+        let push = (self.push + (least - separation)).max(0.0);
+        if push == 0.0 && !self.is_pushing() {
+            return false;
         }
+        let sliding = relative - normal * separation;
+        let change = self.set(push, self.drag - sliding, proposal);
+        change.amax() > TOLERANCE * self.demand.scale
+    }
 
-        let sliding = relative - self.normal * separation;
-        let sticking_impulse = self.friction_impulse - sliding * self.effective_mass;
-        let friction_impulse = sticking_impulse.cap_magnitude(self.friction * normal_impulse);
-
-        let impulse = self.normal * (normal_impulse - self.normal_impulse)
-            + (friction_impulse - self.friction_impulse);
-        (self.normal_impulse, self.friction_impulse) = (normal_impulse, friction_impulse);
-        for (vertex, weight) in self.vertices.into_iter().zip(self.weights) {
-            if weight != 0.0 {
-                let change = impulse * (weight * proposal.inverse_mass(vertex));
-                proposal.set_displacement(vertex, proposal.displacement(vertex) + change);
+    /// Changes the totals, with the drag cut to what friction allows. Gives the change.
+    #[inline]
+    pub fn set(&mut self, push: f64, drag: Vector, proposal: &mut Proposal) -> Vector {
+        let drag = match self.friction {
+            0.0 => Vector::zeros(),
+            friction => drag.cap_magnitude(friction * push),
+        };
+        let change = self.demand.normal * (push - self.push) + (drag - self.drag);
+        (self.push, self.drag) = (push, drag);
+        for (vertex, share) in self.vertices.into_iter().zip(self.shares) {
+            if share != 0.0 {
+                proposal.set_displacement(vertex, proposal.displacement(vertex) + change * share);
             }
         }
-        impulse.norm_squared() / self.effective_mass.powi(2)
-    }
-
-    fn relative_motion(&self, proposal: &Proposal) -> Vector {
-        let term = |i: usize| proposal.displacement(self.vertices[i]) * self.weights[i];
-        term(0) + term(1) + term(2) + term(3)
-    }
-}
-
-/// Relaxes all constraints in turn, until a pass changes a thousandth of what the first did.
-pub(super) fn solve(constraints: &mut [Constraint], proposal: &mut Proposal, most_passes: usize) {
-    let mut first_change = None;
-    for _ in 0..most_passes {
-        let changes = constraints.iter_mut().map(|c| c.relax(proposal));
-        let squared_change = changes.fold(0.0, f64::max);
-        if squared_change <= 1e-6 * *first_change.get_or_insert(squared_change) {
-            break;
-        }
+        change
     }
 }

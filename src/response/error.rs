@@ -118,7 +118,7 @@ impl fmt::Display for Error {
     }
 }
 
-pub(crate) fn write_first(
+fn write_first(
     f: &mut fmt::Formatter<'_>,
     mut items: impl ExactSizeIterator<Item: fmt::Display>,
 ) -> fmt::Result {

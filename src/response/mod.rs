@@ -3,43 +3,58 @@
 //! [`resolve`] filters the step's velocities in three stages (Bridson, Fedkiw and Anderson 2002;
 //! Harmon, Vouga, Tamstorf and Grinspun 2008):
 //!
-//! 1. Pairs that start closer than the thickness repel each other, with Coulomb friction.
-//! 2. Each collision gets an inelastic impulse along the normal at t = 0.5, for a few rounds.
-//! 3. What still collides is gathered into impact zones. They lose their approaching motion by an
-//!    inelastic projection and, if that is not enough, move rigidly.
+//! 1. Pairs land at their thickness and rest there, with Coulomb friction.
+//! 2. A sweep finds what still comes too close. Each such pair gets an inelastic constraint, all
+//!    constraints are solved together, and the step is swept again.
+//! 3. What outlasts those rounds is gathered into impact zones, which move rigidly.
 //!
 //! The impulses are floating point. Whether the result collides is decided exactly, on the
 //! positions as they are returned, so after rounding to `f32` if that is the caller's type.
 //!
-//! Among free vertices every stage keeps linear momentum (but see [`Stats::frozen_zones`]), and
-//! stages 2 and 3 add no kinetic energy. Repulsion adds what it takes to restore the thickness.
+//! Among free vertices every stage keeps linear momentum (but see [`Stats::frozen_zones`] and
+//! [`Stats::held_back`]). Only restoring the thickness adds kinetic energy.
 
+mod attempt;
+mod breach;
 mod constraint;
+mod crush;
 mod detector;
 mod error;
 mod friction;
-mod impulses;
+mod memory;
 mod options;
 mod outcome;
-mod projection;
+mod plan;
 mod proposal;
-mod repulsion;
+mod remedy;
 mod rigid;
-mod stages;
+mod solver;
+mod tangles;
+mod thickness;
+mod through;
+mod twist;
+mod validity;
+mod way_out;
+mod workspace;
 mod zones;
 
 pub use error::Error;
+pub use memory::Memory;
 pub use options::Options;
-pub use outcome::{Resolved, Stats};
+pub use outcome::{Impulse, Resolved, Stats};
 
-pub(crate) use error::{Failure, write_first};
+pub(crate) use error::Failure;
+pub(crate) use plan::Plan;
 pub(crate) use proposal::Material;
-pub(crate) use stages::{Plan, Workspace};
+pub(crate) use tangles::Tangles;
+pub(crate) use workspace::Workspace;
+
+use std::time::Duration;
 
 use crate::mesh::Mesh;
-use crate::point::{narrow, position};
 use crate::sweep::{Gaps, Rules, Site};
 use crate::{Point, Scalar};
+use detector::timed;
 
 /// Changes the proposed positions `end` until the step from `start` is free of collisions.
 ///
@@ -77,6 +92,32 @@ pub fn resolve<T: Scalar, P: Point<T> + From<[T; 3]>>(
     inverse_masses: &[T],
     options: Options<'_>,
 ) -> Result<Resolved<P>, Error> {
+    resolve_with(
+        mesh,
+        start,
+        end,
+        inverse_masses,
+        options,
+        &mut Memory::new(),
+    )
+}
+
+/// [`resolve`], starting from the pushes of the previous step, which it replaces with its own.
+///
+/// Pass the same [`Memory`] for every step of a simulation. Piles then come to rest sooner, and
+/// friction holds better.
+///
+/// # Errors
+///
+/// As for [`resolve`]. The memory is then as it was.
+pub fn resolve_with<T: Scalar, P: Point<T> + From<[T; 3]>>(
+    mesh: &mut Mesh,
+    start: &[P],
+    end: &[P],
+    inverse_masses: &[T],
+    options: Options<'_>,
+    memory: &mut Memory,
+) -> Result<Resolved<P>, Error> {
     options.check(mesh.vertex_count())?;
     crate::Error::check_count("start", start.len(), mesh.vertex_count())?;
     crate::Error::check_count("end", end.len(), mesh.vertex_count())?;
@@ -95,19 +136,32 @@ pub fn resolve<T: Scalar, P: Point<T> + From<[T; 3]>>(
             inverse_mass: inverse_masses[vertex as usize].into(),
             friction: Some(options.friction.of(vertex)),
         },
-        rules: Rules::new(Gaps::NONE).filtered(&filter),
-        thickness: options.thickness,
+        rules: Rules::new(Gaps::new(options.thickness, 0.0)).filtered(&filter),
         detection: options.detection,
-        check_start: options.check_start,
+        cores_only: false,
+        max_sweeps: options.max_sweeps,
+        memory,
+        tangles: None,
     };
-    let stats = Workspace::default()
-        .resolve::<T>(&mut mesh.world, &plan)
-        .map_err(Failure::into_error)?;
-    let positions = mesh
-        .part()
-        .tracks
-        .iter()
-        .map(|track| narrow(position(track, 1)))
-        .collect();
-    Ok(Resolved { positions, stats })
+    let (world, mut workspace, mut checking) =
+        (&mut mesh.world, Workspace::default(), Duration::ZERO);
+    let mut run = || {
+        if options.check_start {
+            timed(&mut checking, || validity::check_start(world, &plan.rules))?;
+        }
+        let (stats, _) = workspace.resolve::<T>(world, &plan)?;
+        timed(&mut checking, || validity::check_end(world, &plan.rules))?;
+        Ok(stats)
+    };
+    let mut stats = run().map_err(Failure::into_error)?;
+    stats.detection_time += checking;
+    workspace.remember(memory);
+    let impulses = workspace.impulses.iter();
+    Ok(Resolved {
+        positions: mesh.ends(),
+        stats,
+        impulses: impulses
+            .map(|impulse| impulse.map_pair(|site| site.pair))
+            .collect(),
+    })
 }

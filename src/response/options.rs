@@ -22,6 +22,7 @@ pub struct Options<'a> {
     pub(super) friction: Friction<'a>,
     pub(super) detection: Detection,
     pub(super) check_start: bool,
+    pub(super) max_sweeps: usize,
     pub(super) filter: Option<&'a (dyn Fn(Pair) -> bool + Sync + RefUnwindSafe)>,
 }
 
@@ -33,11 +34,13 @@ impl<'a> Options<'a> {
             friction: Friction::Uniform(0.0),
             detection: Detection::Touch,
             check_start: true,
+            max_sweeps: usize::MAX,
             filter: None,
         }
     }
 
-    /// The distance below which primitives repel each other.
+    /// The distance at which things land and rest. They stay above half of it, or above their start
+    /// distance if that is less, unless scripted motion leaves no room.
     ///
     /// It adds to the mesh's [radii](crate::mesh::Mesh::set_radii). Keep it below the height of the
     /// smallest triangle, or turn on the [neighbour rule](crate::mesh::Mesh::set_neighbour_rule).
@@ -88,6 +91,14 @@ impl<'a> Options<'a> {
         self
     }
 
+    /// Limits the work on a violent step. What still collides after this many sweeps is
+    /// [held back](super::Stats::held_back) at its start. A few more sweeps certify that, and if
+    /// scripted motion runs into it, the step is unresolved. There is no limit by default.
+    pub const fn max_sweeps(mut self, sweeps: usize) -> Self {
+        self.max_sweeps = sweeps;
+        self
+    }
+
     pub(super) fn check(&self, vertex_count: usize) -> Result<(), Error> {
         Error::check_length("thickness", self.thickness)?;
         self.friction.check(vertex_count)
@@ -107,6 +118,7 @@ impl fmt::Debug for Options<'_> {
             .field("friction", &self.friction)
             .field("detection", &self.detection)
             .field("check_start", &self.check_start)
+            .field("max_sweeps", &self.max_sweeps)
             .field("has_filter", &self.filter.is_some())
             .finish()
     }

@@ -3,12 +3,16 @@
 use std::ops::AddAssign;
 use std::time::Duration;
 
+use crate::point::Xyz;
+use crate::sweep::Pair;
+
 /// A certified step.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Resolved<P> {
     pub(super) positions: Vec<P>,
     pub(super) stats: Stats,
+    pub(super) impulses: Vec<Impulse>,
 }
 
 impl<P> Resolved<P> {
@@ -25,6 +29,62 @@ impl<P> Resolved<P> {
     /// What each stage did.
     pub fn stats(&self) -> Stats {
         self.stats
+    }
+
+    /// What each contact did.
+    pub fn impulses(&self) -> &[Impulse] {
+        &self.impulses
+    }
+}
+
+/// What one contact did during a step, so that an engine can push back on its own bodies.
+///
+/// Vertex `i` of the pair received `weightᵢ · impulse`. It is mass times displacement: divide by the
+/// step's length for momentum. A pinned or scripted vertex received it too, and did not give way.
+/// A pair can have several. `P` is the kind of pair: that of a mesh, or that of a scene.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Impulse<P = Pair> {
+    pub(super) pair: P,
+    pub(super) weights: [f64; 4],
+    pub(super) normal: Xyz,
+    pub(super) impulse: Xyz,
+}
+
+impl<P: Copy> Impulse<P> {
+    /// The primitives, whose vertices the weights are for.
+    pub fn pair(&self) -> P {
+        self.pair
+    }
+
+    /// A weight for each of the pair's vertices. Those of the first primitive sum to 1, and those of
+    /// the second to −1.
+    pub fn weights(&self) -> [f64; 4] {
+        self.weights
+    }
+
+    /// The unit normal, from the second primitive towards the first.
+    pub fn normal(&self) -> [f64; 3] {
+        self.normal
+    }
+
+    /// What the first primitive received, friction included. The second received the opposite.
+    pub fn impulse(&self) -> [f64; 3] {
+        self.impulse
+    }
+
+    pub(crate) fn map_pair<Q>(&self, convert: impl FnOnce(P) -> Q) -> Impulse<Q> {
+        let &Self {
+            pair,
+            weights,
+            normal,
+            impulse,
+        } = self;
+        Impulse {
+            pair: convert(pair),
+            weights,
+            normal,
+            impulse,
+        }
     }
 }
 
@@ -43,6 +103,8 @@ pub struct Stats {
     /// Rigid zones whose free vertices were left at their start, which loses their momentum.
     /// This is the last resort when rounding spoils a rigid motion.
     pub frozen_zones: usize,
+    /// Vertices that were left at their start because the budget of sweeps was spent.
+    pub held_back: usize,
     /// Continuous collision queries. All but the first cover only what has changed.
     pub sweeps: usize,
     /// The time spent finding pairs. Zero on WebAssembly, which may have no clock.
@@ -56,6 +118,7 @@ impl AddAssign for Stats {
         self.projected_zones += other.projected_zones;
         self.rigid_zones += other.rigid_zones;
         self.frozen_zones += other.frozen_zones;
+        self.held_back += other.held_back;
         self.sweeps += other.sweeps;
         self.detection_time += other.detection_time;
     }

@@ -1,16 +1,16 @@
 //! The step that the stages work on.
 
-use std::collections::HashMap;
-
 use nalgebra::Vector3;
 
 use super::friction;
 use crate::Scalar;
-use crate::contact::{self, Contact};
-use crate::point::{Track, Xyz, narrow, position, widen};
-use crate::sweep::{Pair, Site, World};
+use crate::point::{Track, Xyz, narrow, position, track, widen};
+use crate::sweep::{Bodies, Site, World};
 
 pub(super) type Vector = Vector3<f64>;
+
+/// The number that all vertices of fixed bodies share, so that a large level costs nothing here.
+const FIXED: u32 = 0;
 
 /// How a vertex answers a contact.
 #[derive(Clone, Copy, Debug)]
@@ -23,197 +23,222 @@ pub(crate) struct Material {
 /// Gives the material of a body's vertex.
 pub(crate) type Materials<'a> = &'a dyn Fn(u32, u32) -> Material;
 
+/// Coulomb's coefficient at a contact.
+pub(super) fn friction_at(materials: Materials, site: &Site, weights: [f64; 4]) -> f64 {
+    let of = |point: usize| materials(site.body_of(point), site.pair.vertices[point]).friction;
+    friction::between([of(0), of(1), of(2), of(3)], weights)
+}
+
+#[derive(Clone, Copy, Default)]
+struct Vertex {
+    start: Xyz,
+    /// Its end as it came, and as the world has it now.
+    target: Xyz,
+    end: Xyz,
+    inverse_mass: f64,
+    body: u32,
+    /// Its displacement is newer than its end.
+    is_changed: bool,
+    /// Scripted motion leaves no room for its thickness.
+    is_squeezed: bool,
+}
+
 /// The stages change displacements, which are velocities with the step as the unit of time.
 /// [`Proposal::commit`] turns them into end positions of the caller's precision.
 ///
-/// Vertices are numbered through the moving bodies in order. One of a fixed body gets the next
-/// number when it is first met, so a large level costs only what is touched.
+/// Vertices are numbered from 1 through the moving bodies in order.
 #[derive(Clone)]
 pub(super) struct Proposal {
-    start: Vec<Xyz>,
-    /// The end positions as they came, and as of the last commit.
-    targets: Vec<Xyz>,
-    end: Vec<Xyz>,
+    vertices: Vec<Vertex>,
     displacements: Vec<Vector>,
-    materials: Vec<Material>,
-    /// Which displacements are newer than their end position.
-    changed: Vec<bool>,
-    /// The number of each moving body's first vertex.
+    /// The number of each body's first vertex.
     firsts: Vec<u32>,
-    fixed: HashMap<[u32; 2], u32>,
+    /// The vertices whose pairs the next sweep of changes looks at.
+    suspects: Vec<bool>,
     round: fn(Xyz) -> Xyz,
+    precision: f64,
+    pub has_scripted_motion: bool,
 }
 
 impl Default for Proposal {
     fn default() -> Self {
         Self {
-            start: Vec::new(),
-            targets: Vec::new(),
-            end: Vec::new(),
+            vertices: Vec::new(),
             displacements: Vec::new(),
-            materials: Vec::new(),
-            changed: Vec::new(),
             firsts: Vec::new(),
-            fixed: HashMap::new(),
+            suspects: Vec::new(),
             round: |point| point,
+            precision: f64::EPSILON,
+            has_scripted_motion: false,
         }
     }
 }
 
 impl Proposal {
     /// Starts again from a world's step, whose positions are of type `T`.
-    pub fn load<T: Scalar>(&mut self, world: &World, materials: Materials) {
-        for points in [&mut self.start, &mut self.targets, &mut self.end] {
-            points.clear();
+    pub fn load<T: Scalar>(&mut self, bodies: &Bodies, materials: Materials) {
+        self.round = |point| widen(narrow::<T, [T; 3]>(point));
+        self.precision = T::PRECISION;
+        self.vertices.clear();
+        self.vertices.push(Vertex::default());
+        self.firsts.clear();
+        for (body, instance) in bodies.iter().filter(|(_, body)| !body.settings.is_fixed) {
+            self.firsts.resize(body as usize, FIXED);
+            self.firsts.push(self.len());
+            let tracks = instance.part().tracks.iter().zip(0..);
+            self.vertices.extend(tracks.map(|(track, vertex)| Vertex {
+                start: position(track, 0),
+                target: position(track, 1),
+                end: position(track, 1),
+                inverse_mass: materials(body, vertex).inverse_mass,
+                body,
+                ..Vertex::default()
+            }));
         }
         self.displacements.clear();
-        self.materials.clear();
-        self.changed.clear();
-        self.fixed.clear();
-        self.round = |point| widen(narrow::<T, [T; 3]>(point));
-        self.firsts.clear();
-        for (body, instance) in world
-            .bodies
-            .iter()
-            .filter(|(_, instance)| !instance.settings.is_fixed)
-        {
-            self.firsts
-                .resize(body as usize + 1, self.start.len() as u32);
-            for (track, vertex) in instance.part().tracks.iter().zip(0..) {
-                self.push(track, materials(body, vertex));
-            }
+        let travel = |vertex: &Vertex| Vector::from(vertex.end) - Vector::from(vertex.start);
+        self.displacements.extend(self.vertices.iter().map(travel));
+        let is_scripted =
+            |vertex: &Vertex| vertex.inverse_mass == 0.0 && vertex.end != vertex.start;
+        self.has_scripted_motion = self.vertices.iter().any(is_scripted);
+        self.suspects.clear();
+        self.suspects.resize(self.vertices.len(), false);
+    }
+
+    pub fn len(&self) -> u32 {
+        self.vertices.len() as u32
+    }
+
+    #[inline]
+    pub fn number(&self, body: u32, vertex: u32) -> u32 {
+        match self.firsts.get(body as usize) {
+            None | Some(&FIXED) => FIXED,
+            Some(first) => first + vertex,
         }
     }
 
-    /// Adds a vertex, and gives its number.
-    pub fn push(&mut self, track: &Track, material: Material) -> u32 {
-        let (start, end) = (position(track, 0), position(track, 1));
-        self.start.push(start);
-        self.targets.push(end);
-        self.end.push(end);
-        self.displacements
-            .push(Vector::from(end) - Vector::from(start));
-        self.materials.push(material);
-        self.changed.push(false);
-        self.start.len() as u32 - 1
+    #[inline]
+    pub fn numbers(&self, site: &Site) -> [u32; 4] {
+        let at = |point: usize| self.number(site.body_of(point), site.pair.vertices[point]);
+        [at(0), at(1), at(2), at(3)]
     }
 
-    /// A site's pair, with its vertices numbered as they are here.
-    pub fn enter(&mut self, site: &Site, world: &World, materials: Materials) -> Pair {
-        let vertices = core::array::from_fn(|point| {
-            let (body, vertex) = (site.body_of(point), site.pair.vertices[point]);
-            let instance = &world.bodies[body];
-            if !instance.settings.is_fixed {
-                return self.firsts[body as usize] + vertex;
+    /// The body and the index in it. This and the next are only for a vertex of a moving body.
+    pub fn owner(&self, vertex: u32) -> [u32; 2] {
+        let body = self.vertices[vertex as usize].body;
+        [body, vertex - self.firsts[body as usize]]
+    }
+
+    pub fn origin(&self, vertex: u32) -> Vector {
+        self.vertices[vertex as usize].start.into()
+    }
+
+    #[inline]
+    pub fn displacement(&self, vertex: u32) -> Vector {
+        self.displacements[vertex as usize]
+    }
+
+    #[inline]
+    pub fn inverse_mass(&self, vertex: u32) -> f64 {
+        self.vertices[vertex as usize].inverse_mass
+    }
+
+    #[inline]
+    pub fn is_free(&self, vertex: u32) -> bool {
+        self.inverse_mass(vertex) > 0.0
+    }
+
+    /// Whether a pair is asked to keep its thickness.
+    #[inline]
+    pub fn has_room(&self, vertices: [u32; 4]) -> bool {
+        let is_squeezed = |&vertex: &u32| self.vertices[vertex as usize].is_squeezed;
+        vertices.iter().any(|&vertex| self.is_free(vertex)) && !vertices.iter().any(is_squeezed)
+    }
+
+    /// Gives up a free vertex's thickness for the rest of the step.
+    pub fn squeeze(&mut self, vertex: u32) {
+        self.vertices[vertex as usize].is_squeezed = self.is_free(vertex);
+    }
+
+    pub fn has_squeezed(&self) -> bool {
+        self.vertices.iter().any(|vertex| vertex.is_squeezed)
+    }
+
+    /// Only for a free vertex.
+    #[inline]
+    pub fn set_displacement(&mut self, vertex: u32, displacement: Vector) {
+        self.displacements[vertex as usize] = displacement;
+        self.vertices[vertex as usize].is_changed = true;
+    }
+
+    /// Has the next sweep of changes look at a vertex's pairs, even if it stays as it is.
+    pub fn suspect(&mut self, vertex: u32) {
+        self.suspects[vertex as usize] = true;
+    }
+
+    /// More than a pair's distance can change by when its free vertices are rounded, and than the
+    /// error in measuring that distance.
+    #[inline]
+    pub fn rounding(&self, vertices: [u32; 4], tracks: &[Track; 4]) -> f64 {
+        let of_point = |point: usize| {
+            let coordinates = tracks[point].as_flattened().iter();
+            let largest = coordinates.fold(0.0, |largest: f64, x| largest.max(x.abs()));
+            let is_free = self.is_free(vertices[point]);
+            largest * (16.0 * f64::EPSILON + if is_free { 2.0 * self.precision } else { 0.0 })
+        };
+        (0..4).map(of_point).fold(0.0, f64::max)
+    }
+
+    /// A site's tracks, with the changes since the last commit.
+    pub fn tracks(&self, site: &Site, bodies: &Bodies) -> [Track; 4] {
+        let mut tracks = bodies.tracks(site);
+        for (own, number) in tracks.iter_mut().zip(self.numbers(site)) {
+            if self.vertices[number as usize].is_changed {
+                *own = track(position(own, 0), self.destination(number as usize));
             }
-            self.fixed.get(&[body, vertex]).copied().unwrap_or_else(|| {
-                let number = self.push(
-                    &instance.part().tracks[vertex as usize],
-                    materials(body, vertex),
-                );
-                self.fixed.insert([body, vertex], number);
-                number
-            })
-        });
-        Pair {
-            vertices,
-            ..site.pair
         }
+        tracks
     }
 
-    /// Writes the end positions of the flagged vertices to the world, and marks them as changed.
-    pub fn store(&self, world: &mut World, flags: &[bool]) {
+    /// Gives the world the new end positions, and marks the vertices that the next sweep of changes
+    /// has to look at.
+    pub fn commit(&mut self, world: &mut World) {
+        for number in 0..self.vertices.len() {
+            if core::mem::take(&mut self.vertices[number].is_changed) {
+                let (end, vertex) = (self.destination(number), &mut self.vertices[number]);
+                self.suspects[number] |= end != vertex.end;
+                vertex.end = end;
+                self.displacements[number] = Vector::from(end) - Vector::from(vertex.start);
+            }
+        }
         for (body, instance) in world.bodies.each_moving() {
             let first = self.firsts[body as usize] as usize;
-            let flags = &flags[first..first + instance.part().tracks.len()];
+            let flags = &self.suspects[first..first + instance.part().tracks.len()];
             if !flags.contains(&true) {
                 instance.forget_changes();
                 continue;
             }
             instance.has_target = true;
             let tracks = &mut instance.part_with_changes(flags).tracks;
-            for (track, end) in tracks.iter_mut().zip(&self.end[first..]) {
-                (0..3).for_each(|axis| track[axis][1] = end[axis]);
+            for (track, vertex) in tracks.iter_mut().zip(&self.vertices[first..]) {
+                (0..3).for_each(|axis| track[axis][1] = vertex.end[axis]);
             }
         }
+        self.suspects.fill(false);
     }
 
-    /// Takes back every change, and flags the vertices that it moves.
-    pub fn revert(&mut self, flags: &mut Vec<bool>) {
-        flags.clear();
-        flags.extend(
-            self.end
-                .iter()
-                .zip(&self.targets)
-                .map(|(end, target)| end != target),
-        );
-        self.end.clone_from(&self.targets);
-    }
-
-    /// Coulomb's coefficient at a contact.
-    pub fn friction(&self, vertices: [u32; 4], weights: [f64; 4]) -> f64 {
-        friction::between(
-            vertices.map(|vertex| self.materials[vertex as usize].friction),
-            weights,
-        )
-    }
-
-    pub fn origin(&self, vertex: u32) -> Vector {
-        self.start[vertex as usize].into()
-    }
-
-    pub fn displacement(&self, vertex: u32) -> Vector {
-        self.displacements[vertex as usize]
-    }
-
-    pub fn inverse_mass(&self, vertex: u32) -> f64 {
-        self.materials[vertex as usize].inverse_mass
-    }
-
-    pub fn is_free(&self, vertex: u32) -> bool {
-        self.inverse_mass(vertex) > 0.0
-    }
-
-    /// Does nothing to a scripted vertex.
-    pub fn set_displacement(&mut self, vertex: u32, displacement: Vector) {
-        if self.is_free(vertex) {
-            self.displacements[vertex as usize] = displacement;
-            self.changed[vertex as usize] = true;
+    /// Gives the world back the targets that it came with. Squeezed vertices stay so.
+    pub fn revert(&mut self, world: &mut World) {
+        for (number, vertex) in self.vertices.iter_mut().enumerate() {
+            self.suspects[number] = vertex.end != vertex.target;
+            (vertex.end, vertex.is_changed) = (vertex.target, false);
+            self.displacements[number] = Vector::from(vertex.end) - Vector::from(vertex.start);
         }
-    }
-
-    /// A pair's start and end points, with the changes since the last commit.
-    pub fn trajectory(&self, pair: Pair) -> [[Xyz; 4]; 2] {
-        let vertices = pair.vertices().map(|vertex| vertex as usize);
-        [
-            vertices.map(|vertex| self.start[vertex]),
-            vertices.map(|vertex| self.destination(vertex)),
-        ]
-    }
-
-    pub fn contact(&self, pair: Pair, time: f64) -> Contact {
-        let [start, end] = self.trajectory(pair);
-        contact::of_finite(pair.kind(), &start, &end, time)
-    }
-
-    /// Brings the end positions up to date, and flags the vertices that were not.
-    pub fn commit(&mut self, flags: &mut Vec<bool>) {
-        for vertex in 0..self.start.len() {
-            if self.changed[vertex] {
-                self.end[vertex] = self.destination(vertex);
-                self.displacements[vertex] =
-                    Vector::from(self.end[vertex]) - Vector::from(self.start[vertex]);
-            }
-        }
-        flags.clone_from(&self.changed);
-        self.changed.fill(false);
+        self.commit(world);
     }
 
     fn destination(&self, vertex: usize) -> Xyz {
-        if !self.changed[vertex] {
-            return self.end[vertex];
-        }
-        let start = self.start[vertex];
+        let start = self.vertices[vertex].start;
         let end = (self.round)((Vector::from(start) + self.displacements[vertex]).into());
         // An impulse can overflow. Staying put is then as good a proposal as any.
         if end.iter().all(|x| x.is_finite()) {

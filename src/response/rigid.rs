@@ -1,182 +1,222 @@
-//! Stage 3, second part: an impact zone that still collides moves as one rigid body.
+//! The last stage: an impact zone that still collides moves as one rigid body.
 //!
 //! On straight paths to a rigid image the zone is always an invertible affine image of its start,
-//! so in real arithmetic nothing inside it can meet.
+//! so in real arithmetic nothing inside it can meet. Each time that it collides without growing, it
+//! takes the next [`Gait`]. So this stage ends.
 
-use std::collections::BTreeSet;
-
-use nalgebra::Matrix3;
-
-use super::Stats;
-use super::detector::Detector;
-use super::error::Failure;
+use super::breach::Breach;
+use super::constraint::{Demand, LEAST_FREE_WEIGHT};
+use super::outcome::Impulse;
 use super::proposal::{Proposal, Vector};
-use super::zones::Zones;
+use super::remedy::Case;
+use super::twist::{Sample, Twist};
+use super::zones::{Merge, Zone, Zones};
+use crate::point::position;
+use crate::sweep::{Bodies, Site};
 
-/// Ends with no collision or with an error: each round merges zones, freezes one, or gives up.
-pub(super) fn rigidify_zones(
-    detector: &mut Detector<'_>,
-    proposal: &mut Proposal,
-    stats: &mut Stats,
-) -> Result<(), Failure> {
-    let mut zones = Zones::default();
-    let mut frozen = BTreeSet::new();
-    while !detector.impacts().is_empty() {
-        let pairs = || detector.impacts().iter().map(|impact| impact.pair());
-        let joining: Vec<_> = pairs().filter(|&pair| zones.join(pair)).collect();
-        let grown: BTreeSet<u32> = joining.into_iter().map(|pair| zones.of(pair)).collect();
-        let colliding: BTreeSet<u32> = pairs().map(|pair| zones.of(pair)).collect();
-        frozen.retain(|zone| zones.exists(*zone) && !grown.contains(zone));
-        for zone in colliding {
-            if grown.contains(&zone) {
-                move_rigidly(proposal, zones.members(zone));
-            } else if frozen.insert(zone) {
-                for &vertex in zones.members(zone) {
-                    proposal.set_displacement(vertex, Vector::zeros());
-                }
-            } else {
-                return Err(detector.unresolved());
-            }
-        }
-        detector.sweep_changes(proposal)?;
-    }
-    stats.rigid_zones = zones.count();
-    stats.frozen_zones = frozen.len();
-    Ok(())
+/// How often a zone may find a new way to slide, and the passes over its supports for each.
+const MOST_SLIDES: u8 = 3;
+const SLIDE_PASSES: usize = 32;
+
+/// How a zone moves.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Gait {
+    /// With its own linear and angular momentum.
+    #[default]
+    Turn,
+    /// Without turning, which brings its parts closer halfway, and along the obstacles that it meets.
+    Slide(u8),
+    /// With the scripted vertices that it meets.
+    Follow,
+    /// Not at all.
+    Freeze,
+    /// Not at all, since the budget of sweeps is spent.
+    Hold,
 }
 
-/// A free zone keeps its momentum. One with scripted vertices follows those.
-fn move_rigidly(proposal: &mut Proposal, zone: &[u32]) {
-    let is_scripted = |vertex: &&u32| !proposal.is_free(**vertex);
-    let scripted = zone.iter().filter(is_scripted).map(|&vertex| Sample {
-        mass: 1.0,
-        // Taken halfway, the fit reproduces a finite rotation exactly.
-        position: proposal.origin(vertex) + proposal.displacement(vertex) / 2.0,
-        displacement: proposal.displacement(vertex),
-    });
-    let scripted: Vec<Sample> = scripted.collect();
-    let twist = if scripted.is_empty() {
+#[derive(Default)]
+pub(super) struct Rigid {
+    gait: Gait,
+    /// The vertices that it meets and cannot move.
+    anchors: Vec<Sample>,
+    /// What those ask of it, each with the sum of the weights of its own vertices.
+    supports: Vec<(Demand, f64)>,
+    /// The momentum that they have given it.
+    received: Vector,
+    /// The breaches of this round.
+    breaches: Vec<Breach>,
+    has_new_support: bool,
+}
+
+impl Merge for Rigid {
+    fn merge(&mut self, other: Self) {
+        self.gait = self.gait.max(other.gait);
+        self.anchors.extend(other.anchors);
+        self.supports.extend(other.supports);
+        self.received += other.received;
+        self.breaches.extend(other.breaches);
+    }
+}
+
+impl Zones<Rigid> {
+    /// Puts a breach with a free vertex in a zone.
+    pub fn take(&mut self, breach: &Breach, proposal: &Proposal, bodies: &Bodies) {
+        let vertices = proposal.numbers(&breach.site);
+        let Some(Zone { state, .. }) = self.join(&vertices, proposal) else {
+            return;
+        };
+        state.breaches.push(*breach);
+        if vertices.iter().all(|&vertex| proposal.is_free(vertex)) {
+            return;
+        }
+        let points = bodies.tracks(&breach.site).into_iter().zip(vertices);
+        let anchors = points.filter(|&(_, vertex)| !proposal.is_free(vertex));
+        state.anchors.extend(anchors.map(|(track, vertex)| Sample {
+            mass: 1.0,
+            position: position(&track, 0).into(),
+            displacement: proposal.displacement(vertex),
+        }));
+        if let Some(demand) = Case::new(breach, proposal, bodies).stop() {
+            let own = (0..4).filter(|&point| proposal.is_free(vertices[point]));
+            let weight: f64 = own.map(|point| demand.weights[point]).sum();
+            if weight.abs() >= LEAST_FREE_WEIGHT {
+                state.supports.push((demand, weight));
+                state.has_new_support = true;
+            }
+        }
+    }
+
+    /// Moves the zones that have grown or collided. Gives the sites that no motion can keep clear.
+    pub fn move_all(&mut self, proposal: &mut Proposal, is_out_of_sweeps: bool) -> Vec<Site> {
+        let mut lost = Vec::new();
+        for zone in self
+            .iter_mut()
+            .filter(|zone| zone.has_grown || !zone.state.breaches.is_empty())
+        {
+            if is_out_of_sweeps && zone.state.gait < Gait::Freeze {
+                zone.state.gait = Gait::Hold;
+            } else if !zone.has_grown {
+                zone.change_gait(proposal, &mut lost);
+            }
+            zone.state.breaches.clear();
+            (zone.has_grown, zone.state.has_new_support) = (false, false);
+            zone.advance(proposal);
+        }
+        lost
+    }
+
+    pub fn frozen_count(&self) -> usize {
+        self.iter()
+            .filter(|zone| zone.state.gait == Gait::Freeze)
+            .count()
+    }
+
+    pub fn held_vertex_count(&self) -> usize {
+        let held = self.iter().filter(|zone| zone.state.gait == Gait::Hold);
+        held.map(|zone| zone.members.len()).sum()
+    }
+
+    /// What obstacles have done to each zone, in equal shares among its supports.
+    pub fn impulses(&self) -> impl Iterator<Item = Impulse<Site>> {
+        self.iter().flat_map(|Zone { state, .. }| {
+            let share = state.received / state.supports.len() as f64;
+            let supports = state.supports.iter();
+            supports.map(move |(demand, weight)| demand.impulse(share / *weight))
+        })
+    }
+}
+
+impl Zone<Rigid> {
+    fn change_gait(&mut self, proposal: &mut Proposal, lost: &mut Vec<Site>) {
+        let state = &mut self.state;
+        state.gait = match state.gait {
+            Gait::Turn => Gait::Slide(0),
+            Gait::Slide(tries) if state.has_new_support && tries < MOST_SLIDES => {
+                Gait::Slide(tries + 1)
+            }
+            // Thickness is given up before motion is.
+            gait if state.breaches.iter().any(|breach| breach.is_thick)
+                && !(gait < Gait::Follow && state.is_at_rest()) =>
+            {
+                self.members
+                    .iter()
+                    .for_each(|&vertex| proposal.squeeze(vertex));
+                gait
+            }
+            Gait::Slide(_) if !state.anchors.is_empty() => Gait::Follow,
+            Gait::Slide(_) | Gait::Follow => Gait::Freeze,
+            gait @ (Gait::Freeze | Gait::Hold) => {
+                lost.extend(state.breaches.iter().map(|breach| breach.site));
+                gait
+            }
+        };
+    }
+
+    fn advance(&mut self, proposal: &mut Proposal) {
+        let inverse_masses = self
+            .members
+            .iter()
+            .map(|&vertex| proposal.inverse_mass(vertex));
+        let heaviest = inverse_masses.fold(f64::MAX, f64::min);
         let sample = |&vertex: &u32| Sample {
-            mass: proposal.inverse_mass(vertex).recip(),
+            mass: heaviest / proposal.inverse_mass(vertex),
             position: proposal.origin(vertex),
             displacement: proposal.displacement(vertex),
         };
-        Twist::fit(&zone.iter().map(sample).collect::<Vec<_>>())
-    } else {
-        let halfway = Twist::fit(&scripted);
-        Twist {
-            centre: halfway.centre - halfway.translation / 2.0,
-            ..halfway
-        }
-    };
-    for &vertex in zone {
-        proposal.set_displacement(vertex, twist.displacement_at(proposal.origin(vertex)));
-    }
-}
-
-struct Sample {
-    mass: f64,
-    position: Vector,
-    displacement: Vector,
-}
-
-/// A rotation about `centre`, then a translation.
-struct Twist {
-    centre: Vector,
-    translation: Vector,
-    spin: Vector,
-}
-
-impl Twist {
-    /// The twist with the samples' linear and angular momentum.
-    fn fit(samples: &[Sample]) -> Self {
-        let mass: f64 = samples.iter().map(|sample| sample.mass).sum();
-        let mean = |of: fn(&Sample) -> Vector| -> Vector {
-            samples.iter().map(|s| of(s) * (s.mass / mass)).sum()
+        let (samples, state) = (
+            Vec::from_iter(self.members.iter().map(sample)),
+            &mut self.state,
+        );
+        let twist = match state.gait {
+            Gait::Turn if state.anchors.is_empty() => Twist::fit(&samples),
+            Gait::Turn | Gait::Slide(_) => Twist {
+                translation: state.slide(Twist::fit(&samples).translation, proposal),
+                ..Twist::default()
+            },
+            Gait::Follow => Twist::follow(&state.anchors),
+            Gait::Freeze | Gait::Hold => Twist::default(),
         };
-        let (centre, translation) = (mean(|s| s.position), mean(|s| s.displacement));
-        let (mut inertia, mut momentum) = (Matrix3::zeros(), Vector::zeros());
-        for sample in samples {
-            let (arm, share) = (sample.position - centre, sample.mass / mass);
-            inertia += (Matrix3::identity() * arm.norm_squared() - arm * arm.transpose()) * share;
-            momentum += arm.cross(&(sample.displacement - translation)) * share;
+        for (&vertex, sample) in self.members.iter().zip(samples) {
+            let displacement = twist.displacement_at(sample.position);
+            if !state.supports.is_empty() {
+                state.received +=
+                    (displacement - sample.displacement) / proposal.inverse_mass(vertex);
+            }
+            proposal.set_displacement(vertex, displacement);
         }
-        // Points on a line have no inertia about it.
-        inertia += Matrix3::identity() * (1e-12 * inertia.trace());
-        let spin = inertia.cholesky().map(|inertia| inertia.solve(&momentum));
-        Self {
-            centre,
-            translation,
-            spin: spin.unwrap_or_default(),
-        }
-    }
-
-    /// By Cayley's rotation, which stays short of the half turn that would flatten the zone
-    /// midway, and moves no point further than the spin does.
-    fn displacement_at(&self, position: Vector) -> Vector {
-        let tangent = self.spin.cross(&(position - self.centre));
-        let turn = tangent + self.spin.cross(&tangent) / 2.0;
-        self.translation + turn / (1.0 + self.spin.norm_squared() / 4.0)
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::point::{Xyz, track};
-    use crate::response::Material;
-    use nalgebra::Rotation3;
-
-    const START: [Xyz; 4] = [[0., 0., 0.], [1., 0., 0.], [0., 2., 0.], [0.3, 0.4, 0.5]];
-
-    fn rigid_end(start: [Xyz; 4], end: [Xyz; 4], inverse_masses: [f64; 4]) -> Vec<Vector> {
-        let mut proposal = Proposal::default();
-        for (vertex, inverse_mass) in inverse_masses.into_iter().enumerate() {
-            let friction = None;
-            proposal.push(
-                &track(start[vertex], end[vertex]),
-                Material {
-                    inverse_mass,
-                    friction,
-                },
-            );
-        }
-        move_rigidly(&mut proposal, &[0, 1, 2, 3]);
-        proposal.commit(&mut Vec::new());
-        (0..4)
-            .map(|vertex| proposal.origin(vertex) + proposal.displacement(vertex))
-            .collect()
+impl Rigid {
+    /// Whether it has anchors and none of them moves. Following those keeps every distance.
+    fn is_at_rest(&self) -> bool {
+        !self.anchors.is_empty()
+            && self
+                .anchors
+                .iter()
+                .all(|anchor| anchor.displacement == Vector::zeros())
     }
 
-    #[test]
-    fn free_zone_keeps_its_shape_and_momentum_and_gains_no_energy() {
-        let line = [0.0, 1.0, 2.0, 4.0].map(|x| [x, 2.0 * x, 0.0]);
-        let end = [[0., 3., 1.], [-2., 0., 0.], [5., 2., -1.], [0., 0., -4.]];
-        let masses = [1.0, 2.0, 0.5, 4.0];
-        for start in [START, line] {
-            let after = rigid_end(start, end, masses.map(f64::recip));
-            let (start, before) = (start.map(Vector::from), end.map(Vector::from));
-            for (i, j) in [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)] {
-                let change = (after[i] - after[j]).norm() - (start[i] - start[j]).norm();
-                assert!(change.abs() < 1e-12);
-            }
-            let lost: Vector = (0..4).map(|i| (before[i] - after[i]) * masses[i]).sum();
-            assert!(lost.norm() < 1e-12);
-            let energy = |end: &[Vector]| -> f64 {
-                let of = |i: usize| masses[i] * (end[i] - start[i]).norm_squared();
-                (0..4).map(of).sum()
-            };
-            assert!(energy(&after) <= energy(&before));
+    /// Changes a translation until it meets the supports, if it can.
+    fn slide(&self, mut translation: Vector, proposal: &Proposal) -> Vector {
+        // Each support as `direction · translation ≥ least`.
+        let planes = Vec::from_iter(self.supports.iter().map(|(demand, weight)| {
+            let points = proposal
+                .numbers(&demand.site)
+                .into_iter()
+                .zip(demand.weights);
+            let anchors = points.filter(|&(vertex, _)| !proposal.is_free(vertex));
+            let motion: Vector = anchors
+                .map(|(vertex, weight)| proposal.displacement(vertex) * weight)
+                .sum();
+            (
+                demand.normal * weight.signum(),
+                (demand.least - motion.dot(&demand.normal)) / weight.abs(),
+            )
+        }));
+        for (direction, least) in planes.iter().cycle().take(SLIDE_PASSES * planes.len()) {
+            translation += direction * (least - direction.dot(&translation)).max(0.0);
         }
-    }
-
-    #[test]
-    fn zone_follows_its_scripted_vertices_through_a_large_turn() {
-        let turn = Rotation3::new(Vector::new(0.5, -1.0, 1.5));
-        let carry = |point: Xyz| turn * Vector::from(point) + Vector::new(3.0, 1.0, -2.0);
-        let mut end = START.map(|point| carry(point).into());
-        end[3] = [9.0; 3];
-        let after = rigid_end(START, end, [0.0, 0.0, 0.0, 1.0]);
-        assert!((after[3] - carry(START[3])).norm() < 1e-9);
+        translation
     }
 }

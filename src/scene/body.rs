@@ -182,6 +182,25 @@ impl<T: Scalar> Body<T> {
         self
     }
 
+    /// The part of the radius that [`resolve`](super::Scene::resolve) certifies. It is 0 by default,
+    /// and at most the least radius.
+    ///
+    /// A pair that starts further apart than the sum of its cores stays so, exactly. One that starts
+    /// closer comes no closer, to within rounding.
+    pub fn core(mut self, core: impl Into<f64>) -> Self {
+        self.settings.core = core.into();
+        self
+    }
+
+    /// Says that the triangles enclose a volume, and are wound anticlockwise as seen from outside.
+    ///
+    /// [`resolve`](super::Scene::resolve) then stops only what comes from outside, and pushes out
+    /// what is inside. That is where the winding number is not 0, so limbs may overlap.
+    pub fn solid(mut self) -> Self {
+        self.settings.is_solid = true;
+        self
+    }
+
     /// The shape in which [neighbours](super#neighbours) are judged, if not the one inserted.
     pub fn rest<P: Point<T>>(mut self, positions: &[P]) -> Self {
         self.rest = Some(positions.iter().map(|&point| widen(point)).collect());
@@ -243,7 +262,7 @@ impl<T: Scalar> Body<T> {
         let Self {
             shape,
             record,
-            settings,
+            mut settings,
             rest,
         } = self;
         let count = record.positions.len();
@@ -255,7 +274,27 @@ impl<T: Scalar> Body<T> {
         if let Some(rest) = &rest {
             Neighbours::check_rest(rest, count)?;
         }
-        let mut instance = Instance::new(shape.part()?, settings);
+        let part = shape.part()?;
+        let least_radius = part
+            .radii
+            .iter()
+            .copied()
+            .reduce(f64::min)
+            .unwrap_or(settings.radius);
+        let is_valid = (0.0..=least_radius).contains(&settings.core);
+        Error::check_parameter(
+            is_valid,
+            "core",
+            settings.core,
+            "between 0 and the least radius",
+        )?;
+        if settings.core > 0.0 {
+            settings.core_share = settings.core / least_radius;
+        }
+        if settings.is_solid {
+            shape.check_closed(&part)?;
+        }
+        let mut instance = Instance::new(part, settings);
         if settings.collides_with_itself && (settings.radius > 0.0 || shape.radii.is_some()) {
             let rest = rest
                 .unwrap_or_else(|| record.positions.iter().map(|&point| widen(point)).collect());

@@ -53,6 +53,17 @@
 //! that was inserted, unless [another](Body::rest) is given. A vertex may have up to 4,096 others
 //! within twice its gap.
 //!
+//! # When a step cannot be clear
+//!
+//! Scripted bodies pinch cloth, and meshes are authored touching or crossing. [`Scene::resolve`] then
+//! lets go of as little as it can, [reports it](Report::let_go), and certifies the rest.
+//!
+//! - In a pinch, fixed bodies win: the cloth stays on the floor, and the scripted body passes through.
+//! - What touches or has gone through is pushed back, by up to half an edge in a step, unless an
+//!   obstacle is in the way. All around it is guarded, and so is it once it has come free.
+//! - The wrong side of a [solid](Body::solid) is its inside. Any other surface cuts a body into
+//!   regions, and the largest is taken to be right. One in front, by the winding, counts four times.
+//!
 //! # Order
 //!
 //! Results are ordered by their two bodies, the one with the smaller [index](BodyHandle::index)
@@ -62,6 +73,8 @@
 mod body;
 mod handle;
 mod queries;
+mod report;
+mod resolve;
 mod results;
 mod shape;
 mod step;
@@ -70,8 +83,10 @@ mod store;
 pub use crate::sweep::{Element, Groups};
 pub use body::Body;
 pub use handle::BodyHandle;
+pub use report::Report;
+pub use resolve::ResolveOptions;
 pub use results::{Impact, Intersection, Pair, PairKind};
-pub use step::{Report, ResolveError, SafeStep};
+pub use step::{LocalStep, SafeStep, StepOptions};
 pub use store::Scene;
 
 /// A constraint between two primitives of a scene.

@@ -9,7 +9,7 @@ use crate::point::position;
 use crate::sweep::{ContactPoint, Detection, Event, Gaps, Rules, Site, World};
 use crate::{Error, Scalar};
 
-pub(super) const TOUCH: Event = Event::Impact(Detection::Touch);
+const TOUCH: Event = Event::Impact(Detection::Touch);
 
 /// Each query that gives a list has an `_into` form, which replaces the contents of yours. Once its
 /// buffers have grown, a step with those allocates nothing outside the exact stage.

@@ -29,6 +29,32 @@ impl<T: Scalar> Shape<T> {
         self.part.get_or_init(|| built).clone()
     }
 
+    /// Each edge must be walked as often one way as the other. Vertices in one place count as one,
+    /// since meshes for drawing are split along their seams.
+    pub(super) fn check_closed(&self, part: &Part) -> Result<(), Error> {
+        let place =
+            |vertex: u32| widen(self.positions[vertex as usize]).map(|x| (x + 0.0).to_bits());
+        let sides = part
+            .topology
+            .triangles
+            .iter()
+            .flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+        let mut sides = Vec::from_iter(sides.map(|edge| {
+            let [from, to] = edge.map(place);
+            ([from.min(to), from.max(to)], from.cmp(&to) as i64, edge)
+        }));
+        sides.sort_unstable();
+        for uses in sides.chunk_by(|first, second| first.0 == second.0) {
+            let edge = uses[0].2;
+            match uses.iter().map(|&(_, way, _)| way).sum::<i64>() {
+                0 => {}
+                sum if sum % 2 == 0 => return Err(Error::MixedWinding { edge }),
+                _ => return Err(Error::OpenSurface { edge }),
+            }
+        }
+        Ok(())
+    }
+
     fn build(&self) -> Result<Part, Error> {
         let count = self.positions.len();
         Error::check_elements("tetrahedron", &self.tetrahedra, count)?;

@@ -1,70 +1,67 @@
-//! The calls that end a step.
+//! The calls that take a step as it is, or shorten it.
 
-use core::fmt;
 use std::sync::Arc;
 
-use super::queries::TOUCH;
-use super::results::{Impact, Intersection, Pair};
+use super::handle::BodyHandle;
+use super::results::{Impact, Pair};
 use super::store::Scene;
 use crate::point::{narrow, position};
-use crate::response::{Failure, Material, Plan, Stats, write_first};
-use crate::sweep::{Detection, Gaps, Hit, Rules, Shortened, check_fraction};
+use crate::sweep::{Caution, Detection, Hit, Shortened};
 use crate::{Error, Scalar, threads};
 
-/// What [`Scene::resolve`] did.
-#[derive(Clone, Debug)]
-pub struct Report {
-    stats: Stats,
-}
+/// The settings of [`Scene::safe_step`] and [`Scene::local_step`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct StepOptions(Caution);
 
-impl Report {
-    /// What each stage of the response did.
-    pub fn stats(&self) -> Stats {
-        self.stats
+impl StepOptions {
+    /// The defaults.
+    pub const fn new() -> Self {
+        Self(Caution::DEFAULT)
+    }
+
+    /// The share of the time to an impact that is taken: above 0 and below 1, and 0.8 by default.
+    pub const fn step_fraction(mut self, step_fraction: f64) -> Self {
+        self.0.fraction = step_fraction;
+        self
+    }
+
+    /// Lets things that rest at their gap slide and leave. Every pair may approach to this share of
+    /// its gap, and one that starts closer may come no closer. See
+    /// [`mesh::Options::approach`](crate::mesh::Options::approach).
+    pub const fn approach(mut self, share: f64) -> Self {
+        self.0.approach = Some(share);
+        self
     }
 }
 
-/// Why [`Scene::resolve`] left the scene as it was.
+impl Default for StepOptions {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// How much of a step [`Scene::local_step`] has left.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum ResolveError {
-    /// A query failed.
-    Query(Error),
-    /// These elements intersect at the start.
-    TangledStart(Vec<Intersection>),
-    /// These pairs touch at the start.
-    StartInContact(Vec<Pair>),
-    /// Scripted motion forces these pairs to collide. A shorter step may not.
-    Unresolved(Vec<Pair>),
+pub struct LocalStep {
+    shares: Vec<Vec<f64>>,
+    in_contact: Vec<Pair>,
 }
 
-impl From<Error> for ResolveError {
-    fn from(error: Error) -> Self {
-        Self::Query(error)
+impl LocalStep {
+    /// The share of its own step that each of a body's vertices takes. It is empty for a body that
+    /// had no target.
+    pub fn shares(&self, body: BodyHandle) -> &[f64] {
+        self.shares
+            .get(body.index() as usize)
+            .map_or(&[], Vec::as_slice)
+    }
+
+    /// The pairs that are in contact at the start, in order. Their vertices stay there.
+    pub fn in_contact(&self) -> &[Pair] {
+        &self.in_contact
     }
 }
-
-impl fmt::Display for ResolveError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Query(error) => error.fmt(f),
-            Self::TangledStart(intersections) => {
-                f.write_str("the start positions intersect")?;
-                write_first(f, intersections.iter())
-            }
-            Self::StartInContact(pairs) => {
-                f.write_str("the step starts in contact")?;
-                write_first(f, pairs.iter())
-            }
-            Self::Unresolved(pairs) => {
-                f.write_str("scripted motion forces a collision, so try a shorter step")?;
-                write_first(f, pairs.iter())
-            }
-        }
-    }
-}
-
-impl std::error::Error for ResolveError {}
 
 /// How much of a step [`Scene::safe_step`] has left.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,7 +92,7 @@ impl SafeStep {
 impl<T: Scalar> Scene<T> {
     /// Takes the step as it is: the targets become the positions, and are cleared.
     pub fn advance(&mut self) {
-        self.is_certified = false;
+        self.tangles = None;
         for (body, instance) in self.world.bodies.each_with_target() {
             if let Some(record) = self.records.at_mut(body) {
                 let tracks = &instance.part().tracks;
@@ -109,69 +106,39 @@ impl<T: Scalar> Scene<T> {
         }
     }
 
-    /// Changes the targets until nothing touches during the step, and [takes it](Self::advance).
-    ///
-    /// This is the [response](crate::response), with each pair's gap as its thickness. Scripted
-    /// bodies and pinned vertices arrive exactly at their targets.
+    /// Draws back the targets of the vertices that would collide, those of scripted bodies too, and
+    /// leaves the others. The step to them is then clear, also after rounding, but for the pairs that
+    /// are [in contact](LocalStep::in_contact). [`advance`](Self::advance) takes it.
     ///
     /// # Errors
     ///
-    /// See [`ResolveError`]. The positions and targets are then as they were.
-    pub fn resolve(&mut self) -> Result<Report, ResolveError> {
-        let (mut workspace, check_start) =
-            (core::mem::take(&mut self.workspace), !self.is_certified);
-        let stats = self.query(0.0, |world, rules, records| {
-            let materials = |body: u32, vertex: u32| {
-                let record = records.at(body);
-                Material {
-                    inverse_mass: record.map_or(0.0, |record| record.inverse_masses.of(vertex)),
-                    friction: record.and_then(|record| Some(record.friction.as_ref()?.of(vertex))),
-                }
-            };
-            let plan = Plan {
-                materials: &materials,
-                rules: Rules {
-                    gaps: Gaps::NONE,
-                    ..*rules
-                },
-                thickness: 0.0,
-                detection: Detection::Touch,
-                check_start,
-            };
-            let pairs = |sites: Vec<_>| sites.into_iter().map(|site| records.pair(site)).collect();
-            workspace
-                .resolve::<T>(world, &plan)
-                .map_err(|failure| match failure {
-                    Failure::Input(error) => ResolveError::Query(error),
-                    Failure::TangledStart(found) => ResolveError::TangledStart(
-                        found
-                            .iter()
-                            .map(|found| records.intersection(found))
-                            .collect(),
-                    ),
-                    Failure::StartInContact(sites) => ResolveError::StartInContact(pairs(sites)),
-                    Failure::Unresolved(sites) => ResolveError::Unresolved(pairs(sites)),
-                })
-        });
-        self.workspace = workspace;
-        let report = Report { stats: stats? };
-        self.advance();
-        self.is_certified = true;
-        Ok(report)
+    /// An option is out of its range.
+    pub fn local_step(&mut self, StepOptions(caution): StepOptions) -> Result<LocalStep, Error> {
+        caution.check()?;
+        self.query(0.0, |world, rules, names| {
+            let step = world.shorten_locally::<T>(Detection::Touch, rules, caution)?;
+            Ok(LocalStep {
+                shares: step.shares,
+                in_contact: step
+                    .in_contact
+                    .into_iter()
+                    .map(|site| names.pair(site))
+                    .collect(),
+            })
+        })
     }
 
-    /// Draws all targets back to a `fraction` of the way to the first impact, if there is one. The
-    /// step to them is then clear, also after rounding, and [`advance`](Self::advance) takes it. If
-    /// it starts in contact, the targets are cleared.
+    /// Draws all targets back to [a fraction](StepOptions::step_fraction) of the way to the first
+    /// impact, if there is one. The step to them is then clear, also after rounding, and
+    /// [`advance`](Self::advance) takes it. If it starts in contact, the targets are cleared.
     ///
     /// # Errors
     ///
-    /// The fraction is not above 0 and below 1.
-    pub fn safe_step(&mut self, fraction: impl Into<f64>) -> Result<SafeStep, Error> {
-        let fraction = fraction.into();
-        check_fraction(fraction)?;
+    /// An option is out of its range.
+    pub fn safe_step(&mut self, StepOptions(caution): StepOptions) -> Result<SafeStep, Error> {
+        caution.check()?;
         let shortened = self.query(0.0, |world, rules, _| {
-            world.shorten::<T>(TOUCH, rules, fraction)
+            world.shorten::<T>(Detection::Touch, rules, caution)
         })?;
         let (time, hit) = match shortened {
             Shortened::Full => (1.0, None),

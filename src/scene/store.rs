@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use super::body::{Body, PerVertex, Record};
 use super::handle::{BodyHandle, Slots};
+use super::report::Lists;
 use super::results::Pair;
 use crate::point::{check_frame, track};
-use crate::response::Workspace;
+use crate::response::{Memory, Tangles, Workspace};
 use crate::sweep::{Groups, Instance, World};
 use crate::{Error, Frame, Point, Scalar, threads};
 
@@ -26,8 +27,11 @@ pub struct Scene<T> {
     pub(super) world: World,
     pub(super) records: Slots<Record<T>>,
     pub(super) filter: Option<Arc<Filter>>,
-    /// The positions are the result of a response, so they need not be checked again.
-    pub(super) is_certified: bool,
+    /// Those of the positions, if they are known. A clear step leaves none.
+    pub(super) tangles: Option<Tangles>,
+    pub(super) memory: Memory,
+    /// The last report's lists, which the next reuses unless the caller still has them.
+    pub(super) lists: Arc<Lists>,
     pub(super) workspace: Workspace,
 }
 
@@ -38,7 +42,9 @@ impl<T: Scalar> Scene<T> {
             world: World::default(),
             records: Slots::new(),
             filter: None,
-            is_certified: false,
+            tangles: None,
+            memory: Memory::new(),
+            lists: Arc::default(),
             workspace: Workspace::default(),
         }
     }
@@ -48,7 +54,7 @@ impl<T: Scalar> Scene<T> {
         let (instance, record) = body.build()?;
         let handle = self.records.insert(record);
         self.world.bodies.set(handle.index(), Some(instance));
-        self.is_certified = false;
+        self.tangles = None;
         Ok(handle)
     }
 
@@ -56,6 +62,8 @@ impl<T: Scalar> Scene<T> {
     pub fn remove(&mut self, body: BodyHandle) -> Result<(), Error> {
         self.records.remove(body)?;
         self.world.bodies.set(body.index(), None);
+        self.memory.forget_body(body.index());
+        self.tangles.take_if(|tangles| !tangles.is_empty());
         Ok(())
     }
 
@@ -63,14 +71,15 @@ impl<T: Scalar> Scene<T> {
     /// and the target is cleared.
     ///
     /// No setting carries over. Give the new body its [rest](Body::rest) shape, or its neighbours are
-    /// judged as it is now. Copies of a split vertex touch until you move them apart, and a vertex
-    /// that has lost all its triangles is a particle.
+    /// judged as it is now. Copies of a split vertex touch, and [`resolve`](Self::resolve) parts them. A
+    /// vertex that has lost all its triangles is a particle.
     pub fn replace(&mut self, body: BodyHandle, with: Body<T>) -> Result<(), Error> {
         let record = self.records.get_mut(body)?;
         let instance;
         (instance, *record) = with.build()?;
         self.world.bodies.set(body.index(), Some(instance));
-        self.is_certified = false;
+        self.memory.forget_body(body.index());
+        self.tangles = None;
         Ok(())
     }
 
@@ -86,6 +95,7 @@ impl<T: Scalar> Scene<T> {
         check_frame(positions, None)?;
         self.edit(body).part_mut().load_frame(positions)?;
         self.edit(body).has_target = false;
+        self.memory.forget_body(body.index());
         let stored = Arc::make_mut(&mut self.records.get_mut(body)?.positions);
         threads::fill(stored, positions.len(), |vertex| positions[vertex].into());
         Ok(())
@@ -134,12 +144,12 @@ impl<T: Scalar> Scene<T> {
     /// saves little time, where [`Groups`] save all of it.
     pub fn set_filter(&mut self, filter: impl Fn(Pair) -> bool + Send + Sync + 'static) {
         self.filter = Some(Arc::new(filter));
-        self.is_certified = false;
+        self.tangles = None;
     }
 
     /// Keeps every pair again.
     pub fn clear_filter(&mut self) {
-        (self.filter, self.is_certified) = (None, false);
+        (self.filter, self.tangles) = (None, None);
     }
 
     /// Makes a query fail quickly with [`Error::TooManyResults`] when it would list more than this.
@@ -172,7 +182,7 @@ impl<T: Scalar> Scene<T> {
 
     /// For a change that may bring pairs together. The handle is valid.
     fn edit(&mut self, body: BodyHandle) -> &mut Instance {
-        self.is_certified = false;
+        self.tangles = None;
         self.world.bodies.edit(body.index())
     }
 }

@@ -109,6 +109,15 @@ impl Bodies {
         })
     }
 
+    /// A share of the gap that covers the cores of every pair.
+    pub(crate) fn core_share(&self) -> f64 {
+        let shares = self
+            .iter()
+            .map(|(_, instance)| instance.settings.core_share);
+        // The allowance is for the rounding of the sums and of the product.
+        shares.fold(0.0, f64::max) * (1.0 + 8.0 * f64::EPSILON)
+    }
+
     pub(super) fn active(&self) -> &[u32] {
         &self.active
     }
@@ -219,6 +228,13 @@ impl Bodies {
             self[site.bodies[0]].tags_of(first),
             self[site.bodies[1]].tags_of(second),
         ])
+    }
+
+    /// Whether the groups alone let a site of one body collide.
+    pub(crate) fn groups_agree(&self, site: &Site) -> bool {
+        let part = self[site.bodies[0]].part();
+        let [first, second] = site.primitives().map(|vertices| part.groups_of(vertices));
+        first[0] & second[1] != 0 && second[0] & first[1] != 0
     }
 
     /// Whether a site's primitives are neighbours, which collide only by touching.

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use super::candidates::Survivor;
+use super::clearance::{clearance, first_time_within};
 use super::impact::Hit;
 use super::rules::Detection;
 use super::ties;
@@ -18,6 +19,8 @@ use crate::simd::best_level;
 pub(crate) enum Event {
     /// It collides during the step.
     Impact(Detection),
+    /// It comes nearer than its reach or, if it starts nearer, than it starts.
+    Approach,
     /// It is within reach at the start. Its time is 0.
     Closeness,
 }
@@ -25,7 +28,7 @@ pub(crate) enum Event {
 impl Event {
     pub(super) fn horizon(self) -> Horizon {
         match self {
-            Self::Impact(_) => Horizon::new(1.0),
+            Self::Impact(_) | Self::Approach => Horizon::new(1.0),
             Self::Closeness => Horizon::START,
         }
     }
@@ -45,6 +48,10 @@ impl Event {
         let time = match self {
             Self::Closeness if culled == Culled::Within => Some(0.0),
             Self::Closeness => StartsWithin { moving, gap: reach }.decide().then_some(0.0),
+            Self::Approach => {
+                let limit = clearance(moving, reach.next_down().max(0.0));
+                first_time_within(moving, limit, bound)
+            }
             Self::Impact(detection) => {
                 let counts = |_: &f64| {
                     detection == Detection::Touch || pair::parity(best_level(), moving, culled).0

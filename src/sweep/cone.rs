@@ -8,7 +8,9 @@ use nalgebra::Vector3;
 use super::bodies::Bodies;
 use super::impact::Site;
 use super::intersections::Element;
+use super::part::Part;
 use super::rules::Rules;
+use super::suspect::Suspect;
 use crate::Kind;
 use crate::number::power_of_two;
 use crate::number::vector::per_axis;
@@ -23,12 +25,12 @@ pub(super) const NOISE: f64 = power_of_two(-44);
 pub(super) const IN_PLANE: f64 = 1e-6;
 
 /// A pair's closest points at one time.
-pub(super) struct Meeting<'a> {
-    pub(super) site: &'a Site,
-    pub(super) time: f64,
+pub(crate) struct Meeting<'a> {
+    pub(super) suspect: Suspect<'a>,
+    pub(crate) time: f64,
     pub(super) weights: [f64; 4],
     pub(super) normal: Vector3<f64>,
-    pub(super) distance: f64,
+    pub(crate) distance: f64,
     pub(super) gap: f64,
     pub(super) size: f64,
 }
@@ -40,26 +42,84 @@ impl Meeting<'_> {
         per_axis!(k => (1.0 - time) * (point[k][0] - from[k][0]) + time * (point[k][1] - from[k][1])).into()
     }
 
+    /// How far apart the two points are along the normal, at any time.
+    #[inline]
+    pub(crate) fn along_normal(&self, time: f64) -> f64 {
+        if time == self.time {
+            return self.distance;
+        }
+        let tracks = self.suspect.moving().tracks;
+        let term = |point: usize| {
+            let offset = Self::offset(&tracks[point], &tracks[0], time);
+            self.weights[point] * self.normal.dot(&offset)
+        };
+        let sum = term(1) + term(2) + term(3);
+        if sum.is_finite() { sum } else { f64::MAX }
+    }
+
+    /// How far the two points move past each other during the step.
+    pub(crate) fn slide(&self) -> f64 {
+        let tracks = self.suspect.moving().tracks;
+        let term = |point: usize| {
+            let [start, end] =
+                [0.0, 1.0].map(|time| Self::offset(&tracks[point], &tracks[0], time));
+            (end - start) * self.weights[point]
+        };
+        (term(1) + term(2) + term(3)).cross(&self.normal).norm()
+    }
+
+    /// The same with the normal of a face on one of the primitives, if the angle to that has a sine of
+    /// at most `lean`.
+    pub(crate) fn levelled(self, lean: f64) -> Option<Self> {
+        let (site, bodies) = (self.suspect.site(), self.suspect.bodies);
+        let level_normal = |side: usize, corners: [u32; 3]| {
+            let tracks = &bodies[site.bodies[side]].part().tracks;
+            let [a, b, c] = per_axis!(corner => &tracks[corners[corner] as usize]);
+            let across = Self::offset(b, a, self.time).cross(&Self::offset(c, a, self.time));
+            let (cosine, square) = (across.dot(&self.normal), across.norm_squared());
+            let is_level = square.is_normal() && cosine * cosine >= (1.0 - lean * lean) * square;
+            is_level.then(|| across / square.sqrt().copysign(cosine))
+        };
+        let normal = [1, 0]
+            .into_iter()
+            .find_map(|side| match *site.primitives()[side] {
+                [a, b, c] => level_normal(side, [a, b, c]),
+                [a, b] => {
+                    let mut faces = bodies[site.bodies[side]].part().topology.faces_on([a, b]);
+                    faces.find_map(|(_, c)| level_normal(side, [a, b, c]))
+                }
+                _ => None,
+            })?;
+        let distance = self.distance * normal.dot(&self.normal);
+        Some(Self {
+            normal,
+            distance,
+            ..self
+        })
+    }
+
     /// The vertex, edge or face that one primitive's point is inside.
     pub(super) fn feature(&self, side: usize) -> Element {
-        let first = side * self.site.pair.kind.first_count();
-        let vertices = self.site.primitives()[side]
+        let first = side * self.suspect.site().pair.kind.first_count();
+        let vertices = self.suspect.site().primitives()[side]
             .iter()
             .zip(&self.weights[first..]);
         let mut used = vertices
             .filter(|(_, weight)| **weight != 0.0)
             .map(|(&vertex, _)| vertex);
         match [used.next(), used.next(), used.next()] {
-            [.., Some(_)] => Element::Triangle(self.site.pair.triangle),
+            [.., Some(_)] => Element::Triangle(self.suspect.site().pair.triangle),
             [Some(a), Some(b), _] => Element::Edge([a, b]),
-            [vertex, ..] => Element::Vertex(vertex.unwrap_or(self.site.pair.vertices[first])),
+            [vertex, ..] => {
+                Element::Vertex(vertex.unwrap_or(self.suspect.site().pair.vertices[first]))
+            }
         }
     }
 
     /// For a vertex that touches a face with the normal `plane`: whether the surface goes on in that
     /// plane on the side from which the vertex came. If it does not, the vertex has hit a rim.
-    pub(super) fn came_over_plane(&self, bodies: &Bodies, plane: &Vector3<f64>) -> bool {
-        let part = bodies[self.site.bodies[1]].part();
+    pub(super) fn came_over_plane(&self, plane: &Vector3<f64>) -> bool {
+        let part = self.suspect.bodies[self.suspect.site().bodies[1]].part();
         let adjacent = part.topology.adjacent();
         let way = |from: u32, to: u32| {
             let [from, to] = [from, to].map(|vertex| &part.tracks[vertex as usize]);
@@ -69,7 +129,7 @@ impl Meeting<'_> {
         match self.feature(1) {
             Element::Triangle(_) => true,
             Element::Edge([a, b]) => adjacent.get(a).iter().any(|third| {
-                !self.site.primitives()[1].contains(third)
+                !self.suspect.site().primitives()[1].contains(third)
                     && adjacent.get(b).binary_search(third).is_ok()
                     && is_level(&way(a, *third))
             }),
@@ -81,36 +141,51 @@ impl Meeting<'_> {
     }
 
     /// Whether an edge or a face beside one of the features is closer, and can stand in for it.
-    pub(super) fn has_closer_neighbour(&self, bodies: &Bodies, rules: &Rules) -> bool {
+    pub(crate) fn has_closer_neighbour(&self) -> bool {
         // A vertex that is pressed into a face must be held even if its own surface is closer.
-        let sides = if self.site.pair.kind == Kind::EdgeEdge {
-            0..2
-        } else {
-            1..2
-        };
-        sides
-            .into_iter()
-            .any(|side| self.has_closer_on(side, bodies, rules))
+        (self.suspect.site().pair.kind == Kind::EdgeEdge && self.has_closer_on(0))
+            || self.has_closer_on(1)
     }
 
-    fn has_closer_on(&self, side: usize, bodies: &Bodies, rules: &Rules) -> bool {
-        let (own, other) = (self.site.bodies[side], self.site.bodies[1 - side]);
-        let (part, facing) = (bodies[own].part(), self.site.primitives()[1 - side]);
-        let outward = self.normal
-            * if side == 0 {
-                -self.distance
-            } else {
-                self.distance
-            };
-        let leans = |from: u32, to: u32| {
-            let arm = Self::offset(
-                &part.tracks[to as usize],
-                &part.tracks[from as usize],
-                self.time,
-            );
-            let lean = outward.dot(&arm);
-            lean > 0.0 && lean > NOISE * self.size * arm.norm()
+    /// Whether the closest point of a face is on its rim.
+    pub(crate) fn is_on_rim(&self) -> bool {
+        self.weights.contains(&0.0)
+    }
+
+    /// Whether a vertex that meets a face has an edge that comes closer to it.
+    pub(crate) fn has_closer_own_edge(&self) -> bool {
+        let (site, bodies) = (self.suspect.site(), self.suspect.bodies);
+        let (part, vertex) = (bodies[site.bodies[0]].part(), site.pair.vertices[0]);
+        let stands_in = |&end: &u32| {
+            self.leans(0, part, [vertex, end])
+                && self.accepts(face_site(bodies, site.bodies, end, site.pair.triangle))
         };
+        site.pair.kind == Kind::VertexFace
+            && part.topology.adjacent().get(vertex).iter().any(stands_in)
+    }
+
+    /// Whether the way from one primitive's point to the other's leans along an edge of the former.
+    #[inline(always)]
+    fn leans(&self, side: usize, part: &Part, edge: [u32; 2]) -> bool {
+        let [from, to] = [
+            &part.tracks[edge[0] as usize],
+            &part.tracks[edge[1] as usize],
+        ];
+        let arm = Self::offset(to, from, self.time);
+        let length = if side == 0 {
+            -self.distance
+        } else {
+            self.distance
+        };
+        let lean = (self.normal * length).dot(&arm);
+        lean > 0.0 && lean > NOISE * self.size * arm.norm()
+    }
+
+    fn has_closer_on(&self, side: usize) -> bool {
+        let (site, bodies) = (self.suspect.site(), self.suspect.bodies);
+        let (own, other) = (site.bodies[side], site.bodies[1 - side]);
+        let (part, facing) = (bodies[own].part(), site.primitives()[1 - side]);
+        let leans = |from: u32, to: u32| self.leans(side, part, [from, to]);
         let with_face =
             |vertex: u32, triangle: u32| face_site(bodies, [other, own], vertex, triangle);
         let with_edge = |a: u32, b: u32| {
@@ -120,7 +195,7 @@ impl Meeting<'_> {
                 _ => Site::new([other, own], Kind::VertexEdge, [facing[0], a, b, b], 0),
             }
         };
-        let stands_in = |site: Site| self.accepts(site, bodies, rules);
+        let stands_in = |site: Site| self.accepts(site);
         let faces_on = |a: u32, b: u32| part.topology.faces_on([a, b]);
         match self.feature(side) {
             Element::Triangle(_) => false,
@@ -156,7 +231,8 @@ impl Meeting<'_> {
     }
 
     /// Whether a closer pair can stand in for this one.
-    fn accepts(&self, site: Site, bodies: &Bodies, rules: &Rules) -> bool {
+    fn accepts(&self, site: Site) -> bool {
+        let Suspect { bodies, rules, .. } = self.suspect;
         if is_joined(&site, bodies, rules) {
             // The surface itself joins the two, so there is nothing to hold until they collide.
             return self.distance > self.gap + NOISE * self.size;
@@ -184,7 +260,7 @@ pub(super) fn faces_stand_for_ends(site: &Site, gap: f64, bodies: &Bodies, rules
 
 /// A vertex of the first body and a triangle of the second.
 #[inline(always)]
-fn face_site(bodies: &Bodies, owners: [u32; 2], vertex: u32, triangle: u32) -> Site {
+pub(super) fn face_site(bodies: &Bodies, owners: [u32; 2], vertex: u32, triangle: u32) -> Site {
     let [a, b, c] = bodies[owners[1]].part().topology.triangles[triangle as usize];
     let (least, most) = (a.min(b).min(c), a.max(b).max(c));
     let vertices = [vertex, least, a ^ b ^ c ^ least ^ most, most];

@@ -1,27 +1,18 @@
-//! The collector of contacts for a solver. [`ContactPoint`] says which pairs give one.
+//! Contacts, each once. [`ContactPoint`] says which pairs give one.
 
 use nalgebra::Vector3;
 
-use super::bodies::Bodies;
-use super::candidates::Survivor;
-use super::collect::{Collector, Found};
-use super::cone::{IN_PLANE, Meeting, NOISE, faces_stand_for_ends};
+use super::cone::{Meeting, faces_stand_for_ends};
 use super::contact_point::ContactPoint;
+use super::encounter::Encounter;
 use super::impact::Site;
 use super::intersections::Element;
-use super::rules::Rules;
-use crate::broad::Horizon;
-use crate::contact::{Approach, edges_are_closest_at_an_end};
-use crate::number::vector::per_axis;
-use crate::point::position;
+use super::suspect::Suspect;
+use crate::contact::edges_are_closest_at_an_end;
 use crate::{Kind, threads};
 
 /// Two planes are one when they agree to this share of a unit normal and of the pair's size.
 const SAME_PLANE: f64 = 1e-9;
-
-/// A pair this share of its size apart counts as touching. Any nearer, a lean into a narrow face can
-/// be lost in the noise.
-const TOUCHING: f64 = 256.0 * NOISE;
 
 /// A contact is compared with at most this many others of its vertex. One that has more is in a
 /// hollow, where the planes differ anyway.
@@ -31,6 +22,8 @@ const MOST_COMPARED: usize = 32;
 #[derive(Clone, Copy)]
 pub(crate) struct Draft {
     pub(crate) point: ContactPoint<Site>,
+    /// The moment that it is taken from.
+    pub(crate) time: f64,
     /// The bodies and features, the one with fewer vertices first.
     features: [(u32, Element); 2],
     /// The normal towards that one, and the distance along it at the end of the step.
@@ -39,159 +32,35 @@ pub(crate) struct Draft {
     size: f64,
 }
 
-pub(super) struct Contacts<'a> {
-    pub(super) bodies: &'a Bodies,
-    pub(super) rules: &'a Rules<'a>,
-}
+/// Takes an encounter to the moment that gives its contact, if it has one.
+pub(crate) type Choice<'a> = dyn for<'b> Fn(&mut Encounter<'b>) -> Option<Meeting<'b>> + Sync + 'a;
 
-impl Collector for Contacts<'_> {
-    type Item = Draft;
-
-    fn horizon(&self) -> Horizon {
-        Horizon::new(1.0)
-    }
-
-    fn collect(&self, survivor: &Survivor, found: &mut Found<Draft>) {
-        // Neighbours have no reach, and so no gap.
-        let gap = self
-            .rules
-            .gaps
-            .gap(self.bodies.radii(survivor.site))
-            .min(survivor.reach);
-        let &Survivor {
-            site,
-            moving,
-            reach,
-            ..
-        } = survivor;
-        if moving.kind == Kind::EdgeEdge
-            && edges_are_closest_at_an_end(moving, reach - gap)
-            && faces_stand_for_ends(site, gap, self.bodies, self.rules)
-        {
-            return;
-        }
-        let order = wound_order(site);
-        let at = |frame: usize| {
-            let point = |index: usize| position(&moving.tracks[order[index]], frame);
-            [point(0), point(1), point(2), point(3)]
-        };
-        let (start, end) = (at(0), at(1));
-        let (mut approach, mut closer_than) =
-            (Approach::new(moving.kind, &start, &end), f64::INFINITY);
-        for distance in [reach, gap, 0.0] {
-            if distance >= closer_than {
-                continue;
-            }
-            if !approach.meet(distance) {
-                return;
-            }
-            let meeting = meet(self.bodies, survivor, &approach, gap);
-            if !meeting.has_closer_neighbour(self.bodies, self.rules) {
-                return found.list.push(draft(survivor, &meeting));
+/// The choice that [`ContactPoint`] describes.
+pub(super) fn for_solver<'a>(encounter: &mut Encounter<'a>) -> Option<Meeting<'a>> {
+    let mut closer_than = f64::INFINITY;
+    for distance in [encounter.suspect.reach(), encounter.gap, 0.0] {
+        if distance < closer_than {
+            let meeting = encounter.meet(distance)?;
+            if !meeting.has_closer_neighbour() {
+                return Some(meeting);
             }
             closer_than = distance.min(meeting.distance);
         }
     }
+    None
 }
 
-/// The site's points with its face as it was given. A vertex that lies on a face is pushed to the
-/// side that the winding gives.
+/// The contact of a suspect, if it has one.
 #[inline]
-fn wound_order(site: &Site) -> [usize; 4] {
-    let [a, b, c] = per_axis!(corner => 1 + usize::from(site.pair.ranks[corner]));
-    match site.pair.kind {
-        Kind::VertexFace => [0, a, b, c],
-        _ => [0, 1, 2, 3],
+pub(super) fn draft(suspect: Suspect, choose: &Choice) -> Option<Draft> {
+    let (moving, gap) = (suspect.moving(), suspect.gap());
+    if moving.kind == Kind::EdgeEdge
+        && edges_are_closest_at_an_end(moving, suspect.reach() - gap)
+        && faces_stand_for_ends(suspect.site(), gap, suspect.bodies, suspect.rules)
+    {
+        return None;
     }
-}
-
-/// The closest points at the present time of an approach, whose points are in their wound order.
-#[inline]
-fn meet<'a>(
-    bodies: &Bodies,
-    &Survivor { site, moving, .. }: &Survivor<'a>,
-    approach: &Approach,
-    gap: f64,
-) -> Meeting<'a> {
-    let (order @ [_, a, b, c], time) = (wound_order(site), approach.time());
-    let mut weights = [0.0; 4];
-    for (point, weight) in order.into_iter().zip(approach.weights()) {
-        weights[point] = weight;
-    }
-    let arms = per_axis!(arm => Meeting::offset(&moving.tracks[1 + arm], &moving.tracks[0], time));
-    let size = (arms[0].abs() + arms[1].abs() + arms[2].abs()).sum();
-    let mut meeting = Meeting {
-        site,
-        time,
-        weights,
-        normal: approach.normal(),
-        distance: approach.distance(),
-        gap,
-        size,
-    };
-    let is_touching = meeting.distance <= TOUCHING * size;
-    if moving.kind == Kind::VertexFace && (is_touching || weights.contains(&0.0)) {
-        let [a, b, c] = [arms[a - 1], arms[b - 1], arms[c - 1]];
-        let wound = (b - a).cross(&(c - a)).normalize();
-        let cosine = wound.dot(&meeting.normal);
-        let plane = if cosine < -IN_PLANE { -wound } else { wound };
-        // The square of a tiny face's area underflows, which leaves the wrong length.
-        let is_unit = (plane.norm_squared() - 1.0).abs() <= NOISE;
-        // Over a seam, the way to the edge is the face's normal but for rounding.
-        let is_over_seam = cosine.abs() > 0.5
-            && meeting.distance * (plane - meeting.normal).norm() <= 2.0 * NOISE * size;
-        // The normal of a touch is the way that the vertex came, which may be along the surface.
-        if is_unit && (is_over_seam || (is_touching && meeting.came_over_plane(bodies, &plane))) {
-            meeting.normal = plane;
-        }
-    }
-    meeting
-}
-
-fn draft(survivor: &Survivor, meeting: &Meeting) -> Draft {
-    let &Meeting {
-        site,
-        weights,
-        normal,
-        gap,
-        size,
-        ..
-    } = meeting;
-    let tracks = survivor.moving.tracks;
-    let along_normal = |time: f64| {
-        let term = |point: usize| {
-            weights[point] * normal.dot(&Meeting::offset(&tracks[point], &tracks[0], time))
-        };
-        let sum = term(1) + term(2) + term(3);
-        if sum.is_finite() { sum } else { f64::MAX }
-    };
-    let features = [0, 1].map(|side| meeting.feature(side));
-    let [first, second] = [0, 1].map(|side| (site.bodies[side], features[side]));
-    // Elements order from faces to vertices.
-    let is_reversed = (second.1, second.0) > (first.1, first.0);
-    let distance = if meeting.time == 0.0 {
-        meeting.distance
-    } else {
-        along_normal(0.0)
-    };
-    Draft {
-        point: ContactPoint {
-            pair: *site,
-            features,
-            weights,
-            normal: normal.into(),
-            distance,
-            gap,
-        },
-        features: if is_reversed {
-            [second, first]
-        } else {
-            [first, second]
-        },
-        normal: if is_reversed { -normal } else { normal },
-        end_distance: along_normal(1.0),
-        size,
-    }
+    suspect.follow(|encounter| choose(encounter).map(|meeting| Draft::of(&meeting)))
 }
 
 /// Leaves one contact for each pair of features and for each plane of a vertex, in order.
@@ -234,6 +103,43 @@ fn merge_by_first_feature(drafts: &mut Vec<Draft>) {
 }
 
 impl Draft {
+    #[inline]
+    fn of(meeting: &Meeting) -> Self {
+        let &Meeting {
+            suspect,
+            time,
+            weights,
+            normal,
+            gap,
+            size,
+            ..
+        } = meeting;
+        let site = suspect.site();
+        let features = [meeting.feature(0), meeting.feature(1)];
+        let [first, second] = [0, 1].map(|side| (site.bodies[side], features[side]));
+        // Elements order from faces to vertices.
+        let is_reversed = (second.1, second.0) > (first.1, first.0);
+        Self {
+            point: ContactPoint {
+                pair: *site,
+                features,
+                weights,
+                normal: normal.into(),
+                distance: meeting.along_normal(0.0),
+                gap,
+            },
+            time,
+            features: if is_reversed {
+                [second, first]
+            } else {
+                [first, second]
+            },
+            normal: if is_reversed { -normal } else { normal },
+            end_distance: meeting.along_normal(1.0),
+            size,
+        }
+    }
+
     /// For two drafts with the same first feature.
     fn stands_for(&self, other: &Self) -> bool {
         let agree = |a: f64, b: f64| (a - b).abs() <= SAME_PLANE * self.size.min(other.size);

@@ -31,7 +31,7 @@ pub(super) struct Worker<T> {
 
 /// Runs the searches whose results are of type `T`.
 #[derive(Clone)]
-pub(super) struct Crew<T> {
+pub(crate) struct Crew<T> {
     workers: Vec<Worker<T>>,
     tasks: Vec<Visit>,
 }

@@ -19,6 +19,11 @@ const STARS_PER_JOB: usize = 512;
 pub(crate) struct Settings {
     /// The least radius of its vertices.
     pub(crate) radius: f64,
+    /// The part of that which a response certifies, and its share of the least radius.
+    pub(crate) core: f64,
+    pub(crate) core_share: f64,
+    /// Its surface is closed, and a response keeps things out of it.
+    pub(crate) is_solid: bool,
     /// These apply between bodies. A part's own groups apply within it.
     pub(crate) groups: [u32; 2],
     /// Two bodies collide only if one of them is free.
@@ -31,6 +36,9 @@ pub(crate) struct Settings {
 impl Settings {
     pub(crate) const FREE: Self = Self {
         radius: 0.0,
+        core: 0.0,
+        core_share: 0.0,
+        is_solid: false,
         groups: Groups::ALL.0,
         is_free: true,
         is_fixed: false,

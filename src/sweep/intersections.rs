@@ -65,7 +65,7 @@ pub(crate) struct Crossing {
 
 impl Crossing {
     /// Every pair of a primitive of one element and a primitive of the other that share no vertex.
-    fn sites(&self, bodies: &Bodies) -> Vec<Site> {
+    pub(crate) fn sites(&self, bodies: &Bodies) -> Vec<Site> {
         let [first, second] = [0, 1].map(|side| {
             let triangles = &bodies[self.bodies[side]].part().topology.triangles;
             let (mut vertices, triangle) = match self.elements[side] {

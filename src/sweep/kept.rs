@@ -38,10 +38,9 @@ pub(super) struct Kept {
 }
 
 impl Extent {
-    /// Whether a query looks no further than the candidates are meant for. Those that stretch their
-    /// gaps are a response's, whose changes would leave the region.
+    /// Whether a query looks no further than the candidates are meant for.
     pub(super) fn serves(&self, gaps: Gaps) -> bool {
-        gaps.stretch == 1.0
+        gaps.stretch <= 1.0
             && gaps.added + gaps.margin <= self.distance
             && self.gaps().margin < power_of_two(1000)
     }

@@ -129,18 +129,7 @@ impl Neighbours {
             let place = lengths.binary_search_by_key(&to, |&(vertex, _)| vertex);
             place.is_ok_and(|place| lengths[place].1 <= 2.0 * gap)
         };
-        let has_two_edges = |from: u32, to: u32| {
-            let adjacent = part.topology.adjacent();
-            let (mut few, mut many) = (adjacent.get(from), adjacent.get(to));
-            if few.binary_search(&to).is_ok() {
-                return true;
-            }
-            if few.len() > many.len() {
-                (few, many) = (many, few);
-            }
-            few.iter()
-                .any(|between| many.binary_search(between).is_ok())
-        };
+        let has_two_edges = |from: u32, to: u32| part.topology.are_within_two_edges(from, to);
         let rests_within_gap = || {
             let rest = site.pair.vertices.map(|vertex| self.rest[vertex as usize]);
             let moving = MovingPair {

@@ -2,7 +2,7 @@
 
 use super::collect::Event;
 use super::impact::{Hit, Site};
-use super::rules::Rules;
+use super::rules::{Detection, Gaps, Rules};
 use super::world::World;
 use crate::point::position;
 use crate::{Error, Scalar};
@@ -17,13 +17,38 @@ pub(crate) enum Shortened {
     InContact(Site),
 }
 
-pub(crate) fn check_fraction(fraction: f64) -> Result<(), Error> {
-    Error::check_parameter(
-        fraction > 0.0 && fraction < 1.0,
-        "step_fraction",
-        fraction,
-        "above 0 and below 1",
-    )
+/// How a step is shortened.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Caution {
+    /// The share of the time to an impact that is taken.
+    pub(crate) fraction: f64,
+    /// The share of its gap that a pair may approach to, in place of staying beyond all of it.
+    pub(crate) approach: Option<f64>,
+}
+
+impl Caution {
+    pub(crate) const DEFAULT: Self = Self {
+        fraction: 0.8,
+        approach: None,
+    };
+
+    pub(crate) fn check(self) -> Result<(), Error> {
+        let (fraction, share) = (self.fraction, self.approach.unwrap_or(1.0));
+        let is_valid = fraction > 0.0 && fraction < 1.0;
+        Error::check_parameter(is_valid, "step_fraction", fraction, "above 0 and below 1")?;
+        let is_valid = share > 0.0 && share <= 1.0;
+        Error::check_parameter(is_valid, "approach", share, "above 0 and at most 1")
+    }
+
+    /// What to sweep for, and under which rules.
+    pub(super) fn apply<'a>(self, detection: Detection, rules: &Rules<'a>) -> (Event, Rules<'a>) {
+        let mut rules = *rules;
+        rules.gaps.stretch = self.approach.unwrap_or(1.0);
+        match self.approach {
+            Some(_) if detection == Detection::Touch => (Event::Approach, rules),
+            _ => (Event::Impact(detection), rules),
+        }
+    }
 }
 
 impl World {
@@ -33,29 +58,27 @@ impl World {
     /// After an error the tracks are as they were.
     pub(crate) fn shorten<T: Scalar>(
         &mut self,
-        event: Event,
+        detection: Detection,
         rules: &Rules,
-        fraction: f64,
+        caution: Caution,
     ) -> Result<Shortened, Error> {
+        let ((event, rules), fraction) = (caution.apply(detection, rules), caution.fraction);
+        let rules = &rules;
         let Some(first) = self.first(event, rules)? else {
             return Ok(Shortened::Full);
         };
         // A time of 0 can also be a contact before the least positive float.
+        let gaps = if event == Event::Approach {
+            Gaps::NONE
+        } else {
+            rules.gaps
+        };
         if first.time == 0.0
-            && let Some(close) = self.first(Event::Closeness, rules)?
+            && let Some(close) = self.first(Event::Closeness, &Rules { gaps, ..*rules })?
         {
             return Ok(Shortened::InContact(close.site));
         }
-        self.targets.clear();
-        for (_, instance) in self.bodies.each_with_target() {
-            self.targets.extend(
-                instance
-                    .part()
-                    .tracks
-                    .iter()
-                    .map(|track| position(track, 1)),
-            );
-        }
+        self.save_targets();
         let mut time = fraction * first.time;
         // The time at least halves, and the start, which it ends at, is clear.
         loop {
@@ -71,8 +94,16 @@ impl World {
         }
     }
 
-    /// Sets each coordinate's end from its start and its target.
-    fn end_tracks(&mut self, end: impl Fn(f64, f64) -> f64) {
+    pub(super) fn save_targets(&mut self) {
+        self.targets.clear();
+        for (_, instance) in self.bodies.each_with_target() {
+            let tracks = instance.part().tracks.iter();
+            self.targets.extend(tracks.map(|track| position(track, 1)));
+        }
+    }
+
+    /// Sets each coordinate's end from its start and its saved target.
+    pub(super) fn end_tracks(&mut self, end: impl Fn(f64, f64) -> f64) {
         let mut targets = self.targets.as_flattened().iter();
         for (_, instance) in self.bodies.each_with_target() {
             for (couple, &target) in instance
@@ -89,7 +120,7 @@ impl World {
 }
 
 /// Stays between the ends, and is `from` at time 0, even when their difference overflows.
-fn between(from: f64, to: f64, time: f64) -> f64 {
+pub(super) fn between(from: f64, to: f64, time: f64) -> f64 {
     let travel = to - from;
     let value = if travel.is_finite() {
         from + time * travel

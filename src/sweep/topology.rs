@@ -99,11 +99,25 @@ impl Topology {
     }
 
     /// The vertices that an edge joins to each vertex, in order.
-    pub(super) fn adjacent(&self) -> &Lists<u32> {
+    pub(crate) fn adjacent(&self) -> &Lists<u32> {
         self.adjacent.get_or_init(|| {
             let ends = self.edges().iter().flat_map(|&[a, b]| [(a, b), (b, a)]);
             Lists::of(self.vertex_count, ends)
         })
+    }
+
+    /// Whether one or two edges join two vertices.
+    pub(super) fn are_within_two_edges(&self, a: u32, b: u32) -> bool {
+        let (of_a, of_b) = (self.adjacent().get(a), self.adjacent().get(b));
+        let (few, many) = if of_a.len() <= of_b.len() {
+            (of_a, of_b)
+        } else {
+            (of_b, of_a)
+        };
+        of_a.binary_search(&b).is_ok()
+            || few
+                .iter()
+                .any(|between| many.binary_search(between).is_ok())
     }
 
     /// The triangles of each vertex, in order.

@@ -5,13 +5,14 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::bodies::Bodies;
 use super::collect::{All, Any, Collector, Event, First};
 use super::contact_point::ContactPoint;
-use super::contacts::{Contacts, Draft, remove_duplicates};
+use super::contacts::{self, Choice, Draft};
 use super::crew::{Crew, Job};
 use super::descent::Scope;
 use super::impact::{Hit, Site};
 use super::intersections::{self, Crossing};
 use super::kept::{Extent, Keep, Kept};
 use super::rules::{Gaps, Rules};
+use super::suspect::{Judge, Suspect};
 use crate::broad::Horizon;
 use crate::point::Xyz;
 use crate::{Error, threads};
@@ -58,13 +59,55 @@ impl World {
         rules: &Rules,
     ) -> Result<impl Iterator<Item = &ContactPoint<Site>> + use<'_>, Error> {
         let uses_kept = self.prepare(rules.gaps, Horizon::new(1.0))?;
-        let (bodies, kept) = (&self.bodies, self.kept.as_ref().filter(|_| uses_kept));
-        let drafts = self.contacts.sweep(
-            Job::new(bodies, rules, kept, self.limit),
-            &Contacts { bodies, rules },
-        )?;
-        remove_duplicates(drafts);
+        let drafts = self.drafts(rules, uses_kept, &contacts::for_solver)?;
         Ok(drafts.iter().map(|draft| &draft.point))
+    }
+
+    /// The same with a choice of one's own. Like [`Self::judged`], it searches the trees.
+    pub(crate) fn chosen_contacts(
+        &mut self,
+        rules: &Rules,
+        choose: &Choice,
+    ) -> Result<&[Draft], Error> {
+        self.prepare_trees(rules.gaps)?;
+        self.drafts(rules, false, choose)
+    }
+
+    /// What `verdict` makes of the pairs that may come within reach, in no order. It passes over
+    /// kept candidates, since it is for a response, whose changes would leave their region.
+    pub(crate) fn judged<'a, T: Send>(
+        &mut self,
+        rules: &Rules,
+        crew: &'a mut Crew<T>,
+        verdict: impl Fn(Suspect) -> Option<T> + Sync,
+    ) -> Result<&'a mut Vec<T>, Error> {
+        self.prepare_trees(rules.gaps)?;
+        let bodies = &self.bodies;
+        let judge = Judge {
+            bodies,
+            rules,
+            verdict,
+        };
+        crew.sweep(Job::new(bodies, rules, None, self.limit), &judge)
+    }
+
+    fn drafts(
+        &mut self,
+        rules: &Rules,
+        uses_kept: bool,
+        choose: &Choice,
+    ) -> Result<&[Draft], Error> {
+        let (bodies, kept) = (&self.bodies, self.kept.as_ref().filter(|_| uses_kept));
+        let judge = Judge {
+            bodies,
+            rules,
+            verdict: |suspect: Suspect| contacts::draft(suspect, choose),
+        };
+        let drafts = self
+            .contacts
+            .sweep(Job::new(bodies, rules, kept, self.limit), &judge)?;
+        contacts::remove_duplicates(drafts);
+        Ok(drafts)
     }
 
     /// The intersections of the start frame, in order, or at least one of them. One does not
@@ -81,8 +124,7 @@ impl World {
             },
             Scope::new(Horizon::START, None),
         );
-        self.bodies.prepare_neighbours(rules.gaps)?;
-        self.bodies.prepare_trees(rules.gaps);
+        self.prepare_trees(rules.gaps)?;
         let job = Job::new(
             &self.bodies,
             rules,
@@ -128,6 +170,12 @@ impl World {
         let kept = self.kept.as_ref().filter(|_| uses_kept);
         self.hits
             .sweep(Job::new(&self.bodies, rules, kept, self.limit), collector)
+    }
+
+    fn prepare_trees(&mut self, gaps: Gaps) -> Result<(), Error> {
+        self.bodies.prepare_neighbours(gaps)?;
+        self.bodies.prepare_trees(gaps);
+        Ok(())
     }
 
     /// Brings up to date the kept candidates, if they serve, or else the trees. True for the former.

@@ -106,6 +106,38 @@ fn clearance_refuses_a_new_pair_at_exactly_that_distance() {
 }
 
 #[test]
+fn close_splits_are_allowed_beside_another_layer_but_not_in_a_sliver() {
+    let close = [
+        [-9.0, -9.0, -1e-9],
+        [30.0, -9.0, -1e-9],
+        [-9.0, 30.0, -1e-9],
+    ];
+    let sliver = [
+        [0.0, 0.0, 0.0],
+        [2.0, -0.3, 0.0],
+        [4.0, 0.0, 0.0],
+        [2.0, 0.3, 0.0],
+    ];
+    let allowing = |mut remesher: Remesher<[f64; 3]>| {
+        remesher.set_clearance(0.4).unwrap();
+        remesher.allow_close_splits(true);
+        remesher
+    };
+    assert!(
+        allowing(beside(&SADDLE, &QUAD, close))
+            .split([0, 2])
+            .is_ok()
+    );
+    let mut strict = allowing(beside(&SADDLE, &QUAD, close));
+    strict.allow_close_splits(false);
+    assert_eq!(strict.split([0, 2]), Err(Refusal::Clearance));
+    assert_eq!(
+        allowing(reckless(&sliver, &QUAD)).split([0, 2]),
+        Err(Refusal::Clearance)
+    );
+}
+
+#[test]
 fn tetrahedron_is_neither_collapsed_nor_flipped() {
     let faces = [[0, 1, 2], [0, 2, 3], [0, 3, 1], [1, 3, 2]];
     let mut remesher = reckless(&SADDLE, &faces);

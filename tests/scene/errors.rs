@@ -101,7 +101,13 @@ fn bad_positions_and_numbers_are_refused() {
         assert_refused(scene, "margin is", |s| s.close_pairs_at_targets(bad));
         assert_refused(scene, "margin is", |s| s.keep_candidates(bad, 0.0));
         assert_refused(scene, "slack is", |s| s.keep_candidates(0.0, bad));
-        assert_refused(scene, "fraction is", |s| s.safe_step(bad));
+        let options = ccd::scene::StepOptions::new();
+        assert_refused(scene, "fraction is", |s| {
+            s.safe_step(options.step_fraction(bad))
+        });
+        assert_refused(scene, "approach is", |s| {
+            s.local_step(options.approach(bad))
+        });
         assert_refused(scene, "t is", |s| s.contact(pair, bad));
     }
 }

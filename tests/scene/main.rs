@@ -4,5 +4,10 @@
 mod allocations;
 mod bodies;
 mod errors;
+mod flight;
 mod resolve;
+mod resting;
 mod shapes;
+mod steps;
+mod tangles;
+mod zones;

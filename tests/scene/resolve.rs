@@ -1,9 +1,9 @@
 //! The response in a scene, and the settings that it shares with a mesh.
 
-use crate::shapes::{Sheet, moved};
+use crate::shapes::{Sheet, moved, positions};
 use ccd::mesh::{self, Mesh};
 use ccd::response::{self, Options};
-use ccd::scene::{Body, BodyHandle, Scene};
+use ccd::scene::{Body, Scene};
 use glam::{DVec3, dvec3};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
@@ -19,10 +19,6 @@ fn shaken(points: &[[f64; 3]], random: &mut Random) -> Vec<DVec3> {
 
 fn two_layers() -> Sheet {
     Sheet::cloth(0.03).joined(&Sheet::new(5, 0.9, dvec3(-0.4, -0.27, 0.06)))
-}
-
-fn positions(scene: &Scene<f64>, body: BodyHandle) -> Vec<DVec3> {
-    moved(scene.positions(body).unwrap(), DVec3::ZERO)
 }
 
 #[test]

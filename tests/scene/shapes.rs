@@ -1,8 +1,11 @@
 //! The geometry that the examples share.
 
-use ccd::scene::Body;
-use glam::{DVec3, dvec3};
+use std::f64::consts::PI;
 
+use ccd::scene::{Body, BodyHandle, Scene};
+use glam::{DVec2, DVec3, dvec3};
+
+#[derive(Clone)]
 pub struct Sheet {
     pub points: Vec<DVec3>,
     pub triangles: Vec<[u32; 3]>,
@@ -58,4 +61,49 @@ pub fn moved<P: Copy + Into<DVec3>>(points: &[P], shift: DVec3) -> Vec<DVec3> {
 /// The edges of a rope through this many vertices.
 pub fn chain(vertices: u32) -> Vec<[u32; 2]> {
     (1..vertices).map(|v| [v - 1, v]).collect()
+}
+
+impl Sheet {
+    pub fn particles(points: &[DVec3]) -> Self {
+        Self {
+            points: points.to_vec(),
+            triangles: Vec::new(),
+        }
+    }
+
+    /// Closed, and wound anticlockwise as seen from outside.
+    pub fn ball(centre: DVec3, radius: f64) -> Self {
+        const AROUND: u32 = 20;
+        const RINGS: u32 = 11;
+        let mut points = vec![centre - radius * DVec3::Z, centre + radius * DVec3::Z];
+        let mut triangles = Vec::new();
+        let at = |ring: u32, i: u32| 2 + ring * AROUND + i % AROUND;
+        for (ring, i) in (0..RINGS * AROUND).map(|v| (v / AROUND, v % AROUND)) {
+            let (sine, cosine) = (PI * f64::from(ring + 1) / f64::from(RINGS + 1)).sin_cos();
+            let round = DVec2::from_angle(2.0 * PI * f64::from(i) / f64::from(AROUND));
+            points.push(centre + (round * sine).extend(-cosine) * radius);
+            let (a, b) = (at(ring, i), at(ring, i + 1));
+            match ring {
+                0 => triangles.push([0, b, a]),
+                _ => triangles.extend([[a - AROUND, b - AROUND, b], [a - AROUND, b, a]]),
+            }
+            triangles.extend((ring == RINGS - 1).then_some([a, b, 1]));
+        }
+        Self { points, triangles }
+    }
+
+    pub fn mapped(mut self, map: impl Fn(DVec3) -> DVec3) -> Self {
+        self.points
+            .iter_mut()
+            .for_each(|point| *point = map(*point));
+        self
+    }
+
+    pub fn scripted(&self) -> Body<f64> {
+        Body::scripted(&self.points, &self.triangles).unwrap()
+    }
+}
+
+pub fn positions(scene: &Scene<f64>, body: BodyHandle) -> Vec<DVec3> {
+    moved(scene.positions(body).unwrap(), DVec3::ZERO)
 }

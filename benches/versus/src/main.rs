@@ -8,15 +8,31 @@
 //! ends in `, today` or `, release`, so a new section needs no Python.
 
 mod bodies;
+#[allow(dead_code, reason = "the examples use the rest")]
+#[path = "../../../examples/common/mod.rs"]
+mod common;
+mod drape;
+#[allow(dead_code, reason = "the example uses the rest")]
+#[path = "../../../examples/xpbd/engine.rs"]
+mod engine;
 mod large;
 mod libraries;
 #[allow(dead_code, reason = "the other benchmark uses the rest")]
 #[path = "../../measure/meter.rs"]
 mod meter;
 mod replay;
+mod response;
 mod scenes;
+#[path = "../../../examples/xpbd/solver.rs"]
+mod solver;
+#[allow(dead_code, reason = "the example uses the rest")]
+#[path = "../../../examples/xpbd/scenes.rs"]
+mod stages;
 mod step;
 mod stress;
+#[allow(dead_code, reason = "the example uses the rest")]
+#[path = "../../../examples/xpbd/summary.rs"]
+mod summary;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -24,9 +40,8 @@ use std::process::ExitCode;
 use clap::{Parser, ValueEnum};
 use serde_json::json;
 
+use common::Result;
 use meter::Meter;
-
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 const PER_FACE: &str = "µs/face";
 
@@ -40,6 +55,10 @@ enum Section {
     Large,
     /// What scenes, contacts and kept candidates save, on 1 thread
     Bodies,
+    /// The response to violent steps, on 1 thread
+    Response,
+    /// The collisions of the xpbd example's `drape`, and the release's on the same steps, on 1 thread
+    Drape,
 }
 
 #[derive(Parser)]
@@ -55,7 +74,7 @@ struct Arguments {
     /// Report the best of at least this many runs
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     repeats: u32,
-    /// In the stress section, leave out the release, and with it the check of the answers
+    /// In the stress and response sections, leave out the release
     #[arg(long)]
     today_only: bool,
     /// Print one JSON object per figure, and one per job that ipctk should be timed on
@@ -103,6 +122,8 @@ fn main() -> ExitCode {
         Section::Stress => stress::measure(&arguments),
         Section::Replay => replay::measure(&arguments),
         Section::Bodies => bodies::measure(&arguments),
+        Section::Response => response::measure(&arguments),
+        Section::Drape => meter::on_threads(1, || drape::measure(&arguments)),
         Section::Large => large::measure(&arguments),
     };
     match outcome {

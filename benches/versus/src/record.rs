@@ -7,20 +7,16 @@
 
 #[path = "../../../examples/cloth/adapt.rs"]
 mod adapt;
+#[path = "../../../examples/common/mod.rs"]
+mod common;
 #[path = "../../../examples/cloth/dynamics.rs"]
 mod dynamics;
 #[path = "../../../examples/cloth/elements.rs"]
 mod elements;
 #[path = "../../../examples/cloth/matrix.rs"]
 mod matrix;
-#[path = "../../../examples/cloth/raster.rs"]
-mod raster;
-#[path = "../../../examples/cloth/render.rs"]
-mod render;
 #[path = "../../../examples/cloth/scenes.rs"]
 mod scenes;
-#[path = "../../../examples/cloth/shapes.rs"]
-mod shapes;
 #[path = "../../../examples/cloth/simulation.rs"]
 mod simulation;
 mod step;
@@ -34,11 +30,10 @@ use std::path::PathBuf;
 use ccd::mesh::Detection;
 use clap::Parser;
 
+use common::Result;
 use scenes::{Name, Scene, Size};
 use simulation::{FRAMES_PER_SECOND, Simulation};
 use step::Step;
-
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const STEPS: usize = 200;
 /// After a second the cloth has landed and folded, and is still moving.

@@ -40,13 +40,14 @@ fn culling_up_to_a_time_drops_only_pairs_that_stay_apart_until_then() {
 #[test]
 fn a_pair_is_marked_as_within_its_gap_only_when_it_is() {
     let (random, mut block, mut close) = (&mut seeded(), Block::new(), 0);
-    for _ in 0..2000 {
+    for case in 0..2000 {
         let (kind, tracks) = near_pair(0.0, random);
         block.queries[0] = tracks;
+        let time = [0.0, 1.0][case % 2];
         for level in levels() {
             let unmarked = widest_gap(|gap| {
                 block.gaps[0] = gap;
-                let mut left = block.survivors_until(level, kind, gap, 1, 0.0);
+                let mut left = block.survivors_until(level, kind, gap, 1, time);
                 left.all(|(.., culled)| culled != Culled::Within)
             });
             let gap = unmarked.expect("no pair is within 0 by a margin").next_up();

@@ -6,7 +6,7 @@ use crate::generate::pick;
 use crate::mesh::step::Step;
 use crate::runner::{Census, Random, for_seeds};
 use ccd::mesh::{Mesh, Options};
-use ccd::scene::Scene;
+use ccd::scene::{Scene, StepOptions};
 use rand::Rng;
 
 /// The positions at a time of the step, each coordinate moved by one of `shifts`.
@@ -27,7 +27,12 @@ fn answers<T: Real>(scene: &mut Scene<T>, margin: f64) -> String {
     let impacts = (scene.is_clear(), scene.first_impact(), scene.impacts());
     format!(
         "{:?}",
-        (close, impacts, scene.contacts(margin), scene.safe_step(0.8))
+        (
+            close,
+            impacts,
+            scene.contacts(margin),
+            scene.safe_step(StepOptions::new())
+        )
     )
 }
 

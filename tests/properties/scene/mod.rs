@@ -6,5 +6,6 @@ mod kept;
 pub mod model;
 pub mod pair;
 mod queries;
+mod resolve;
 pub mod rules;
 pub mod spec;

@@ -8,6 +8,7 @@ use crate::mesh::shapes;
 use crate::mesh::step::Step;
 use crate::runner::{Census, Random, for_seeds, on_threads};
 use ccd::mesh::Options;
+use ccd::scene::StepOptions;
 use rand::Rng;
 
 fn check_random_scene<T: Real>(random: &mut Random, census: &Census) {
@@ -195,7 +196,10 @@ fn a_scene_of_one_body_agrees_with_a_mesh() {
         }
 
         let safe = mesh.safe_step(start, end, options).unwrap();
-        assert_eq!(scene.safe_step(0.8).unwrap().time(), safe.time());
+        assert_eq!(
+            scene.safe_step(StepOptions::new()).unwrap().time(),
+            safe.time()
+        );
         census.count("contacts", !in_mesh.is_empty());
         census.count("part of a step", 0.0 < safe.time() && safe.time() < 1.0);
     });
@@ -213,7 +217,10 @@ fn check_safe_step<T: Real>(random: &mut Random, census: &Census) {
     let starts_close = !model.rules(&ignored).close_pairs(0, 0.0).is_empty();
     let first = model.scene.first_impact().unwrap();
     let fraction = pick(&[0.5, 0.8, 1.0 - f64::EPSILON], random);
-    let safe = model.scene.safe_step(fraction).unwrap();
+    let safe = model
+        .scene
+        .safe_step(StepOptions::new().step_fraction(fraction))
+        .unwrap();
     assert_eq!(safe.starts_in_contact(), starts_close);
     match first {
         None => assert_eq!((safe.time(), safe.impact()), (1.0, None)),

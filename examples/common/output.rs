@@ -5,14 +5,28 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use crate::Result;
-use crate::animation::Animation;
-use crate::render::{self, Renderer};
-use crate::simulation::FRAMES_PER_SECOND;
-use crate::world::{Colour, World};
+use super::Result;
+use super::animation::Animation;
+use super::frame::{Colour, Frame};
+use super::render::{self, Camera, Renderer};
+use super::shapes::Shape;
 
 const ANIMATION: &str = "cloth.gif";
 const PICTURE: &str = "cloth.png";
+
+/// The part of the command line that says where the output goes.
+#[derive(clap::Args)]
+pub struct Destination {
+    /// The folder for frame_0000.ply…, cloth.gif and cloth.png
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// The pictures' width in pixels
+    #[arg(long, default_value_t = 640, value_parser = clap::value_parser!(u16).range(16..=4096))]
+    width: u16,
+    /// Delete an earlier run's frames and pictures from the folder
+    #[arg(long)]
+    overwrite: bool,
+}
 
 pub struct Output {
     folder: PathBuf,
@@ -25,11 +39,16 @@ pub struct Output {
 impl Output {
     /// Refuses a folder that holds an earlier run, unless `overwrite` says to delete that first.
     pub fn create(
-        folder: &Path,
-        overwrite: bool,
-        renderer: Renderer,
-        world: &World,
+        destination: &Destination,
+        camera: Camera,
+        frames_per_second: u32,
+        first_frame: &Frame,
     ) -> Result<Self> {
+        let (folder, width) = (&destination.out, usize::from(destination.width));
+        let renderer = Renderer {
+            camera,
+            size: [width, width * 3 / 4],
+        };
         fs::create_dir_all(folder).map_err(cannot("create the folder", folder))?;
         for entry in fs::read_dir(folder).map_err(cannot("list", folder))? {
             let entry = entry.map_err(cannot("list", folder))?;
@@ -37,7 +56,7 @@ impl Output {
                 continue;
             }
             let path = entry.path();
-            if !overwrite {
+            if !destination.overwrite {
                 let advice = "choose another folder, or pass --overwrite to delete that run";
                 return Err(format!("{} is from an earlier run: {advice}", path.display()).into());
             }
@@ -47,8 +66,8 @@ impl Output {
         let path = folder.join(ANIMATION);
         let file = create(&path).map_err(cannot("write", &path))?;
         let size = renderer.size.map(|pixels| pixels as u16);
-        let delay = (100 / FRAMES_PER_SECOND) as u16;
-        let animation = Animation::new(file, size, delay, &render::base_colours(world));
+        let delay = 100_u32.div_ceil(frames_per_second) as u16;
+        let animation = Animation::new(file, size, delay, &render::base_colours(first_frame));
         Ok(Self {
             folder: folder.to_owned(),
             renderer,
@@ -58,11 +77,11 @@ impl Output {
         })
     }
 
-    pub fn add_frame(&mut self, world: &World) -> Result<()> {
+    pub fn add_frame(&mut self, frame: &Frame) -> Result<()> {
         let path = self.folder.join(format!("frame_{:04}.ply", self.frames));
-        write_ply(&path, world).map_err(cannot("write", &path))?;
+        write_ply(&path, &frame.shape).map_err(cannot("write", &path))?;
         self.frames += 1;
-        self.last_picture = self.renderer.render(world);
+        self.last_picture = self.renderer.render(frame);
         let added = self.animation.add(&self.last_picture);
         Ok(added.map_err(cannot("write", &self.folder.join(ANIMATION)))?)
     }
@@ -93,22 +112,30 @@ fn create(path: &Path) -> io::Result<BufWriter<File>> {
 }
 
 /// Binary, so the file holds the very positions that were certified.
-fn write_ply(path: &Path, world: &World) -> io::Result<()> {
+fn write_ply(path: &Path, shape: &Shape) -> io::Result<()> {
     let mut file = create(path)?;
     writeln!(file, "ply\nformat binary_little_endian 1.0")?;
-    writeln!(file, "element vertex {}", world.positions.len())?;
+    writeln!(file, "element vertex {}", shape.positions.len())?;
     writeln!(
         file,
         "property double x\nproperty double y\nproperty double z"
     )?;
-    writeln!(file, "element face {}", world.triangles.len())?;
-    writeln!(file, "property list uchar int vertex_indices\nend_header")?;
-    for position in &world.positions {
+    writeln!(file, "element face {}", shape.triangles.len())?;
+    writeln!(file, "property list uchar int vertex_indices")?;
+    if !shape.edges.is_empty() {
+        writeln!(file, "element edge {}", shape.edges.len())?;
+        writeln!(file, "property int vertex1\nproperty int vertex2")?;
+    }
+    writeln!(file, "end_header")?;
+    for position in &shape.positions {
         file.write_all(position.to_array().map(f64::to_le_bytes).as_flattened())?;
     }
-    for triangle in &world.triangles {
+    for triangle in &shape.triangles {
         file.write_all(&[3])?;
         file.write_all(triangle.map(u32::to_le_bytes).as_flattened())?;
+    }
+    for edge in &shape.edges {
+        file.write_all(edge.map(u32::to_le_bytes).as_flattened())?;
     }
     file.flush()
 }

@@ -1,13 +1,16 @@
 //! A small shaded renderer: smooth normals, one light with shadows, and a wireframe on request.
 
+use std::collections::BTreeSet;
+
 use glam::{DVec3, Vec2, Vec3A};
 use rayon::prelude::*;
 
-use crate::raster::{Projection, Raster};
-use crate::world::{Colour, Role, World};
+use super::frame::{Colour, Frame};
+use super::raster::{Projection, Raster};
 
 /// The back of every sheet.
 const LINING: Colour = [252, 234, 204];
+const BACKGROUND: Colour = [255; 3];
 /// Samples per pixel in each direction.
 const SAMPLES: usize = 2;
 const SHADOW_MAP_SIDE: usize = 768;
@@ -33,19 +36,19 @@ impl Camera {
 pub struct Renderer {
     pub camera: Camera,
     pub size: [usize; 2],
-    pub wireframe: bool,
 }
 
 /// Every pixel is one of these, darkened, or a blend at an outline.
-pub fn base_colours(world: &World) -> Vec<Colour> {
-    let bodies = world.bodies.iter().map(|body| body.colour);
-    bodies.chain([LINING]).collect()
+pub fn base_colours(frame: &Frame) -> Vec<Colour> {
+    let colours = frame.looks.iter().map(|look| look.colour);
+    Vec::from_iter(BTreeSet::from_iter(colours.chain([LINING, BACKGROUND])))
 }
 
 impl Renderer {
     /// The pixels, row by row from the top.
-    pub fn render(&self, world: &World) -> Vec<Colour> {
-        let shader = Shader::new(self, world);
+    pub fn render(&self, frame: &Frame) -> Vec<Colour> {
+        let frame = &frame.fleshed_out();
+        let shader = Shader::new(self, frame);
         let [width, height] = self.size;
         let pixel = |index: usize| {
             let (x, y) = (index % width * SAMPLES, index / width * SAMPLES);
@@ -59,8 +62,7 @@ impl Renderer {
 }
 
 struct Shader<'a> {
-    world: &'a World,
-    wireframe: bool,
+    frame: &'a Frame,
     positions: Vec<Vec3A>,
     normals: Vec<Vec3A>,
     view: Raster,
@@ -73,10 +75,11 @@ struct Shader<'a> {
 }
 
 impl<'a> Shader<'a> {
-    fn new(renderer: &Renderer, world: &'a World) -> Self {
-        let positions: Vec<Vec3A> = world.positions.iter().map(|p| p.as_vec3a()).collect();
+    fn new(renderer: &Renderer, frame: &'a Frame) -> Self {
+        let shape = &frame.shape;
+        let positions: Vec<Vec3A> = shape.positions.iter().map(|p| p.as_vec3a()).collect();
         let mut normals = vec![Vec3A::ZERO; positions.len()];
-        for triangle in &world.triangles {
+        for triangle in &shape.triangles {
             let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);
             for &vertex in triangle {
                 normals[vertex as usize] += (b - a).cross(c - a);
@@ -92,10 +95,9 @@ impl<'a> Shader<'a> {
         let (map_span, map_size) = (camera.span * 1.6, [SHADOW_MAP_SIDE; 2]);
         let light = Projection::new(camera.target, towards_light, map_span, map_size);
         Self {
-            world,
-            wireframe: renderer.wireframe,
-            view: Raster::new(&eye, size, &positions, &world.triangles),
-            shadow_map: Raster::new(&light, map_size, &positions, &world.triangles),
+            frame,
+            view: Raster::new(&eye, size, &positions, &shape.triangles),
+            shadow_map: Raster::new(&light, map_size, &positions, &shape.triangles),
             shadow_texel: map_span as f32 / SHADOW_MAP_SIDE as f32,
             towards_eye: camera.towards_eye.as_vec3a(),
             towards_light: towards_light.as_vec3a(),
@@ -107,27 +109,31 @@ impl<'a> Shader<'a> {
 
     fn colour(&self, x: usize, y: usize) -> Vec3A {
         let Some(index) = self.view.triangle(x, y) else {
-            return Vec3A::splat(255.0);
+            return BACKGROUND.map(f32::from).into();
         };
-        let (triangle, footprint) = (self.world.triangles[index], &self.view.footprints[index]);
+        let (triangle, footprint) = (
+            self.frame.shape.triangles[index],
+            &self.view.footprints[index],
+        );
         let weights = footprint.weights(x, y);
         let blend = |values: &[Vec3A]| -> Vec3A {
             let term = |i: usize| values[triangle[i] as usize] * weights[i];
             term(0) + term(1) + term(2)
         };
-        let body = self.world.body(triangle[0]);
+        let look = self.frame.looks[triangle[0] as usize];
         let normal = blend(&self.normals).normalize_or_zero();
         let (colour, normal) = if footprint.faces_the_eye() {
-            (body.colour, normal)
+            (look.colour, normal)
         } else {
             (LINING, -normal)
         };
 
         let mut brightness = self.lighting(blend(&self.positions), normal);
-        if self.wireframe && body.role == Role::Cloth {
+        if look.has_wireframe {
             brightness *= (0.45 + 0.5 * footprint.distance_to_side(weights)).min(1.0);
-        } else if let Some(side) = body.checker {
-            let corner = |i: usize| self.world.rest(triangle[i]).as_vec2() * weights[i];
+        } else if let Some(side) = look.checker {
+            let corner =
+                |i: usize| self.frame.shape.rest[triangle[i] as usize].as_vec2() * weights[i];
             let square = ((0..3).map(corner).sum::<Vec2>() / side as f32).floor();
             if square.element_sum() as i32 % 2 != 0 {
                 brightness *= 0.88;

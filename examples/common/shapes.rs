@@ -4,7 +4,27 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 
 use glam::{DVec2, DVec3, dvec2, dvec3};
 
-use crate::world::Shape;
+#[derive(Clone, Default)]
+pub struct Shape {
+    pub positions: Vec<DVec3>,
+    /// Each vertex's place in the flat, unstretched sheet, or in an obstacle's pattern.
+    pub rest: Vec<DVec2>,
+    pub triangles: Vec<[u32; 3]>,
+    /// Those that are in no triangle.
+    pub edges: Vec<[u32; 2]>,
+}
+
+impl Shape {
+    pub fn append(&mut self, other: &Self) {
+        let first = self.positions.len() as u32;
+        self.positions.extend(&other.positions);
+        self.rest.extend(&other.rest);
+        self.triangles
+            .extend(other.triangles.iter().map(|face| face.map(|v| first + v)));
+        self.edges
+            .extend(other.edges.iter().map(|edge| edge.map(|v| first + v)));
+    }
+}
 
 /// A grid of vertices, centred on the origin of its rest coordinates, which `place` puts in space.
 pub fn sheet(size: DVec2, [columns, rows]: [u32; 2], place: impl Fn(DVec2) -> DVec3) -> Shape {
@@ -29,21 +49,21 @@ pub fn sheet(size: DVec2, [columns, rows]: [u32; 2], place: impl Fn(DVec2) -> DV
         positions: rest.iter().map(|&rest| place(rest)).collect(),
         rest,
         triangles,
+        edges: Vec::new(),
     }
 }
 
 /// A closed cylinder with round ends along the z axis, before `place`. Length 0 gives a ball.
 ///
-/// Its rest coordinates are longitude and latitude, in half turns.
-pub fn capsule(radius: f64, length: f64, place: impl Fn(DVec3) -> DVec3) -> Shape {
-    const AROUND: u32 = 40;
-    const PER_END: u32 = 10;
+/// A quarter turn has `steps` edges. Its rest coordinates are longitude and latitude, in half turns.
+pub fn capsule(radius: f64, length: f64, steps: u32, place: impl Fn(DVec3) -> DVec3) -> Shape {
+    let around = 4 * steps;
     let along = (length / radius).ceil() as u32;
-    let latitude = |ring: u32| FRAC_PI_2 * f64::from(ring) / f64::from(PER_END);
-    let lower = (1..PER_END).rev().map(|i| (-latitude(i), -length / 2.0));
+    let latitude = |ring: u32| FRAC_PI_2 * f64::from(ring) / f64::from(steps);
+    let lower = (1..steps).rev().map(|i| (-latitude(i), -length / 2.0));
     let share = |i: u32| f64::from(i) / f64::from(along.max(1));
     let middle = (0..=along).map(|i| (0.0, (share(i) - 0.5) * length));
-    let upper = (1..PER_END).map(|i| (latitude(i), length / 2.0));
+    let upper = (1..steps).map(|i| (latitude(i), length / 2.0));
 
     let (mut positions, mut rest) = (Vec::new(), Vec::new());
     let mut add = |longitude: f64, latitude: f64, height: f64| {
@@ -54,12 +74,12 @@ pub fn capsule(radius: f64, length: f64, place: impl Fn(DVec3) -> DVec3) -> Shap
         rest.push(dvec2(longitude.min(TAU - longitude), latitude) * 2.0 / TAU);
         positions.len() as u32 - 1
     };
-    let mut rings = vec![vec![add(0.0, -FRAC_PI_2, -length / 2.0); AROUND as usize]];
+    let mut rings = vec![vec![add(0.0, -FRAC_PI_2, -length / 2.0); around as usize]];
     for (latitude, height) in lower.chain(middle).chain(upper) {
-        let longitudes = (0..AROUND).map(|i| TAU * f64::from(i) / f64::from(AROUND));
+        let longitudes = (0..around).map(|i| TAU * f64::from(i) / f64::from(around));
         rings.push(longitudes.map(|at| add(at, latitude, height)).collect());
     }
-    rings.push(vec![add(0.0, FRAC_PI_2, length / 2.0); AROUND as usize]);
+    rings.push(vec![add(0.0, FRAC_PI_2, length / 2.0); around as usize]);
 
     let mut triangles = Vec::new();
     for (below, above) in rings.iter().zip(&rings[1..]) {
@@ -75,5 +95,6 @@ pub fn capsule(radius: f64, length: f64, place: impl Fn(DVec3) -> DVec3) -> Shap
         positions,
         rest,
         triangles,
+        edges: Vec::new(),
     }
 }

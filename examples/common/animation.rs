@@ -4,7 +4,7 @@ use std::io::Write;
 
 use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 
-use crate::world::Colour;
+use super::frame::Colour;
 
 /// The palette's last entry, for pixels that have not changed.
 const UNCHANGED: u8 = 255;

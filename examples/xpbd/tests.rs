@@ -1,0 +1,46 @@
+//! Coarse runs of each scene through the command line's own path.
+
+use super::*;
+use scenes::PINCH;
+
+fn short_run(arguments: &str) -> Summary {
+    let folder = tempfile::tempdir().unwrap();
+    let fixed = ["xpbd", "--small", "--width", "16", "--out"].into_iter();
+    let words = fixed
+        .chain(folder.path().to_str())
+        .chain(arguments.split(' '));
+    let summary = run(&Arguments::try_parse_from(words).unwrap()).unwrap();
+    assert!(summary.stretch < 0.05, "{arguments}: {summary}");
+    summary
+}
+
+#[test]
+fn nothing_intersects_and_nothing_is_let_go_without_a_pinch() {
+    for arguments in [
+        "drape --frames 50",
+        "twist --frames 170",
+        "hair --frames 50",
+        "beads --frames 40",
+    ] {
+        let summary = short_run(arguments);
+        assert!(
+            summary.tangled.is_empty() && summary.pairs_let_go == 0,
+            "{arguments}: {summary}"
+        );
+    }
+}
+
+#[test]
+fn pinched_cloth_intersects_only_while_the_ball_is_down() {
+    let summary = short_run("pinch --frames 170");
+    let time = |frame: &u32| *frame as f32 * engine::DT;
+    assert!(summary.pairs_let_go > 0);
+    assert!(
+        summary
+            .tangled
+            .iter()
+            .map(time)
+            .all(|time| time > PINCH[1] - 0.3 && time < PINCH[2] + 0.4),
+        "{summary}"
+    );
+}

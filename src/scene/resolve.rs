@@ -1,0 +1,174 @@
+//! The response in a scene.
+
+use std::sync::Arc;
+
+use super::report::Report;
+use super::results::Pair;
+use super::store::Scene;
+use crate::response::{Failure, Material, Memory, Plan, Tangles};
+use crate::sweep::{Detection, Gaps, Rules, Site};
+use crate::{Error, Scalar};
+
+/// The settings of [`Scene::resolve_with`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct ResolveOptions {
+    cores_only: bool,
+    max_sweeps: usize,
+}
+
+impl ResolveOptions {
+    /// Those of [`Scene::resolve`].
+    pub const fn new() -> Self {
+        Self {
+            cores_only: false,
+            max_sweeps: usize::MAX,
+        }
+    }
+
+    /// Acts only where [cores](super::Body::core) would meet, and leaves thickness to your solver.
+    /// This is the guard after a solver that uses [contacts](Scene::contacts), and costs far less.
+    pub const fn cores_only(self, cores_only: bool) -> Self {
+        Self { cores_only, ..self }
+    }
+
+    /// Limits the work on a violent step. What still collides after this many sweeps is
+    /// [held back](crate::response::Stats::held_back) at its start. A few more sweeps certify that,
+    /// and where scripted motion runs into it, it is let go. There is no limit by default.
+    pub const fn max_sweeps(self, max_sweeps: usize) -> Self {
+        Self { max_sweeps, ..self }
+    }
+}
+
+impl Default for ResolveOptions {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T: Scalar> Scene<T> {
+    /// Changes the targets until the step is clear, and [takes it](Self::advance).
+    ///
+    /// This is the [response](crate::response), with each pair's gap as its thickness. Scripted
+    /// bodies and pinned vertices arrive exactly at their targets. It gives positions even
+    /// [when the step cannot be clear](super#when-a-step-cannot-be-clear).
+    ///
+    /// # Errors
+    ///
+    /// Only when a sweep exceeds the [limit on results](Self::set_result_limit).
+    pub fn resolve(&mut self) -> Result<Report, Error> {
+        self.resolve_with(ResolveOptions::new())
+    }
+
+    /// [`resolve`](Self::resolve), with other settings.
+    pub fn resolve_with(&mut self, options: ResolveOptions) -> Result<Report, Error> {
+        self.find_tangles()?;
+        let Self {
+            world,
+            records,
+            filter,
+            tangles,
+            memory,
+            workspace,
+            lists,
+        } = self;
+        let (records, tangles) = (&*records, &*tangles.get_or_insert_default());
+        let materials = |body: u32, vertex: u32| {
+            let record = records.at(body);
+            Material {
+                inverse_mass: record.map_or(0.0, |record| record.inverse_masses.of(vertex)),
+                friction: record.and_then(|record| Some(record.friction.as_ref()?.of(vertex))),
+            }
+        };
+        let wanted = filter
+            .as_ref()
+            .map(|filter| |site: Site| filter(records.pair(site)));
+        let guarded = (wanted.is_some() || !tangles.is_empty()).then_some(|site: Site| {
+            !tangles.lets_go(&site) && wanted.is_none_or(|wanted| wanted(site))
+        });
+        let plan = Plan {
+            materials: &materials,
+            rules: Self::RULES.filtered(&guarded),
+            detection: Detection::Touch,
+            cores_only: options.cores_only,
+            max_sweeps: options.max_sweeps,
+            memory,
+            tangles: Some(tangles),
+        };
+        let (stats, has_lost) =
+            workspace
+                .resolve::<T>(world, &plan)
+                .map_err(|failure| match failure {
+                    Failure::Input(error) => error,
+                    _ => unreachable!("a plan with tangles lets go where another would fail"),
+                })?;
+        let is_clear = tangles.is_empty() && !has_lost;
+        let let_go = match is_clear {
+            true => Vec::new(),
+            false => {
+                let plan = Plan {
+                    rules: Self::RULES.filtered(&wanted),
+                    ..plan
+                };
+                workspace
+                    .unguarded(world, &plan)
+                    .inspect_err(|_| workspace.revert(world))?
+            }
+        };
+        workspace.remember(memory);
+
+        if Arc::get_mut(lists).is_none() {
+            *lists = Arc::default();
+        }
+        let own = Arc::make_mut(lists);
+        own.let_go = let_go.into_iter().map(|site| records.pair(site)).collect();
+        own.tangles = tangles
+            .crossings
+            .iter()
+            .map(|found| records.intersection(found))
+            .collect();
+        own.impulses.clear();
+        let impulses = workspace.impulses.iter();
+        own.impulses
+            .extend(impulses.map(|impulse| impulse.map_pair(|site| records.pair(site))));
+        self.advance();
+        self.tangles = is_clear.then(Tangles::default);
+        Ok(Report {
+            stats,
+            lists: self.lists.clone(),
+        })
+    }
+
+    /// Whether [`resolve`](Self::resolve) will let a pair pass, because the positions are tangled
+    /// there. Queries still report such a pair. A solver should leave its contact out, or it would
+    /// hold the tangle in place.
+    ///
+    /// # Errors
+    ///
+    /// There are more intersections than the [limit on results](Self::set_result_limit).
+    pub fn is_let_go(&mut self, pair: Pair) -> Result<bool, Error> {
+        let tangles = self.find_tangles()?;
+        Ok(!tangles.is_empty() && tangles.lets_go(&pair.site()))
+    }
+
+    /// What the last [`resolve`](Self::resolve) tells the next. A clone of the scene has it too.
+    pub fn memory(&self) -> &Memory {
+        &self.memory
+    }
+
+    /// The same, to clear it or to put back one that you saved.
+    pub fn memory_mut(&mut self) -> &mut Memory {
+        &mut self.memory
+    }
+
+    const RULES: Rules<'static> = Rules::new(Gaps::new(0.0, 0.0));
+
+    fn find_tangles(&mut self) -> Result<&Tangles, Error> {
+        if self.tangles.is_none() {
+            self.tangles = Some(self.query(0.0, |world, rules, _| {
+                Tangles::find(world, rules, T::PRECISION)
+            })?);
+        }
+        Ok(self.tangles.get_or_insert_default())
+    }
+}

@@ -1,0 +1,173 @@
+//! Questions about single points of the start frame. The trees must be fitted.
+
+use super::bodies::Bodies;
+use super::cone::face_site;
+use super::impact::Site;
+use super::part::Part;
+use crate::Kind;
+use crate::broad::{Node, Tree};
+use crate::contact::{self, Contact};
+use crate::number::vector::per_axis;
+use crate::point::Xyz;
+use crate::predicates::{Sign, orient2d, orient3d};
+
+/// A box, by its low and its high corner.
+type Bounds = [Xyz; 2];
+
+/// Visits the leaves that meet a box.
+fn leaves_in(tree: &Tree, [low, high]: Bounds, mut visit: impl FnMut(usize)) {
+    let misses = |node: &Node| (0..3).any(|k| node.low(k, 0) > high[k] || node.high(k, 0) < low[k]);
+    let cost = |node: &Node| f64::from(u8::from(misses(node)));
+    tree.search(&cost, &mut 0.0, &mut |leaf, _| visit(leaf));
+}
+
+impl Part {
+    /// The triangles of a leaf, each with its corners as they were given.
+    fn faces_of(&self, leaf: usize) -> impl Iterator<Item = (u32, [Xyz; 3])> {
+        let cells = self.topology.clusters[leaf].cells();
+        let faces = cells.filter(|cell| cell.distinct_vertices().len() == 3);
+        faces.map(|cell| (cell.triangle, self.corners(cell.triangle)))
+    }
+
+    pub(crate) fn corners(&self, triangle: u32) -> [Xyz; 3] {
+        self.topology.triangles[triangle as usize].map(|vertex| self.position(vertex, 0))
+    }
+
+    /// Whether the surface winds round a point that is not on it. This is exact.
+    ///
+    /// It sums the faces that a ray along z passes, by the way that they face. Moving the ray by
+    /// `(ε, ε²)` takes it off every edge and vertex.
+    pub(crate) fn encloses(&self, point: Xyz) -> bool {
+        let side = |[a, b]: [Xyz; 2]| {
+            let [a, b, point] = [a, b, point].map(|[x, y, _]| [x, y]);
+            match orient2d(a, b, point) {
+                Ok(Sign::Zero) if a[1] != b[1] => a[1] > b[1],
+                Ok(Sign::Zero) => a[0] < b[0],
+                sign => sign == Ok(Sign::Positive),
+            }
+        };
+        let mut winding = 0_i64;
+        leaves_in(
+            &self.tree,
+            [point, [point[0], point[1], f64::MAX]],
+            |leaf| {
+                for (_, [a, b, c]) in self.faces_of(leaf) {
+                    let is_anticlockwise = side([a, b]);
+                    let below = if is_anticlockwise {
+                        Sign::Negative
+                    } else {
+                        Sign::Positive
+                    };
+                    // An edge along z has no sides, but then the other two disagree.
+                    if side([b, c]) == is_anticlockwise
+                        && side([c, a]) == is_anticlockwise
+                        && orient3d(a, b, c, point) == Ok(below)
+                    {
+                        winding += if is_anticlockwise { 1 } else { -1 };
+                    }
+                }
+            },
+        );
+        winding != 0
+    }
+
+    /// The nearest of the triangles whose contact with a point is accepted. Of two that are as near,
+    /// it is the first.
+    pub(crate) fn nearest_face(
+        &self,
+        point: Xyz,
+        accepts: impl Fn(u32, &Contact) -> bool,
+    ) -> Option<(u32, Contact)> {
+        // It is a little short, so that rounding in a face's distance cannot make the tree matter.
+        let cost = |node: &Node| {
+            let [x, y, z] = per_axis!(k => (node.low(k, 0) - point[k]).max(point[k] - node.high(k, 0)).max(0.0));
+            (1.0 - 1e-9) * libm::hypot(libm::hypot(x, y), z) - 1e-9 * node.size(0)
+        };
+        let mut nearest: Option<(u32, Contact)> = None;
+        self.tree
+            .search(&cost, &mut { f64::MAX }, &mut |leaf, bound| {
+                for (triangle, [a, b, c]) in self.faces_of(leaf) {
+                    let points = [point, a, b, c];
+                    let contact = contact::of_finite(Kind::VertexFace, &points, &points, 0.0);
+                    let is_nearer =
+                        |(best, _): (u32, Contact)| (contact.distance(), triangle) < (*bound, best);
+                    if nearest.is_none_or(is_nearer) && accepts(triangle, &contact) {
+                        (nearest, *bound) = (Some((triangle, contact)), contact.distance());
+                    }
+                }
+            });
+        nearest
+    }
+}
+
+impl Bodies {
+    /// A vertex of the first body and a triangle of the second.
+    pub(crate) fn face_site(&self, owners: [u32; 2], vertex: u32, triangle: u32) -> Site {
+        let mut site = face_site(self, owners, vertex, triangle);
+        self.wind(&mut site);
+        site
+    }
+
+    /// The vertices of other bodies that may be in a body's box, with their bodies, in order.
+    pub(crate) fn vertices_around(&self, body: u32) -> Vec<[u32; 2]> {
+        let (tree, mut found) = (&self[body].part().tree, Vec::new());
+        let Some(root) = tree.root().map(|root| tree.node(root)) else {
+            return found;
+        };
+        let bounds = [
+            per_axis!(k => root.low(k, 0)),
+            per_axis!(k => root.high(k, 0)),
+        ];
+        // Nothing can be done for a fixed body's.
+        for other in self
+            .meeting(body, bounds)
+            .filter(|&other| !self[other].settings.is_fixed)
+        {
+            let part = self[other].part();
+            leaves_in(&part.tree, bounds, |leaf| {
+                let vertices = part.topology.clusters[leaf].vertices();
+                found.extend(vertices.iter().map(|&vertex| [other, vertex]));
+            });
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    /// The faces of other bodies that a vertex would touch on its way to a point.
+    pub(crate) fn faces_in_the_way(&self, [body, vertex]: [u32; 2], to: Xyz) -> Vec<Site> {
+        let (from, mut found) = (self[body].part().position(vertex, 0), Vec::new());
+        let bounds = [
+            per_axis!(k => from[k].min(to[k])),
+            per_axis!(k => from[k].max(to[k])),
+        ];
+        for other in self.meeting(body, bounds) {
+            let part = self[other].part();
+            leaves_in(&part.tree, bounds, |leaf| {
+                for (triangle, [a, b, c]) in part.faces_of(leaf) {
+                    if crate::vertex_face([from, a, b, c], [to, a, b, c]) {
+                        found.push(self.face_site([body, other], vertex, triangle));
+                    }
+                }
+            });
+        }
+        found
+    }
+
+    /// The other bodies in a box that a body may collide with.
+    fn meeting(&self, body: u32, bounds: Bounds) -> impl Iterator<Item = u32> {
+        let (mut found, own) = (Vec::new(), self[body].settings);
+        for tree in self.canopies.iter().map(|canopy| &canopy.tree) {
+            leaves_in(tree, bounds, |leaf| {
+                found.push(tree.leaves()[leaf].tags.least)
+            });
+        }
+        found.into_iter().filter(move |&other| {
+            let settings = self[other].settings;
+            other != body
+                && (own.is_free || settings.is_free)
+                && own.groups[0] & settings.groups[1] != 0
+                && own.groups[1] & settings.groups[0] != 0
+        })
+    }
+}
