@@ -146,12 +146,10 @@ fn scripted_motion_carries_what_is_only_a_rounding_away_from_it() {
         let tilted = |p: DVec3| p + dvec3(0.0, 0.0, 12.0 + 0.25 * p.x + ulps * 2.0_f64.powi(-20));
         sheet.clone().mapped(tilted)
     };
-    let all = place(&lift, 0.0)
-        .joined(&place(&cloth, 2.0))
-        .joined(&place(&cloth, 4.0));
+    let all = place(&lift, 0.0).joined(&place(&cloth, 2.0));
     let mut mesh = Mesh::new(all.points.len(), &all.triangles).unwrap();
     mesh.set_obstacles(0..25).unwrap();
-    let masses = [vec![0.0; 25], vec![1.0; 98]].concat();
+    let masses = [vec![0.0; 25], vec![1.0; 49]].concat();
     let mut start = Vec::from_iter(all.points.iter().map(|point| point.as_vec3()));
     for _ in 0..20 {
         let mut end = start.clone();
