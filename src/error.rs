@@ -119,6 +119,22 @@ pub enum Error {
         /// The index of its handle.
         index: u32,
     },
+    /// A call does not suit a body, as when a rigid one is given positions for its target.
+    #[non_exhaustive]
+    WrongKindOfBody {
+        /// The index of its handle.
+        index: u32,
+        /// What is the matter with it, in words.
+        reason: &'static str,
+    },
+    /// A body was given a setting that its kind does not have.
+    #[non_exhaustive]
+    UnsuitableSetting {
+        /// The setting, such as `"pose"`.
+        name: &'static str,
+        /// The bodies that have it, in words.
+        only_for: &'static str,
+    },
 }
 
 impl Error {
@@ -144,6 +160,25 @@ impl Error {
             value,
             expected,
         })
+    }
+
+    /// Accepts numbers that are all finite.
+    pub(crate) fn check_coordinates(name: &'static str, values: &[f64]) -> Result<(), Self> {
+        values
+            .iter()
+            .try_for_each(|&value| Self::check_parameter(value.is_finite(), name, value, "finite"))
+    }
+
+    /// Accepts finite numbers that are not all zero, and gives their largest magnitude.
+    pub(crate) fn check_direction(name: &'static str, values: &[f64]) -> Result<f64, Self> {
+        // In this order a NaN is the largest.
+        let largest = values
+            .iter()
+            .map(|x| x.abs())
+            .max_by(f64::total_cmp)
+            .unwrap_or(0.0);
+        let is_valid = largest > 0.0 && largest.is_finite();
+        Self::check_parameter(is_valid, name, largest, "finite and not zero").map(|()| largest)
     }
 
     /// Accepts an array with one entry per vertex.
@@ -283,6 +318,10 @@ impl fmt::Display for Error {
                 f,
                 "body {index} is not in the scene: it was removed, or its handle is from another scene"
             ),
+            Self::WrongKindOfBody { index, reason } => write!(f, "body {index} {reason}"),
+            Self::UnsuitableSetting { name, only_for } => {
+                write!(f, "`{name}` is only for {only_for}")
+            }
             Self::FixedBody { index } => write!(
                 f,
                 "body {index} is fixed, so it takes no target: teleport it, or make it scripted"

@@ -62,3 +62,13 @@ pub fn exact_toi(kind: Kind, start: &Points, end: &Points, gap: f64) -> Option<f
         exact::long_first_time(moving, gap)
     })
 }
+
+/// A rigid pair's time of impact, and whether floats or the exact stage gave it.
+pub fn rigid_time(pair: &crate::rigid::Pair, gap: f64) -> (Option<f64>, Stage) {
+    pair.course().first_time_and_stage(gap, 1.0)
+}
+
+/// The same from the exact stage alone, for a pair with a rigid primitive.
+pub fn exact_rigid_time(pair: &crate::rigid::Pair, gap: f64) -> Option<f64> {
+    pair.course().exact_first_time(gap, 1.0)
+}

@@ -18,6 +18,9 @@
 //! |---|---|
 //! | Do two primitives touch? | [`vertex_face`], [`edge_edge`], [`touches`] |
 //! | When, with or without a thickness? | [`toi`] |
+//! | The same for bodies that turn | [`rigid`] |
+//! | When does a tetrahedron invert? | [`toi::tetrahedron`], [`toi::first_inversion`] |
+//! | All this in two dimensions | [`planar`] |
 //! | The same for many pairs | [`batch`] |
 //! | Do they cross an odd number of times? | [`parity`] |
 //! | Where, and along which normal? | `contact` |
@@ -43,10 +46,12 @@ pub mod batch;
 mod broad;
 #[cfg(feature = "std")]
 pub mod contact;
+mod course;
 mod error;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
+mod inversion;
 #[cfg(feature = "io")]
 pub mod io;
 mod kind;
@@ -55,6 +60,7 @@ pub mod mesh;
 mod number;
 mod pair;
 pub mod parity;
+pub mod planar;
 mod point;
 mod polygon;
 pub mod predicates;
@@ -65,6 +71,7 @@ pub mod ray_triangle;
 pub mod remesh;
 #[cfg(feature = "std")]
 pub mod response;
+pub mod rigid;
 #[cfg(feature = "std")]
 pub mod scene;
 mod simd;

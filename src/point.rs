@@ -97,7 +97,6 @@ pub(crate) fn check_finite(points: &[Xyz], frame: Option<Frame>) -> Result<(), E
 }
 
 /// The same for points of the caller's type, of which there may be many.
-#[cfg(feature = "std")]
 pub(crate) fn check_frame<T: Scalar, P: Point<T>>(
     points: &[P],
     frame: Option<Frame>,

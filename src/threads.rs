@@ -36,7 +36,6 @@ pub(crate) fn for_each_chunk_of_both<A: Send, B: Send>(
 
 /// Combines what `measure` makes of each chunk and the index of its first item. The order of
 /// combining is not fixed.
-#[cfg(feature = "std")]
 pub(crate) fn reduce_chunks<T: Sync, R: Send>(
     items: &[T],
     size: usize,

@@ -10,11 +10,16 @@
 //! Every function here refuses a point that holds a NaN or an infinity, and a gap that is negative
 //! or not finite.
 
+pub use crate::course::HalfSpace;
+pub use crate::inversion::Inversion;
+
+use crate::course::Course;
+use crate::inversion;
 use crate::pair::{self, Stage};
-use crate::point::{Xyz, tracks, widen_pair};
+use crate::point::{Xyz, check_frame, track, tracks, widen, widen_pair};
 use crate::polygon::MovingPair;
 use crate::simd::best_level;
-use crate::{Error, Kind, Point, Scalar};
+use crate::{Error, Frame, Kind, Point, Scalar};
 
 /// The [time of impact](self) of a vertex and a triangle, `[vertex, f0, f1, f2]`.
 ///
@@ -143,6 +148,83 @@ pub fn until<T: Scalar, P: Point<T>>(
         gap,
         bound,
     )
+}
+
+/// The [time of impact](self) of a vertex and a half-space that stays still. It is 0 for a vertex that
+/// starts inside.
+///
+/// ```
+/// use ccd::toi::{self, HalfSpace};
+///
+/// let ground = HalfSpace::new([0.0, 0.0, 1.0], [0.0, 0.0, 5.0])?;
+/// assert_eq!(toi::vertex_plane([7.0, 0.0, 3.0], [9.0, 0.0, -1.0], &ground, 1.0)?, Some(0.25));
+/// # Ok::<(), ccd::Error>(())
+/// ```
+pub fn vertex_plane<T: Scalar, P: Point<T>>(
+    start: P,
+    end: P,
+    half_space: &HalfSpace,
+    gap: f64,
+) -> Result<Option<f64>, Error> {
+    check_gap_and_bound(gap, 1.0)?;
+    let [start, end] = [start, end].map(|vertex| widen_pair([widen(vertex), half_space.point()]));
+    let local = MovingPair {
+        kind: Kind::VertexVertex,
+        tracks: &tracks(&start, &end),
+    };
+    local.check_finite()?;
+    Ok(Course {
+        half_space: Some(half_space),
+        ..Course::straight(local)
+    }
+    .first_time(gap, 1.0))
+}
+
+/// The first time at which a tetrahedron has no volume, exact and rounded down. It is 0 for one that starts
+/// flat. Either order of its corners will do, so one that starts inverted has a time only if it turns back.
+///
+/// ```
+/// let [a, b, c] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+/// // The tip passes the plane of its base, far from the base itself.
+/// let (start, end) = ([a, b, c, [9.0, 9.0, 1.0]], [a, b, c, [9.0, 9.0, -3.0]]);
+/// assert_eq!(ccd::toi::tetrahedron(start, end)?, Some(0.25));
+/// # Ok::<(), ccd::Error>(())
+/// ```
+pub fn tetrahedron<T: Scalar, P: Point<T>>(
+    start: [P; 4],
+    end: [P; 4],
+) -> Result<Option<f64>, Error> {
+    let tracks = &tracks(&widen_pair(start), &widen_pair(end));
+    let moving = MovingPair {
+        kind: Kind::VertexFace,
+        tracks,
+    };
+    moving.check_finite()?;
+    Ok(pair::first_flat_time(
+        best_level(),
+        moving,
+        pair::range_of(best_level(), moving),
+    ))
+}
+
+/// The first of some [tetrahedra](tetrahedron) to lose its volume; among those at one time, the first in the
+/// list. They are tested in batches, on SIMD and threads.
+///
+/// It also fails if `start` and `end` differ in length, or if a tetrahedron has a vertex that is out of range
+/// or repeated.
+pub fn first_inversion<T: Scalar, P: Point<T>>(
+    start: &[P],
+    end: &[P],
+    tetrahedra: &[[u32; 4]],
+) -> Result<Option<Inversion>, Error> {
+    Error::check_count("end", end.len(), start.len())?;
+    Error::check_elements("tetrahedron", tetrahedra, start.len())?;
+    check_frame(start, Some(Frame::Start))?;
+    check_frame(end, Some(Frame::End))?;
+    let of_vertex = |vertex: u32| track(start[vertex as usize], end[vertex as usize]);
+    Ok(inversion::first(tetrahedra.len(), |element| {
+        tetrahedra[element].map(of_vertex)
+    }))
 }
 
 #[inline]

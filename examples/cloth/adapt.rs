@@ -32,7 +32,10 @@ impl Refinement {
             *target = target.min(vertex.target_length * growth);
             vertex.target_length = *target;
         }
-        let data = world.vertices.clone();
+        let mut data = world.vertices.clone();
+        (0..)
+            .zip(&mut data)
+            .for_each(|(index, vertex)| vertex.former_index = Some(index));
         let mut remesher = Remesher::new(&world.positions, &world.triangles, data)?;
         remesher.freeze(world.obstacle_vertices())?;
         // Not needed for safety, but a pair made much closer than the thickness gets a kick.
@@ -55,6 +58,7 @@ impl VertexData for Vertex {
             rest: a.rest.midpoint(b.rest),
             target_length: a.target_length.midpoint(b.target_length),
             body: a.body,
+            former_index: None,
         }
     }
 

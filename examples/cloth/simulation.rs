@@ -1,5 +1,6 @@
 //! The time loop: propose a step, filter it through the collision response, remesh.
 
+use std::collections::HashMap;
 use std::time::Instant;
 
 use ccd::mesh::{Detection, Mesh};
@@ -120,7 +121,12 @@ impl Simulation {
         if counts.total().accepted > 0 {
             self.dynamics = Dynamics::new(&self.world, self.fabric);
             self.mesh = self.world.collision_mesh()?;
-            self.memory.clear();
+            let vertices = self.world.vertices.iter().zip(0..);
+            let new_indices: HashMap<u32, u32> = vertices
+                .filter_map(|(vertex, index)| Some((vertex.former_index?, index)))
+                .collect();
+            self.memory
+                .renumber(|former| new_indices.get(&former).copied());
         }
         self.summary.remeshing_time += began.elapsed();
         Ok(())

@@ -16,6 +16,8 @@ pub struct Vertex {
     /// The edge length that remeshing last aimed for here.
     pub target_length: f64,
     pub body: usize,
+    /// Its index before the last remeshing, unless that made it.
+    pub former_index: Option<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -70,6 +72,7 @@ impl World {
             rest,
             target_length: f64::INFINITY,
             body: self.bodies.len(),
+            former_index: None,
         }));
         let renumber = |triangle: &[u32; 3]| triangle.map(|vertex| vertex + offset);
         self.triangles.extend(shape.triangles.iter().map(renumber));

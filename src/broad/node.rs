@@ -73,6 +73,11 @@ impl Node {
         -self.sides[frame][axis + 4]
     }
 
+    /// Replaces the boxes with those between a low and a high corner, for each frame.
+    pub(crate) fn set_corners(&mut self, corners: [[Xyz; 2]; 2]) {
+        self.sides = corners.map(|[[a, b, c], [x, y, z]]| [a, b, c, 0.0, -x, -y, -z, 0.0]);
+    }
+
     /// `[x, y, z, 0]`.
     #[inline(always)]
     pub(super) fn low_corner<S: Simd>(&self, simd: S, frame: usize) -> f64x4<S> {

@@ -139,6 +139,12 @@ impl Tree {
         self.nodes.get(id)
     }
 
+    /// Those of a branch.
+    #[inline(always)]
+    pub(crate) fn children(&self, id: NodeId) -> &[NodeId] {
+        self.children[id.index()].as_slice()
+    }
+
     pub(crate) fn leaves(&self) -> &[Node] {
         &self.nodes.leaves
     }

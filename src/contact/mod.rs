@@ -19,6 +19,7 @@ mod closest;
 mod meeting;
 mod normal;
 mod snapshot;
+mod tangent;
 #[cfg(test)]
 mod tests;
 

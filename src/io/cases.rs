@@ -5,12 +5,15 @@ use super::error::Fault;
 use super::table::Row;
 use super::text::{boolean, decimal, quote};
 use crate::Kind;
+use crate::rigid::Motion;
 
 /// Where the header put each column.
 struct Columns {
     names: Vec<String>,
     kind: usize,
     coordinates: Vec<usize>,
+    /// Those of the pivot, the centres and the quaternions of each body, or none.
+    motions: Vec<usize>,
     family: Option<usize>,
     gap: Option<usize>,
     parity: Option<usize>,
@@ -50,13 +53,42 @@ impl Columns {
         let required = |name: &str| {
             optional(name)?.ok_or_else(|| format!("the header has no column named `{name}`"))
         };
+        let is_rigid = optional("x0_start")?.is_none()
+            && names
+                .iter()
+                .any(|name| name.starts_with("a_q0") || name.starts_with("a_c0"));
+        let parts = [
+            ("pivot", "xyz"),
+            ("c0", "xyz"),
+            ("c1", "xyz"),
+            ("q0", "xyzw"),
+            ("q1", "xyzw"),
+        ];
+        let of_body = |body: char| {
+            parts.into_iter().flat_map(move |(part, axes)| {
+                axes.chars()
+                    .map(move |axis| format!("{body}_{part}_{axis}"))
+            })
+        };
+        let motions = ['a', 'b']
+            .into_iter()
+            .filter(|_| is_rigid)
+            .flat_map(of_body);
         let coordinate = |i: usize| {
             let (axis, point) = (["x", "y", "z"][i % 3], i / 3 % 4);
-            required(&format!("{axis}{point}_{}", ["start", "end"][i / 12]))
+            let frame = if is_rigid {
+                ""
+            } else {
+                ["_start", "_end"][i / 12]
+            };
+            required(&format!("{axis}{point}{frame}"))
         };
         Ok(Self {
             kind: required("kind")?,
             coordinates: (0..24).map(coordinate).collect::<Result<_, _>>()?,
+            motions: motions
+                .map(|name| required(&name))
+                .collect::<Result<_, _>>()?,
             family: optional("family")?,
             gap: optional("gap")?,
             parity: optional("parity")?,
@@ -96,6 +128,7 @@ impl Columns {
             kind,
             start: frames[0],
             end: frames[1],
+            motions: self.motions(row)?,
             gap,
             family: self.family.map_or("", |i| &row.cells[i]).to_owned(),
             line: row.line,
@@ -103,6 +136,31 @@ impl Columns {
             parity: parity.transpose()?,
             toi,
         })
+    }
+
+    fn motions(&self, row: &Row) -> Result<Option<Box<[Motion; 2]>>, String> {
+        let numbers = self
+            .motions
+            .iter()
+            .map(|&column| self.cell(row, column, decimal::<f64>));
+        let numbers: Vec<f64> = numbers.collect::<Result<_, _>>()?;
+        let motion = |body: &str, numbers: &[f64; 17]| {
+            let [pivot, c0, c1] = [0, 3, 6].map(|first| [0, 1, 2].map(|i| numbers[first + i]));
+            let [q0, q1] = [9, 13].map(|first| [0, 1, 2, 3].map(|i| numbers[first + i]));
+            let motion = Motion::new(c0, q0, c1, q1).and_then(|motion| motion.pivot(pivot));
+            motion.map_err(|error| format!("body {body}: {error}"))
+        };
+        match numbers.as_chunks().0 {
+            [_, _]
+                if self
+                    .parity
+                    .is_some_and(|column| !row.cells[column].is_empty()) =>
+            {
+                Err("a query between rigid bodies has no parity".to_owned())
+            }
+            [a, b] => Ok(Some(Box::new([motion("a", a)?, motion("b", b)?]))),
+            _ => Ok(None),
+        }
     }
 
     fn cell<T>(

@@ -46,6 +46,7 @@ pub(super) fn parse(
                 kind: kind.ok_or_else(unknown_kind)?,
                 start: *start,
                 end: *end,
+                motions: None,
                 gap: 0.0,
                 family: family.clone(),
                 line,

@@ -11,7 +11,8 @@ use super::{QueryRecord, cases, fractions, table, text};
 ///   The answer is in a seventh column or in `NAME_mma_bool.json` beside the file. The path gives
 ///   the kind: `vertex-face/`, `edge-edge/`, `…vf.csv` or `…ee.csv`.
 /// - **Cases**: a header, then one query per row. The columns are `kind`, the 24 coordinates
-///   `x0_start` to `z3_end`, and optionally `family`, `gap`, `parity` and `toi`.
+///   `x0_start` to `z3_end`, and optionally `family`, `gap`, `parity` and `toi`. Queries between
+///   rigid bodies have `x0` to `z3` and the [motions](QueryRecord::motions) in place of the coordinates.
 ///
 /// ```
 /// let queries = ccd::io::read_queries("tests/data/generated.csv")?;

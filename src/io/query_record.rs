@@ -1,6 +1,7 @@
 //! A query as a file holds it.
 
 use crate::Kind;
+use crate::rigid::Motion;
 
 /// One query from a file. Every number in it is finite.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,6 +13,8 @@ pub struct QueryRecord {
     pub start: [[f64; 3]; 4],
     /// The points at t = 1.
     pub end: [[f64; 3]; 4],
+    /// For a query between rigid bodies, their motions. `start` and `end` are then both the local points.
+    pub motions: Option<Box<[Motion; 2]>>,
     /// The distance at which the time of impact is taken. It is 0 or more.
     pub gap: f64,
     /// The `family` column, or for a file of fractions the folder that names its scene.

@@ -69,7 +69,7 @@ impl Mesh {
         self.part_mut().load_step(start, end)?;
         let mut step = options.apply(0.0, |rules| {
             self.world
-                .shorten_locally::<T>(options.detection, rules, options.caution)
+                .shorten_locally::<T>(options.detection, rules, options.caution, &[])
         })?;
         Ok(LocalStep {
             positions: self.ends(),

@@ -33,12 +33,14 @@ mod local_step;
 mod options;
 mod safe_step;
 mod settings;
+mod solid_step;
 
 use std::sync::Arc;
 
 pub use local_step::LocalStep;
 pub use options::Options;
 pub use safe_step::SafeStep;
+pub use solid_step::SolidStep;
 
 use crate::point::{narrow, position};
 pub use crate::sweep::{ContactPoint, Detection, Element, Groups, Impact, Intersection, Pair};

@@ -1,7 +1,6 @@
 //! How far a mesh can go, in the caller's own precision.
 
 use super::{Impact, Mesh, Options, Pair};
-use crate::sweep::Shortened;
 use crate::{Error, Point, Scalar};
 
 /// The outcome of [`Mesh::safe_step`].
@@ -90,17 +89,19 @@ impl Mesh {
         self.part_mut().load_step(start, end)?;
         let shortened = options.apply(0.0, |rules| {
             self.world
-                .shorten::<T>(options.detection, rules, options.caution)
+                .shorten::<T>(options.detection, rules, options.caution, &[])
         })?;
-        Ok(match shortened {
-            Shortened::Full => SafeStep::Full {
-                positions: end.to_vec(),
+        Ok(match (shortened.first.hit, shortened.at_start.hit) {
+            (_, Some(close)) => SafeStep::InContact {
+                pair: close.site.pair,
             },
-            Shortened::InContact(site) => SafeStep::InContact { pair: site.pair },
-            Shortened::Partial(time, hit) => SafeStep::Partial {
-                time,
+            (Some(hit), None) => SafeStep::Partial {
+                time: shortened.time,
                 positions: self.ends(),
                 impact: hit.impact(),
+            },
+            (None, None) => SafeStep::Full {
+                positions: end.to_vec(),
             },
         })
     }

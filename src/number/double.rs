@@ -27,7 +27,7 @@ impl Double {
 
     /// A time. Unlike a length, it needs no floor under its error.
     #[inline(always)]
-    pub(super) fn exactly(time: f64) -> Self {
+    pub(crate) fn exactly(time: f64) -> Self {
         Self {
             high: time,
             low: 0.0,
@@ -87,6 +87,15 @@ impl Double {
     #[inline(always)]
     pub(crate) fn value(&self) -> f64 {
         self.high + self.low
+    }
+
+    /// Floats on both sides of it.
+    pub(crate) fn bounds(&self) -> [f64; 2] {
+        let radius = BOUND_MARGIN * (self.low.abs() + self.error);
+        [
+            (self.high - radius).next_down(),
+            (self.high + radius).next_up(),
+        ]
     }
 
     /// A bound on the magnitude, to be taken with the margin.

@@ -1,6 +1,6 @@
 //! Interval arithmetic in centre and radius form, which needs no directed rounding.
 
-use super::{ERROR_FLOOR, Ring, Sign, Signed, UNIT_ROUNDOFF};
+use super::{BOUND_MARGIN, ERROR_FLOOR, Ring, Sign, Signed, UNIT_ROUNDOFF};
 
 /// A real number within `error` of `value`.
 ///
@@ -19,8 +19,36 @@ impl Interval {
         Self::rounded(a - b, ERROR_FLOOR)
     }
 
+    /// Encloses the times from one to another.
+    #[inline(always)]
+    pub(crate) fn between(from: f64, to: f64) -> Self {
+        match from == to {
+            true => Self {
+                value: from,
+                error: 0.0,
+            },
+            false => Self::rounded(0.5 * (from + to), 0.5 * (to - from) + ERROR_FLOOR),
+        }
+    }
+
     pub(crate) fn centre(&self) -> f64 {
         self.value
+    }
+
+    pub(crate) fn radius(&self) -> f64 {
+        BOUND_MARGIN * self.error
+    }
+
+    /// A bound on the magnitude.
+    pub(crate) fn most(&self) -> f64 {
+        self.value.abs() + self.radius()
+    }
+
+    pub(crate) fn widened(self, by: f64) -> Self {
+        Self {
+            error: self.error + by,
+            ..self
+        }
     }
 
     #[inline(always)]

@@ -8,6 +8,7 @@ mod double;
 mod enclosure;
 mod int;
 mod interval;
+mod jet;
 mod polynomial;
 mod rational;
 mod root;
@@ -24,6 +25,7 @@ pub(crate) use bernstein::{Bernstein, Curve};
 pub(crate) use double::Double;
 pub(crate) use int::{Grid, Int};
 pub(crate) use interval::Interval;
+pub(crate) use jet::Jet;
 pub(crate) use polynomial::Polynomial;
 pub(crate) use root::Root;
 pub(crate) use short::Short;
@@ -113,6 +115,29 @@ pub(crate) trait Ring: Clone {
     fn minus(&self, other: &Self) -> Self;
     fn times(&self, other: &Self) -> Self;
     fn negated(&self) -> Self;
+}
+
+/// Plain floats carry no bound, so their user must have one.
+impl Ring for f64 {
+    #[inline(always)]
+    fn plus(&self, other: &Self) -> Self {
+        self + other
+    }
+
+    #[inline(always)]
+    fn minus(&self, other: &Self) -> Self {
+        self - other
+    }
+
+    #[inline(always)]
+    fn times(&self, other: &Self) -> Self {
+        self * other
+    }
+
+    #[inline(always)]
+    fn negated(&self) -> Self {
+        -self
+    }
 }
 
 /// A number whose sign may be known.

@@ -75,6 +75,17 @@ impl Block {
         self.listed(kind)
     }
 
+    /// The first `count` queries as tetrahedra: those that may lose their volume.
+    pub(crate) fn flattening(
+        &mut self,
+        level: Level,
+        count: usize,
+    ) -> impl Iterator<Item = (usize, MovingPair<'_>, Culled)> {
+        self.open_first(count);
+        fearless_simd::dispatch!(level, simd => volume_kernel(simd, self));
+        self.listed(Kind::VertexFace)
+    }
+
     fn listed(&self, kind: Kind) -> impl Iterator<Item = (usize, MovingPair<'_>, Culled)> {
         let queries = &self.queries;
         self.slots[..self.open].iter().map(move |&entry| {
@@ -159,6 +170,18 @@ fn kernel<S: Simd, const QUAD: bool, const GAP: bool>(simd: S, block: &mut Block
         |points, _| {
             let swept = SweptPolygon::<S, _, QUAD, GAP>::new(points, gap);
             [swept.clear_when_trimmed(), 0, swept.in_range()]
+        },
+    );
+}
+
+#[inline(always)]
+fn volume_kernel<S: Simd>(simd: S, block: &mut Block) {
+    block.retain(
+        simd,
+        #[inline(always)]
+        |points, gaps| {
+            let swept = SweptPolygon::<S, _, false, false>::new(points, gaps);
+            [swept.off_plane(), 0, swept.in_range()]
         },
     );
 }

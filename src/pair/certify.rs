@@ -254,7 +254,11 @@ fn earliest(
 }
 
 /// Rounds the bracket's root down, by Newton steps on a double-double value, with an error bound.
-fn round_down(moving: &MovingPair, gap: f64, bracket: &Bracket) -> Result<f64, Undecided> {
+pub(super) fn round_down(
+    moving: &MovingPair,
+    gap: f64,
+    bracket: &Bracket,
+) -> Result<f64, Undecided> {
     let lines = moving.polygon(
         #[inline(always)]
         |_, start, end| {

@@ -96,6 +96,36 @@ fn step_kernel<S: Simd, const QUAD: bool, const GAP: bool>(
     }
 }
 
+/// Whether a query is in range for the float stages, with no culling.
+pub(crate) fn range_of(level: Level, moving: MovingPair) -> Culled {
+    let in_range = fearless_simd::dispatch!(level, simd => swept_polygon::<_, false, false>(simd, moving.tracks, 0.0).in_range());
+    if in_range == 0 {
+        Culled::OutOfRange
+    } else {
+        Culled::Open
+    }
+}
+
+/// Whether a pair surely stays more than a positive gap apart. Unlike [`cull_step`], it tries the nearest
+/// point too, which is nearly exact for a pair that moves little.
+#[inline]
+pub(crate) fn stays_beyond(level: Level, moving: MovingPair, gap: f64) -> bool {
+    specialised!(level, moving.kind, 1.0, beyond_kernel(moving.tracks, gap))
+}
+
+#[inline(always)]
+fn beyond_kernel<S: Simd, const QUAD: bool, const GAP: bool>(
+    simd: S,
+    tracks: &[Track; 4],
+    gap: f64,
+) -> bool {
+    let swept = swept_polygon::<S, QUAD, GAP>(simd, tracks, gap);
+    swept.in_range() != 0
+        && (swept.off_plane() != 0
+            || swept.beyond_and_within()[0] != 0
+            || swept.clear_when_trimmed() != 0)
+}
+
 /// What holds throughout a span of time.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Verdict {

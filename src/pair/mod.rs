@@ -13,7 +13,7 @@ mod boundary;
 mod certify;
 pub(crate) mod cull;
 mod dispatch;
-#[cfg(feature = "std")]
+mod inversion;
 mod nearest;
 mod search;
 mod separation;
@@ -25,7 +25,9 @@ use fearless_simd::Level;
 
 pub(crate) use block::Block;
 pub(crate) use boundary::RootParity;
-pub(crate) use dispatch::{Culled, cull_step};
+pub(crate) use dispatch::{Culled, cull_step, range_of, stays_beyond};
+pub(crate) use inversion::first_flat_time;
+pub(crate) use search::FIRST_CUT;
 pub use stage::Stage;
 
 use self::certify::Meeting;

@@ -43,7 +43,7 @@ pub(super) const MOST_DEPTH: u32 = 34;
 const MOST_DEPTH_IN_NOISE: u32 = 2;
 
 /// The first cut is off centre, so that no cut falls on a round time such as 1/2.
-pub(super) const FIRST_CUT: f64 = 31.0 / 64.0;
+pub(crate) const FIRST_CUT: f64 = 31.0 / 64.0;
 
 /// Rounds a time up to eight significant bits, and to at least 2⁻⁶⁰. With [`FIRST_CUT`] and
 /// [`MOST_DEPTH`] halvings after it, every cut is then exact.
@@ -89,7 +89,7 @@ impl<'a> Search<'a> {
     /// caller has shown that there is no contact before it, and with a gap none at t = 0.
     pub(super) fn run(&mut self, span: [f64; 2]) -> Found {
         match self.feature {
-            Feature::Plane => self.descend(
+            Feature::Plane | Feature::Volume => self.descend(
                 span,
                 &mut dispatch::volume(self.level, self.moving, span),
                 0,
@@ -131,7 +131,7 @@ impl<'a> Search<'a> {
     fn verdict(&self, span: [f64; 2]) -> Verdict {
         match self.feature {
             Feature::Plane => cull_span(self.level, self.moving, 0.0, span),
-            Feature::Corner(_) => Verdict::Inside,
+            Feature::Corner(_) | Feature::Volume => Verdict::Inside,
             _ => self.verdict_of_conditions(span),
         }
     }

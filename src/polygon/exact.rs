@@ -8,7 +8,7 @@ use super::feature::Feature;
 use super::incidence::Incidence;
 use super::lattice::Lattice;
 use super::shape::{MovingPair, Polygon};
-use crate::number::{ExactPolynomial, Grid, Polynomial, Short};
+use crate::number::{ExactPolynomial, ExactRoot, Grid, Polynomial, Short, Sign};
 
 /// Runs `$body` on a lattice's polygon and gap, in the first of some widths that holds norms of
 /// `$bits`. It gives `None` when none does.
@@ -81,15 +81,44 @@ pub(crate) fn long_touches(moving: MovingPair) -> bool {
 }
 
 fn long_first_touch(moving: MovingPair, bound: f64) -> Option<f64> {
-    Incidence::new(&on_grids(moving, moving.grids())).first_time(bound)
+    first_touch_of(&on_grids(moving, moving.grids()), bound)
+}
+
+/// [`first_touch`] for a polygon of any degree.
+pub(crate) fn first_touch_of(polygon: &Polygon<Polynomial>, bound: f64) -> Option<f64> {
+    Incidence::new(polygon).first_time(bound)
+}
+
+/// The first time at which the four points are in one plane, rounded down.
+pub(crate) fn first_flat_time(moving: MovingPair) -> Option<f64> {
+    fn first_root<P: ExactPolynomial>(volume: P) -> Option<f64> {
+        match volume.sign_at_start() {
+            Sign::Zero => Some(0.0),
+            _ => P::Root::all(&volume).first_mut().map(P::Root::round_down),
+        }
+    }
+    let short = Lattice::for_incidence(moving).and_then(|lattice| {
+        in_narrowest!(lattice, lattice.bits, limbs: [1, 3, 6], terms: 4, |polygon, _| {
+            first_root(polygon.volume())
+        })
+    });
+    short.unwrap_or_else(|| first_root(on_grids(moving, moving.grids()).volume()))
 }
 
 fn long_first_approach(moving: MovingPair, gap: f64, bound: f64) -> Option<f64> {
     let grid = moving.grid_with(gap);
     let (polygon, gap) = (on_grids(moving, [grid; 3]), grid.integer(gap));
+    first_approach_of(&polygon, &Polynomial::line(gap.clone(), &gap), bound)
+}
+
+/// [`first_approach`] for a polygon and a gap of any degree.
+pub(crate) fn first_approach_of(
+    polygon: &Polygon<Polynomial>,
+    gap: &Polynomial,
+    bound: f64,
+) -> Option<f64> {
     let mut approach = Approach::until(bound);
-    let features = Feature::cheapest_first(moving.kind);
-    approach.search(features, &polygon, &Polynomial::line(gap.clone(), &gap));
+    approach.search(Feature::cheapest_first(polygon.kind), polygon, gap);
     approach.first
 }
 

@@ -14,6 +14,8 @@ use crate::number::vector::{self, cross, dot};
 pub(crate) enum Feature {
     /// With no gap: the four points are in one plane. Degree 3. The areas say whether it counts.
     Plane,
+    /// The same for a tetrahedron, where it always counts.
+    Volume,
     /// With no gap, in a plane normal to `axis`: the origin is in line with a side. Degree 2.
     FlatSide { side: usize, axis: usize },
     /// The plane is at the gap's distance. Degree 6.
@@ -51,7 +53,7 @@ impl Feature {
     #[inline(always)]
     pub(crate) fn value<R: Ring>(self, polygon: &Polygon<R>, gap: &R) -> R {
         match self {
-            Self::Plane => polygon.volume(),
+            Self::Plane | Self::Volume => polygon.volume(),
             Self::FlatSide { side, axis } => {
                 vector::cross_along(&polygon.corner(side), &polygon.side(side), axis)
             }
@@ -105,7 +107,7 @@ impl Feature {
                 accept(dot(&from, &side).negated())
                     && accept(dot(&vector::sum(&from, &side), &side))
             }
-            Self::Corner(_) => true,
+            Self::Corner(_) | Self::Volume => true,
         }
     }
 }

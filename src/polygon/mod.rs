@@ -13,4 +13,4 @@ mod tests;
 
 pub(crate) use feature::Feature;
 pub(crate) use shape::{MovingPair, Polygon};
-pub(crate) use start::StartsWithin;
+pub(crate) use start::{StartsWithin, holds_projection, is_still_within};

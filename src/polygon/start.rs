@@ -90,6 +90,11 @@ impl StartsWithin<'_> {
     }
 }
 
+/// Whether a still polygon is within the gap, or `None` when a sign is unknown.
+pub(crate) fn is_still_within<N: Signed>(polygon_and_gap: &(Polygon<N>, N)) -> Option<bool> {
+    is_within(polygon_and_gap, Doubts::ALL).ok()
+}
+
 /// Whether a still polygon is within the gap, or else which of the doubts remain.
 #[inline(always)]
 fn is_within<N: Signed>((polygon, gap): &(Polygon<N>, N), doubts: Doubts) -> Result<bool, Doubts> {
@@ -136,7 +141,7 @@ fn is_within<N: Signed>((polygon, gap): &(Polygon<N>, N), doubts: Doubts) -> Res
 
 /// Whether the origin projects strictly into a feature, or `None` when a sign is unknown.
 #[inline(always)]
-fn holds_projection<N: Signed>(feature: Feature, polygon: &Polygon<N>) -> Option<bool> {
+pub(crate) fn holds_projection<N: Signed>(feature: Feature, polygon: &Polygon<N>) -> Option<bool> {
     let mut is_sure = true;
     let is_possible = feature.all_conditions(polygon, |condition| {
         let sign = condition.try_sign();

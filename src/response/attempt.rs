@@ -100,6 +100,9 @@ impl Attempt<'_> {
             .iter()
             .flat_map(|tangles| tangles.ways_out(&world.bodies))
         {
+            let demand = world.bodies.with_course(&demand.site, |course| {
+                demand.with_levers(course, 0.0, proposal)
+            });
             if let Some(constraint) = Constraint::new(demand, Role::Other, 0.0, proposal) {
                 solver.add(constraint);
             }
@@ -230,6 +233,12 @@ impl Attempt<'_> {
         let stop = Constraint::new(stop, role, friction, proposal)
             .filter(|_| stop.shortfall(proposal) > 0.0);
         match stop {
+            // No plane keeps what turns apart for a whole step, so it is stopped anew wherever it meets.
+            _ if !self.world.bodies.is_straight(breach.site.bodies) => {
+                self.progress.remedies.insert(breach.site, Remedy::Stop);
+                stop.into_iter()
+                    .for_each(|stop| self.solver.add_and_relax(stop, self.proposal));
+            }
             _ if last == Some(Remedy::Part) => {}
             Some(stop) if last < Some(Remedy::Stop) => {
                 self.progress.remedies.insert(breach.site, Remedy::Stop);

@@ -70,7 +70,7 @@ impl Judge<'_> {
             suspect.follow(|encounter| self.find_limit(encounter, vertices, &mut breach))?;
         }
         if breach.limit == 0.0 {
-            breach.time = first_time_within(suspect.moving(), 0.0, 1.0)?;
+            breach.time = suspect.course().first_time(0.0, 1.0)?;
         }
         breach.is_thick &= breach.limit > core;
         counts(self.detection, suspect.moving(), breach.limit).then_some(breach)
@@ -85,7 +85,7 @@ impl Judge<'_> {
     ) -> Option<()> {
         let suspect = encounter.suspect;
         let rounding = self.proposal.rounding(vertices, suspect.moving().tracks);
-        let (start, mut core) = (encounter.approach.distance() - rounding, suspect.core());
+        let (start, mut core) = (encounter.start_distance() - rounding, suspect.core());
         // Triangles that are far smaller than the thickness must stay free to bend and shrink.
         let is_small = start < GUARDED * encounter.gap && suspect.is_within_two_edges();
         let gap = if breach.is_thick && !is_small {

@@ -34,9 +34,19 @@ impl Memory {
         self.pushes.is_empty()
     }
 
-    /// Forgets them, as you should when vertices are numbered anew.
+    /// Forgets them.
     pub fn clear(&mut self) {
         self.pushes.clear();
+    }
+
+    /// Follows a mesh whose vertices are numbered anew, as after remeshing. `new_index` gives `None` for
+    /// one that is gone. A pile whose memory is cleared instead is stirred a little.
+    pub fn renumber(&mut self, new_index: impl Fn(u32) -> Option<u32>) {
+        self.pushes.retain_mut(|(site, ..)| {
+            let mut vertices = site.pair.vertices.iter_mut();
+            vertices.all(|vertex| new_index(*vertex).map(|new| *vertex = new).is_some())
+        });
+        self.pushes.sort_by_key(|(site, ..)| key(site));
     }
 
     pub(crate) fn forget_body(&mut self, body: u32) {
@@ -50,10 +60,10 @@ impl Memory {
         for constraint in constraints.iter_mut().filter(|c| c.role == Role::Repulsion) {
             let (site, normal) = (constraint.demand.site, constraint.demand.normal);
             while pushes
-                .next_if(|(other, ..)| other.order() < site.order())
+                .next_if(|(other, ..)| key(other) < key(&site))
                 .is_some()
             {}
-            if let Some((_, push, drag)) = pushes.next_if(|(other, ..)| *other == site) {
+            if let Some((_, push, drag)) = pushes.next_if(|(other, ..)| key(other) == key(&site)) {
                 let drag = drag - normal * drag.dot(&normal);
                 constraint.set(CARRIED * push, CARRIED * drag, proposal);
             }
@@ -72,4 +82,10 @@ impl Memory {
         self.pushes
             .extend(steady.map(|c| (c.demand.site, c.push, c.drag)));
     }
+}
+
+/// Orders as the sites do, but leaves out the index of a triangle, which remeshing changes.
+fn key(site: &Site) -> (u64, u128, bool) {
+    let (bodies, vertices, _) = site.order();
+    (bodies, vertices, site.bodies[0] > site.bodies[1])
 }

@@ -29,6 +29,7 @@ mod proposal;
 mod remedy;
 mod rigid;
 mod solver;
+mod spin;
 mod tangles;
 mod thickness;
 mod through;

@@ -3,6 +3,7 @@
 use nalgebra::Vector3;
 
 use super::friction;
+use super::spin::Spin;
 use crate::Scalar;
 use crate::point::{Track, Xyz, narrow, position, track, widen};
 use crate::sweep::{Bodies, Site, World};
@@ -46,13 +47,16 @@ struct Vertex {
 /// The stages change displacements, which are velocities with the step as the unit of time.
 /// [`Proposal::commit`] turns them into end positions of the caller's precision.
 ///
-/// Vertices are numbered from 1 through the moving bodies in order.
+/// Vertices are numbered from 1 through the moving bodies in order. All of a rigid body's have the
+/// number of its centre, and the next is for its turn.
 #[derive(Clone)]
 pub(super) struct Proposal {
     vertices: Vec<Vertex>,
     displacements: Vec<Vector>,
     /// The number of each body's first vertex.
     firsts: Vec<u32>,
+    /// For each body, as far as the last that is rigid.
+    spins: Vec<Option<Spin>>,
     /// The vertices whose pairs the next sweep of changes looks at.
     suspects: Vec<bool>,
     round: fn(Xyz) -> Xyz,
@@ -66,6 +70,7 @@ impl Default for Proposal {
             vertices: Vec::new(),
             displacements: Vec::new(),
             firsts: Vec::new(),
+            spins: Vec::new(),
             suspects: Vec::new(),
             round: |point| point,
             precision: f64::EPSILON,
@@ -82,15 +87,26 @@ impl Proposal {
         self.vertices.clear();
         self.vertices.push(Vertex::default());
         self.firsts.clear();
+        self.spins.clear();
         for (body, instance) in bodies.iter().filter(|(_, body)| !body.settings.is_fixed) {
             self.firsts.resize(body as usize, FIXED);
             self.firsts.push(self.len());
-            let tracks = instance.part().tracks.iter().zip(0..);
+            let mut tracks = &instance.part().tracks[..];
+            let of_rigid: [Track; 2];
+            if let Some(rigid) = &instance.rigid {
+                let (spin, [from, to]) = (Spin::new(rigid), rigid.motion.centres);
+                of_rigid = [track(from, to), track([0.0; 3], spin.turn().into())];
+                tracks = &of_rigid;
+                self.spins.resize(body as usize, None);
+                self.spins.push(Some(spin));
+            }
+            let tracks = tracks.iter().zip(0..);
             self.vertices.extend(tracks.map(|(track, vertex)| Vertex {
                 start: position(track, 0),
                 target: position(track, 1),
                 end: position(track, 1),
-                inverse_mass: materials(body, vertex).inverse_mass,
+                inverse_mass:
+                    materials(body, if instance.rigid.is_some() { 0 } else { vertex }).inverse_mass,
                 body,
                 ..Vertex::default()
             }));
@@ -113,8 +129,34 @@ impl Proposal {
     pub fn number(&self, body: u32, vertex: u32) -> u32 {
         match self.firsts.get(body as usize) {
             None | Some(&FIXED) => FIXED,
+            Some(&first) if self.spin(body).is_some() => first,
             Some(first) => first + vertex,
         }
+    }
+
+    #[inline]
+    fn spin(&self, body: u32) -> Option<&Spin> {
+        self.spins.get(body as usize)?.as_ref()
+    }
+
+    /// The number of a rigid body's turn, given that of its centre.
+    pub fn turn_of(&self, centre: u32) -> Option<u32> {
+        let body = self.vertices[centre as usize].body;
+        (centre != FIXED && self.spin(body).is_some()).then(|| self.firsts[body as usize] + 1)
+    }
+
+    /// How far a moment turns a free rigid body.
+    pub fn turn_by(&self, turn: u32, moment: Vector) -> Vector {
+        let spin = self
+            .spin(self.vertices[turn as usize].body)
+            .filter(|_| self.is_free(turn));
+        spin.map_or(Vector::zeros(), |spin| spin.inverse_inertia * moment)
+    }
+
+    /// The displacement that the world has.
+    pub fn committed(&self, vertex: u32) -> Vector {
+        let Vertex { start, end, .. } = self.vertices[vertex as usize];
+        Vector::from(end) - Vector::from(start)
     }
 
     #[inline]
@@ -189,7 +231,7 @@ impl Proposal {
         (0..4).map(of_point).fold(0.0, f64::max)
     }
 
-    /// A site's tracks, with the changes since the last commit.
+    /// A straight site's tracks, with the changes since the last commit.
     pub fn tracks(&self, site: &Site, bodies: &Bodies) -> [Track; 4] {
         let mut tracks = bodies.tracks(site);
         for (own, number) in tracks.iter_mut().zip(self.numbers(site)) {
@@ -212,10 +254,20 @@ impl Proposal {
             }
         }
         for (body, instance) in world.bodies.each_moving() {
-            let first = self.firsts[body as usize] as usize;
-            let flags = &self.suspects[first..first + instance.part().tracks.len()];
+            let (first, spin) = (self.firsts[body as usize] as usize, self.spin(body));
+            let flags =
+                &self.suspects[first..first + spin.map_or(instance.part().tracks.len(), |_| 2)];
             if !flags.contains(&true) {
                 instance.forget_changes();
+                continue;
+            }
+            if let Some(spin) = spin {
+                let (centre, turn) = (self.vertices[first], self.vertices[first + 1]);
+                let turn = (turn.end != turn.target).then_some(turn.end.into());
+                instance.set_motion(
+                    spin.motion(centre.end, turn, |x| (self.round)([x; 3])[0]),
+                    true,
+                );
                 continue;
             }
             instance.has_target = true;

@@ -6,7 +6,7 @@ use super::breach::Breach;
 use super::constraint::Demand;
 use super::proposal::{Proposal, Vector};
 use crate::contact::{self, Approach};
-use crate::point::{Track, Xyz, position};
+use crate::point::{self, Track, Xyz, position};
 use crate::polygon::MovingPair;
 use crate::sweep::{Bodies, first_time_within};
 
@@ -21,10 +21,12 @@ const THIN_CLEARANCE: f64 = 1.0 / 64.0;
 /// stand still. Where there is any, they are parted by this many roundings.
 const LEAST_ROUNDINGS: f64 = 4.0;
 
-/// A breach as it is now, when other remedies may have changed its vertices.
+/// A breach as it is now, when other remedies may have changed its vertices. One that is not
+/// straight is taken along its tangent, as it was found.
 pub(super) struct Case<'a> {
     breach: &'a Breach,
     proposal: &'a Proposal,
+    bodies: &'a Bodies,
     tracks: [Track; 4],
     frames: [[Xyz; 4]; 2],
     /// The distance at which it is to be stopped.
@@ -33,12 +35,19 @@ pub(super) struct Case<'a> {
 }
 
 impl<'a> Case<'a> {
-    pub fn new(breach: &'a Breach, proposal: &'a Proposal, bodies: &Bodies) -> Self {
-        let tracks = proposal.tracks(&breach.site, bodies);
+    pub fn new(breach: &'a Breach, proposal: &'a Proposal, bodies: &'a Bodies) -> Self {
+        let tracks = match bodies.is_straight(breach.site.bodies) {
+            true => proposal.tracks(&breach.site, bodies),
+            false => bodies.with_course(&breach.site, |course| {
+                let [start, end] = course.tangent(breach.time);
+                point::tracks(&start, &end)
+            }),
+        };
         let rounding = proposal.rounding(proposal.numbers(&breach.site), &tracks);
         Self {
             breach,
             proposal,
+            bodies,
             tracks,
             rounding,
             frames: [0, 1].map(|frame| tracks.map(|track| position(&track, frame))),
@@ -51,7 +60,12 @@ impl<'a> Case<'a> {
     pub fn stop(&self) -> Option<Demand> {
         let (site, [start, end]) = (self.breach.site, &self.frames);
         let (kind, tracks) = (site.pair.kind, &self.tracks);
-        let (weights, normal) = if self.breach.limit > 0.0 {
+        let (weights, normal) = if !self.bodies.is_straight(site.bodies) {
+            let contact = self
+                .bodies
+                .with_course(&site, |course| course.contact(self.breach.time));
+            (contact.weights(), contact.normal().into())
+        } else if self.breach.limit > 0.0 {
             let mut approach = Approach::new(kind, start, end);
             approach
                 .meet(self.breach.limit)
@@ -73,7 +87,10 @@ impl<'a> Case<'a> {
             0.0 => distance.max(self.rest),
             _ => self.rest,
         };
-        Some(self.demand(weights, normal, distance, rest))
+        let demand = self.demand(weights, normal, distance, rest);
+        Some(self.bodies.with_course(&site, |course| {
+            demand.along(course, self.breach.time, self.proposal)
+        }))
     }
 
     /// Keeps the primitives on the two sides of a plane that parts them at the start, which rules
@@ -112,6 +129,7 @@ impl<'a> Case<'a> {
             least: least.max(lowest),
             lowest,
             scale: rest,
+            levers: None,
         }
     }
 

@@ -71,10 +71,10 @@ impl Zones<Rigid> {
         }
         let points = bodies.tracks(&breach.site).into_iter().zip(vertices);
         let anchors = points.filter(|&(_, vertex)| !proposal.is_free(vertex));
-        state.anchors.extend(anchors.map(|(track, vertex)| Sample {
+        state.anchors.extend(anchors.map(|(track, _)| Sample {
             mass: 1.0,
             position: position(&track, 0).into(),
-            displacement: proposal.displacement(vertex),
+            displacement: Vector::from(position(&track, 1)) - Vector::from(position(&track, 0)),
         }));
         if let Some(demand) = Case::new(breach, proposal, bodies).stop() {
             let own = (0..4).filter(|&point| proposal.is_free(vertices[point]));
@@ -183,6 +183,10 @@ impl Zone<Rigid> {
                     (displacement - sample.displacement) / proposal.inverse_mass(vertex);
             }
             proposal.set_displacement(vertex, displacement);
+            // A rigid body's points would turn on arcs, where the rest of the zone takes chords.
+            if let Some(turn) = proposal.turn_of(vertex) {
+                proposal.set_displacement(turn, Vector::zeros());
+            }
         }
     }
 }
@@ -206,8 +210,14 @@ impl Rigid {
                 .into_iter()
                 .zip(demand.weights);
             let anchors = points.filter(|&(vertex, _)| !proposal.is_free(vertex));
+            let levers = demand
+                .levers
+                .iter()
+                .flatten()
+                .filter(|lever| !proposal.is_free(lever.turn));
             let motion: Vector = anchors
                 .map(|(vertex, weight)| proposal.displacement(vertex) * weight)
+                .chain(levers.map(|lever| proposal.displacement(lever.turn).cross(&lever.arm)))
                 .sum();
             (
                 demand.normal * weight.signum(),

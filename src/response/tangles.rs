@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use super::constraint::Demand;
 use super::through::{self, Cut};
 use super::way_out::Scout;
-use crate::point::track;
+use crate::point::{position, track};
 use crate::polygon::MovingPair;
 use crate::sweep::{Bodies, Crossing, Element, Rules, Site, World, first_time_within};
 use crate::{Error, Kind};
@@ -45,7 +45,11 @@ impl Tangles {
         for crossing in &crossings {
             let ([a, b], [first, second]) = (crossing.bodies, crossing.elements);
             for (couple, elements) in [([a, b], [first, second]), ([b, a], [second, first])] {
-                if bodies[couple[0]].settings.is_free || a == b {
+                if let (Element::Vertex(vertex), Some(_)) =
+                    (elements[0], &bodies[couple[1]].half_space)
+                {
+                    knots.entry(couple).or_default().inside.push(vertex);
+                } else if bodies[couple[0]].settings.is_pushed || a == b {
                     knots
                         .entry(couple)
                         .or_default()
@@ -56,15 +60,13 @@ impl Tangles {
         for (solid, instance) in bodies.iter().filter(|(_, body)| body.settings.is_solid) {
             for [body, vertex] in bodies.vertices_around(solid) {
                 let is_tested = |filter: &(dyn Fn(Site) -> bool + Sync)| {
-                    let point = bodies[body].part().position(vertex, 0);
-                    let nearest = instance.part().nearest_face(point, |_, _| true);
+                    let point = bodies[body].start(vertex);
+                    let nearest = instance.nearest_face(point, |_, _| true);
                     nearest.is_some_and(|(face, _)| {
                         filter(bodies.face_site([body, solid], vertex, face))
                     })
                 };
-                if instance
-                    .part()
-                    .encloses(bodies[body].part().position(vertex, 0))
+                if instance.encloses(bodies[body].start(vertex))
                     && rules.filter.is_none_or(is_tested)
                 {
                     knots.entry([body, solid]).or_default().inside.push(vertex);
@@ -98,9 +100,7 @@ impl Tangles {
                 bodies: [body, solid],
                 pair,
             } = demand.site;
-            bodies[solid]
-                .part()
-                .encloses(bodies[body].part().position(pair.vertices[0], 1))
+            bodies[solid].encloses(position(&bodies[body].track(pair.vertices[0]), 1))
         };
         self.ways_out
             .iter()
@@ -128,6 +128,18 @@ impl Tangles {
 
     fn loosen(&mut self, scout: Scout, mut knot: Knot) {
         let Scout { bodies, couple, .. } = scout;
+        if bodies[couple[1]].half_space.is_some() {
+            self.marks.extend(
+                knot.inside
+                    .iter()
+                    .map(|&vertex| (couple, Element::Vertex(vertex))),
+            );
+            return self.ways_out.extend(
+                knot.inside
+                    .iter()
+                    .filter_map(|&vertex| scout.out_of_half_space(vertex)),
+            );
+        }
         let topology = &bodies[couple[0]].part().topology;
         let is_touching = |vertex: &u32| knot.touching.contains_key(vertex);
         let mut inside = match bodies[couple[1]].settings.is_solid && couple[0] != couple[1] {
@@ -209,10 +221,10 @@ impl Knot {
         self.faces.extend(index(own));
         let (own, shared) = (corners(couple[0], own), corners(couple[1], other));
         let is_shared = |vertex: u32| couple[0] == couple[1] && shared.contains(&vertex);
-        let face = shared.map(|vertex| bodies[couple[1]].part().position(vertex, 0));
+        let face = shared.map(|vertex| bodies[couple[1]].start(vertex));
         // An edge meets a face exactly when a point that moves along it does.
         let meets = |[from, to]: [u32; 2]| {
-            let [from, to] = [from, to].map(|vertex| bodies[couple[0]].part().position(vertex, 0));
+            let [from, to] = [from, to].map(|vertex| bodies[couple[0]].start(vertex));
             let [a, b, c] = face.map(|corner| track(corner, corner));
             let tracks = &[track(from, to), a, b, c];
             Some((

@@ -3,7 +3,7 @@
 use super::breach::{counts, is_sheltered};
 use super::constraint::{Constraint, Demand, Role};
 use super::plan::Plan;
-use super::proposal::{Proposal, friction_at};
+use super::proposal::{Proposal, Vector, friction_at};
 use super::solver::Solver;
 use crate::Error;
 use crate::sweep::{Detection, Encounter, Meeting, World};
@@ -35,26 +35,43 @@ pub(super) fn constrain(
     nearest: &mut [f64],
 ) -> Result<(), Error> {
     let detection = plan.detection;
-    let drafts = world.chosen_contacts(&plan.rules_within(REACH), &|encounter| {
+    let (bodies, drafts) = world.chosen_contacts(&plan.rules_within(REACH), &|encounter| {
         choose(encounter, proposal, detection)
     })?;
     for draft in drafts {
         let (site, weights) = (draft.point.pair(), draft.point.weights());
-        let (distance, gap) = (draft.point.distance(), draft.point.gap());
+        let (mut distance, gap, normal) = (
+            draft.point.distance(),
+            draft.point.gap(),
+            Vector::from(draft.point.normal()),
+        );
+        let is_straight = bodies.is_straight(site.bodies);
+        if !is_straight && draft.time > 0.0 {
+            let [start, _] = bodies.with_course(&site, |course| course.tangent(draft.time));
+            distance = (1..4)
+                .map(|i| {
+                    weights[i] * normal.dot(&(Vector::from(start[i]) - Vector::from(start[0])))
+                })
+                .sum();
+        }
         let overlap = gap - distance;
         let recovery = if draft.time == 0.0 {
             RECOVERY * overlap
         } else {
             0.0
         };
-        let demand = Demand {
+        let mut demand = Demand {
             site,
             weights,
-            normal: draft.point.normal().into(),
+            normal,
             least: overlap.min(recovery.max(0.0)),
             lowest: overlap.min(0.0),
             scale: gap,
+            levers: None,
         };
+        if !is_straight {
+            demand = bodies.with_course(&site, |course| demand.along(course, draft.time, proposal));
+        }
         let role = if distance <= REACH * gap {
             Role::Repulsion
         } else {
@@ -85,8 +102,8 @@ fn choose<'a>(
         return None;
     }
     let is_exposed = |meeting: &Meeting| !is_sheltered(meeting, proposal.is_free(vertices[0]));
-    let is_near = encounter.approach.distance() <= REACH * gap;
-    let start = is_near.then(|| encounter.meeting()).and_then(|start| {
+    let is_near = encounter.start_distance() <= REACH * gap;
+    let start = is_near.then(|| encounter.start()).and_then(|start| {
         if is_exposed(&start) {
             return Some(start);
         }

@@ -2,9 +2,8 @@
 
 use super::constraint::Demand;
 use super::proposal::Vector;
-use crate::Kind;
-use crate::contact::{self, Contact};
-use crate::point::{Xyz, position};
+use crate::contact::Contact;
+use crate::point::Xyz;
 use crate::sweep::{Bodies, Part, Site};
 
 /// A vertex is pushed a *skin* beyond the surface: this share of its gap, or of its edges' length.
@@ -36,26 +35,39 @@ impl Scout<'_> {
         let leads_out = |face: u32, contact: &Contact| {
             let beyond = Vector::from(contact.points()[1])
                 - Vector::from(contact.normal()) * self.skin(vertex, face);
-            accepts(face) && !(is_solid && self.part(1).encloses(beyond.into()))
+            accepts(face) && !(is_solid && self.bodies[self.couple[1]].encloses(beyond.into()))
         };
-        let (face, contact) = self.part(1).nearest_face(self.point(vertex), leads_out)?;
+        let (face, contact) =
+            self.bodies[self.couple[1]].nearest_face(self.point(vertex), leads_out)?;
         let (skin, stride) = (self.skin(vertex, face), STRIDE * self.length(vertex, face));
         self.demand(
-            vertex,
-            face,
+            self.site(vertex, face),
             -Vector::from(contact.normal()),
             (contact.distance() + skin).min(stride.max(skin)),
         )
     }
 
+    /// For a vertex in a half-space.
+    pub fn out_of_half_space(&self, vertex: u32) -> Option<Demand> {
+        let site = Site::of_half_space(self.couple, vertex);
+        let contact = self.contact(&site);
+        // A particle has no length to go by but its depth and, on the very plane, the precision.
+        let skin = self.skin_beside(&site, contact.distance().abs().max(self.precision));
+        let longest = self.edges(vertex).map(|edge| edge.norm()).reduce(f64::max);
+        let stride = longest.map_or(f64::INFINITY, |length| STRIDE * length);
+        self.demand(
+            site,
+            contact.normal().into(),
+            (skin - contact.distance()).min(stride.max(skin)),
+        )
+    }
+
     /// For a vertex on the right side, whose edge or face is cut all the same.
     pub fn away(&self, vertex: u32, accepts: impl Fn(u32) -> bool) -> Option<Demand> {
-        let (face, contact) = self
-            .part(1)
+        let (face, contact) = self.bodies[self.couple[1]]
             .nearest_face(self.point(vertex), |face, _| accepts(face))?;
         self.demand(
-            vertex,
-            face,
+            self.site(vertex, face),
             contact.normal().into(),
             self.skin(vertex, face),
         )
@@ -64,7 +76,7 @@ impl Scout<'_> {
     /// For a vertex that touches a face: to the side of its own edges, or else to the front.
     pub fn off(&self, vertex: u32, face: u32) -> Option<Demand> {
         let ([a, b, c], point) = (
-            self.part(1).corners(face).map(Vector::from),
+            self.bodies[self.couple[1]].corners(face).map(Vector::from),
             Vector::from(self.point(vertex)),
         );
         let (front, other) = (
@@ -75,7 +87,7 @@ impl Scout<'_> {
             .edges(vertex)
             .filter_map(|edge| edge.try_normalize(0.0))
             .sum();
-        let is_mutual = other.is_free && !other.is_solid;
+        let is_mutual = other.is_pushed && !other.is_solid;
         let direction = match front {
             Some(front) if other.is_solid => front,
             // The two sides of a tear are drawn back into themselves.
@@ -95,7 +107,7 @@ impl Scout<'_> {
             }
             _ => front?,
         };
-        self.demand(vertex, face, direction, self.skin(vertex, face))
+        self.demand(self.site(vertex, face), direction, self.skin(vertex, face))
     }
 
     /// Whether a face of the vertex's own body has that vertex or a neighbour of it.
@@ -108,7 +120,8 @@ impl Scout<'_> {
     }
 
     /// `None` if an obstacle is in the way, as the floor is for cloth that is pressed onto it.
-    fn demand(&self, vertex: u32, face: u32, normal: Vector, least: f64) -> Option<Demand> {
+    fn demand(&self, site: Site, normal: Vector, least: f64) -> Option<Demand> {
+        let vertex = site.pair.vertices[0];
         let to = Vector::from(self.point(vertex)) + normal * least;
         if !to.iter().all(|x| x.is_finite()) {
             return None;
@@ -116,13 +129,12 @@ impl Scout<'_> {
         let in_the_way = self
             .bodies
             .faces_in_the_way([self.couple[0], vertex], to.into());
-        let touches = |site: &Site| self.contact(site).distance() == 0.0;
+        let touches = |site: &Site| self.contact(site).distance() <= 0.0;
         let is_blocked = in_the_way.iter().any(|site| {
             site.bodies[1] != self.couple[1]
-                && !self.bodies[site.bodies[1]].settings.is_free
+                && !self.bodies[site.bodies[1]].settings.is_pushed
                 && !touches(site)
         });
-        let site = self.bodies.face_site(self.couple, vertex, face);
         (!is_blocked).then(|| Demand {
             site,
             weights: self.contact(&site).weights(),
@@ -130,22 +142,31 @@ impl Scout<'_> {
             least,
             lowest: 0.0,
             scale: least,
+            levers: None,
         })
     }
 
+    fn site(&self, vertex: u32, face: u32) -> Site {
+        self.bodies.face_site(self.couple, vertex, face)
+    }
+
     fn contact(&self, site: &Site) -> Contact {
-        let points = self.bodies.tracks(site).map(|track| position(&track, 0));
-        contact::of_finite(Kind::VertexFace, &points, &points, 0.0)
+        self.bodies.with_course(site, |course| course.contact(0.0))
     }
 
     fn skin(&self, vertex: u32, face: u32) -> f64 {
-        let corners = &self.part(1).topology.triangles[face as usize];
-        let gap = self.bodies[self.couple[0]].radius_of(&[vertex])
-            + self.bodies[self.couple[1]].radius_of(corners);
-        let rounding = 8.0 * self.precision * Vector::from(self.point(vertex)).amax();
+        self.skin_beside(&self.site(vertex, face), self.length(vertex, face))
+    }
+
+    /// `length` stands in for a particle's edges.
+    fn skin_beside(&self, site: &Site, length: f64) -> f64 {
+        let (vertex, [own, other]) = (site.pair.vertices[0], self.bodies.radii(site));
+        let (gap, rounding) = (
+            own + other,
+            8.0 * self.precision * Vector::from(self.point(vertex)).amax(),
+        );
         let edge = self.edges(vertex).map(|edge| edge.norm()).reduce(f64::min);
-        let of_edge =
-            SKIN_OF_EDGE * edge.unwrap_or_else(|| SKIN_OF_EDGE * self.length(vertex, face));
+        let of_edge = SKIN_OF_EDGE * edge.unwrap_or(SKIN_OF_EDGE * length);
         (SKIN_OF_GAP * gap)
             .max(if gap > 0.0 { of_edge.min(gap) } else { of_edge })
             .max(rounding)
@@ -153,7 +174,7 @@ impl Scout<'_> {
 
     /// That of the vertex's longest edge or, for a particle, of a side of the face.
     fn length(&self, vertex: u32, face: u32) -> f64 {
-        let [a, b, _] = self.part(1).corners(face).map(Vector::from);
+        let [a, b, _] = self.bodies[self.couple[1]].corners(face).map(Vector::from);
         let longest = self.edges(vertex).map(|edge| edge.norm()).reduce(f64::max);
         longest.unwrap_or_else(|| (b - a).norm())
     }
@@ -164,7 +185,7 @@ impl Scout<'_> {
     }
 
     fn point(&self, vertex: u32) -> Xyz {
-        self.part(0).position(vertex, 0)
+        self.bodies[self.couple[0]].start(vertex)
     }
 
     fn part(&self, side: usize) -> &Part {

@@ -5,7 +5,9 @@ use std::sync::{Arc, OnceLock};
 
 use super::shape::Shape;
 use crate::point::{Xyz, check_frame, widen};
-use crate::sweep::{Gaps, Groups, Instance, Neighbours, Settings, check_radius};
+use crate::rigid::Motion;
+use crate::sweep::{Gaps, Groups, Instance, Neighbours, Rigid, Settings, check_radius};
+use crate::toi::HalfSpace;
 use crate::{Error, Point, Scalar};
 
 /// A number for a whole body, or one for each of its vertices.
@@ -48,6 +50,9 @@ impl PerVertex {
 pub(super) struct Record<T> {
     pub(super) positions: Arc<Vec<[T; 3]>>,
     pub(super) is_deformable: bool,
+    pub(super) is_half_space: bool,
+    /// A rigid body's centre and rotation.
+    pub(super) pose: Option<([T; 3], [T; 4])>,
     pub(super) inverse_masses: PerVertex,
     pub(super) friction: Option<PerVertex>,
 }
@@ -55,13 +60,20 @@ pub(super) struct Record<T> {
 impl<T> Record<T> {
     pub(super) fn check_inverse_masses(&self, inverse_masses: &PerVertex) -> Result<(), Error> {
         let values = inverse_masses.check("inverse mass", self.positions.len())?;
+        let is_rigid = self.pose.is_some();
+        if is_rigid && matches!(inverse_masses, PerVertex::Each(_)) {
+            return Err(Error::UnsuitableSetting {
+                name: "inverse_masses",
+                only_for: "a body that is not rigid",
+            });
+        }
         values.iter().try_for_each(|&value| {
-            let is_valid = self.is_deformable || value == 0.0;
+            let is_valid = self.is_deformable || is_rigid || value == 0.0;
             Error::check_parameter(
                 is_valid,
                 "inverse mass",
                 value,
-                "0 in a body that is not deformable",
+                "0 in a body that is not deformable or rigid",
             )
         })
     }
@@ -96,6 +108,11 @@ pub struct Body<T> {
     record: Record<T>,
     settings: Settings,
     rest: Option<Arc<[Xyz]>>,
+    half_space: Option<HalfSpace>,
+    /// These are only for a rigid body.
+    pose: Option<([T; 3], [T; 4])>,
+    pivot: Option<Xyz>,
+    inverse_inertia: Option<[Xyz; 3]>,
 }
 
 impl<T: Scalar> Body<T> {
@@ -124,6 +141,39 @@ impl<T: Scalar> Body<T> {
             .obstacle_collision(false))
     }
 
+    /// A body that moves by its [pose](Self::pose), with its positions in a frame of its own. It
+    /// meets bodies of every other kind, and other rigid ones.
+    ///
+    /// Its tree is built once and shared by its clones, so a step costs only what comes near it. It
+    /// always reaches its target, unless it has an [inverse mass](Self::inverse_mass).
+    ///
+    /// # Errors
+    ///
+    /// As for [`fixed`](Self::fixed).
+    pub fn rigid<P: Point<T>>(positions: &[P], triangles: &[[u32; 3]]) -> Result<Self, Error> {
+        let mut body = Self::scripted(positions, triangles)?;
+        body.record.pose = Some((
+            [0.0; 3].map(T::nearest),
+            [0.0, 0.0, 0.0, 1.0].map(T::nearest),
+        ));
+        Ok(body.obstacle_collision(true))
+    }
+
+    /// A fixed body that is all behind a plane, such as the ground. The normal points out of it.
+    ///
+    /// It meets the [vertices](super::PairKind::VertexPlane) of other bodies. Its own only vertex is
+    /// the point.
+    ///
+    /// # Errors
+    ///
+    /// A coordinate is not finite, or the normal is zero.
+    pub fn half_space(point: impl Point<T>, normal: impl Point<T>) -> Result<Self, Error> {
+        let half_space = Some(HalfSpace::new(point, normal)?);
+        let mut body = Self::fixed(&[point], &[])?;
+        (body.half_space, body.record.is_half_space) = (half_space, true);
+        Ok(body)
+    }
+
     /// A body that collisions push, such as cloth, hair or a soft solid.
     ///
     /// # Errors
@@ -145,12 +195,40 @@ impl<T: Scalar> Body<T> {
             record: Record {
                 positions,
                 is_deformable: true,
+                is_half_space: false,
+                pose: None,
                 inverse_masses: PerVertex::Same(1.0),
                 friction: None,
             },
             settings: Settings::FREE,
             rest: None,
+            half_space: None,
+            pose: None,
+            pivot: None,
+            inverse_inertia: None,
         })
+    }
+
+    /// Where a rigid body's pivot starts, and the quaternion `[x, y, z, w]` that it is turned by. By
+    /// default it starts at the origin, unturned.
+    pub fn pose(mut self, centre: impl Point<T>, rotation: impl Into<[T; 4]>) -> Self {
+        self.pose = Some((centre.into(), rotation.into()));
+        self
+    }
+
+    /// The point of a rigid body's frame that it turns about, which should be its centre of mass. It
+    /// is the origin by default.
+    pub fn pivot(mut self, pivot: impl Point<T>) -> Self {
+        self.pivot = Some(widen(pivot));
+        self
+    }
+
+    /// The inverse of a rigid body's inertia tensor, about its pivot and in its own frame. It is
+    /// symmetric, and 0 by default, so that impulses do not turn the body. It counts only with an
+    /// [inverse mass](Self::inverse_mass).
+    pub fn inverse_inertia(mut self, tensor: impl Into<[[T; 3]; 3]>) -> Self {
+        self.inverse_inertia = Some(tensor.into().map(widen));
+        self
     }
 
     /// Adds loose edges, such as those of a rope. One that a triangle has too counts once.
@@ -220,7 +298,8 @@ impl<T: Scalar> Body<T> {
         self
     }
 
-    /// The inverse mass of each vertex of a deformable body. It is 1 by default.
+    /// The inverse mass of each vertex of a deformable body, 1 by default, or that of a whole
+    /// rigid body, 0 by default.
     pub fn inverse_mass(mut self, inverse_mass: impl Into<f64>) -> Self {
         self.record.inverse_masses = PerVertex::Same(inverse_mass.into());
         self
@@ -244,7 +323,7 @@ impl<T: Scalar> Body<T> {
         self
     }
 
-    /// Whether it collides with fixed and scripted bodies. By default only a deformable body does.
+    /// Whether it collides with fixed and scripted bodies. By default deformable and rigid bodies do.
     /// Two bodies are tested if either has this.
     pub fn obstacle_collision(mut self, collides: bool) -> Self {
         self.settings.is_free = collides;
@@ -257,14 +336,66 @@ impl<T: Scalar> Body<T> {
         shape
     }
 
+    /// Checks the settings that only a rigid body has, and those that it lacks.
+    fn as_rigid(&self) -> Result<Option<Rigid>, Error> {
+        let Some((centre, rotation)) = self.record.pose.map(|default| self.pose.unwrap_or(default))
+        else {
+            let given = [
+                ("pose", self.pose.is_some()),
+                ("pivot", self.pivot.is_some()),
+                ("inverse_inertia", self.inverse_inertia.is_some()),
+            ];
+            return match given.into_iter().find(|&(_, is_given)| is_given) {
+                Some((name, _)) => Err(Error::UnsuitableSetting {
+                    name,
+                    only_for: "a rigid body",
+                }),
+                None => Ok(None),
+            };
+        };
+        self.record
+            .check_inverse_masses(&self.record.inverse_masses)?;
+        if self.settings.collides_with_itself {
+            return Err(Error::UnsuitableSetting {
+                name: "self_collision",
+                only_for: "a body that is not rigid",
+            });
+        }
+        let inverse_inertia = self.inverse_inertia.unwrap_or_default();
+        Error::check_coordinates(
+            "an entry of the inverse inertia",
+            inverse_inertia.as_flattened(),
+        )?;
+        (0..3).try_for_each(|k| {
+            Error::check_length(
+                "a diagonal entry of the inverse inertia",
+                inverse_inertia[k][k],
+            )
+        })?;
+        let motion = Motion::new(centre, rotation, centre, rotation)?
+            .pivot(self.pivot.unwrap_or_default())?;
+        Ok(Some(Rigid {
+            motion,
+            inverse_inertia,
+            is_changed: false,
+        }))
+    }
+
     /// Checks every setting.
     pub(super) fn build(self) -> Result<(Instance, Record<T>), Error> {
+        let rigid = self.as_rigid()?;
         let Self {
             shape,
-            record,
+            mut record,
             mut settings,
             rest,
+            half_space,
+            pose,
+            ..
         } = self;
+        record.pose = pose.or(record.pose);
+        settings.is_pushed =
+            record.is_deformable || (rigid.is_some() && record.inverse_masses.of(0) > 0.0);
         let count = record.positions.len();
         check_radius(settings.radius)?;
         record.check_inverse_masses(&record.inverse_masses)?;
@@ -295,6 +426,7 @@ impl<T: Scalar> Body<T> {
             shape.check_closed(&part)?;
         }
         let mut instance = Instance::new(part, settings);
+        (instance.rigid, instance.half_space) = (rigid.map(Box::new), half_space.map(Box::new));
         if settings.collides_with_itself && (settings.radius > 0.0 || shape.radii.is_some()) {
             let rest = rest
                 .unwrap_or_else(|| record.positions.iter().map(|&point| widen(point)).collect());

@@ -1,4 +1,4 @@
-//! Bodies as an engine has them: fixed, scripted and deformable, with radii and groups.
+//! Bodies as an engine has them: fixed, scripted, rigid and deformable, with radii and groups.
 //!
 //! ```
 //! use ccd::scene::{Body, Scene};
@@ -37,7 +37,7 @@
 //!
 //! Vertices meet faces and edges meet edges, as in a [mesh](crate::mesh#which-pairs-are-tested). An
 //! edge or a face has the largest radius of its vertices, and a pair collides at the `f64` sum of its
-//! two radii, its *gap*. Two bodies are tested if one is deformable and their [`Groups`] agree. A
+//! two radii, its *gap*. Two bodies are tested if one is deformable or rigid and their [`Groups`] agree. A
 //! deformable body is tested against itself. [`Body`] changes these defaults, and a
 //! [filter](Scene::set_filter) decides anything finer.
 //!
@@ -52,6 +52,29 @@
 //! So a rope can be thicker than its segments are long, and still bend. The shape at rest is the one
 //! that was inserted, unless [another](Body::rest) is given. A vertex may have up to 4,096 others
 //! within twice its gap.
+//!
+//! # Rigid bodies
+//!
+//! A [rigid](Body::rigid) body keeps its vertices in a frame of its own, and has a
+//! [pose](Scene::set_target_pose) as its target. Every query follows its
+//! [true path](crate::rigid::Motion), exactly.
+//!
+//! ```
+//! use ccd::scene::{Body, Scene};
+//!
+//! let mut scene = Scene::<f64>::new();
+//! scene.insert(Body::half_space([0.0, 0.0, -0.9], [0.0, 0.0, 1.0])?)?;
+//! let rod = Body::rigid(&[[0.0, 0.0, 0.0], [1.0, 0.0, 0.0]], &[])?.edges(&[[0, 1]]);
+//! let rod = scene.insert(rod)?;
+//!
+//! // It is level before and after this half turn, and swings into the ground between.
+//! scene.set_target_pose(rod, [0.0; 3], [0.0, 1.0, 0.0, 0.0])?;
+//! assert!(!scene.is_clear()?);
+//! # Ok::<(), ccd::Error>(())
+//! ```
+//!
+//! [`resolve`](Scene::resolve) takes it to its target, unless it has an
+//! [inverse mass](Body::inverse_mass). Then impulses change its pose, and the new path is swept again.
 //!
 //! # When a step cannot be clear
 //!
@@ -76,6 +99,7 @@ mod queries;
 mod report;
 mod resolve;
 mod results;
+mod rigid;
 mod shape;
 mod step;
 mod store;

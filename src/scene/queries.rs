@@ -4,8 +4,7 @@ use super::body::Record;
 use super::handle::Slots;
 use super::results::{Impact, Intersection, Pair};
 use super::store::Scene;
-use crate::contact::{self, Contact};
-use crate::point::position;
+use crate::contact::Contact;
 use crate::sweep::{ContactPoint, Detection, Event, Gaps, Rules, Site, World};
 use crate::{Error, Scalar};
 
@@ -145,14 +144,11 @@ impl<T: Scalar> Scene<T> {
         for (body, vertex) in pair.points() {
             Error::check_indices("pair", &[[vertex]], self.positions(body)?.len())?;
         }
-        let site = pair.site();
-        let [start, end] = [0, 1].map(|frame| {
-            self.world
-                .bodies
-                .tracks(&site)
-                .map(|track| position(&track, frame))
-        });
-        contact::of_kind(site.pair.kind, start, end, t)
+        Error::check_parameter((0.0..=1.0).contains(&t), "t", t, "between 0 and 1")?;
+        Ok(self
+            .world
+            .bodies
+            .with_course(&pair.site(), |course| course.contact(t)))
     }
 
     /// Finds the pairs that can come within their gap plus `margin` near the present step, and
@@ -160,7 +156,8 @@ impl<T: Scalar> Scene<T> {
     /// direction. See [`Mesh::keep_candidates`](crate::mesh::Mesh::keep_candidates) for the slack.
     ///
     /// No answer changes. When the bodies leave the region, or one is added or changed, the
-    /// candidates are found again.
+    /// candidates are found again. A scene with a rigid body or a half-space searches its trees all
+    /// the same.
     pub fn keep_candidates(
         &mut self,
         margin: impl Into<f64>,

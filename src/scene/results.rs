@@ -3,6 +3,7 @@
 use core::cmp::Ordering;
 use core::fmt;
 
+use super::body::Record;
 use super::handle::{BodyHandle, Slots};
 use crate::Kind;
 use crate::sweep::{self, Crossing, Element, Hit, Site};
@@ -19,6 +20,10 @@ pub enum PairKind {
     VertexEdge,
     /// `[a, b, b, b]`.
     VertexVertex,
+    /// `[vertex, 0, 0, 0]`: a vertex and a [half-space](super::Body::half_space), whose point stands
+    /// for all of it. A contact's distance is negative for a vertex inside. An intersection with it
+    /// is that of two vertices.
+    VertexPlane,
 }
 
 /// Two primitives, of one body or of two.
@@ -26,6 +31,7 @@ pub enum PairKind {
 pub struct Pair {
     bodies: [BodyHandle; 2],
     pair: sweep::Pair,
+    has_half_space: bool,
 }
 
 impl Pair {
@@ -42,6 +48,7 @@ impl Pair {
             Kind::VertexFace => PairKind::VertexFace,
             Kind::EdgeEdge => PairKind::EdgeEdge,
             Kind::VertexEdge => PairKind::VertexEdge,
+            Kind::VertexVertex if self.has_half_space => PairKind::VertexPlane,
             Kind::VertexVertex => PairKind::VertexVertex,
         }
     }
@@ -91,6 +98,14 @@ impl PartialOrd for Pair {
 
 impl fmt::Display for Pair {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.has_half_space {
+            let [body, half_space] = self.bodies;
+            return write!(
+                f,
+                "vertex {} of {body} and the half-space {half_space}",
+                self.pair.vertices[0]
+            );
+        }
         write!(
             f,
             "{}, of {} and {}",
@@ -146,11 +161,14 @@ impl fmt::Display for Intersection {
 }
 
 /// Puts handles in the place of indices.
-impl<V> Slots<V> {
+impl<T> Slots<Record<T>> {
     pub(super) fn pair(&self, site: Site) -> Pair {
         Pair {
             bodies: site.bodies.map(|index| self.handle(index)),
             pair: site.pair,
+            has_half_space: self
+                .at(site.bodies[1])
+                .is_some_and(|record| record.is_half_space),
         }
     }
 

@@ -6,7 +6,7 @@ use super::handle::BodyHandle;
 use super::results::{Impact, Pair};
 use super::store::Scene;
 use crate::point::{narrow, position};
-use crate::sweep::{Caution, Detection, Hit, Shortened};
+use crate::sweep::{Caution, Detection};
 use crate::{Error, Scalar, threads};
 
 /// The settings of [`Scene::safe_step`] and [`Scene::local_step`].
@@ -50,7 +50,7 @@ pub struct LocalStep {
 
 impl LocalStep {
     /// The share of its own step that each of a body's vertices takes. It is empty for a body that
-    /// had no target.
+    /// had no target, and a rigid body has one for all.
     pub fn shares(&self, body: BodyHandle) -> &[f64] {
         self.shares
             .get(body.index() as usize)
@@ -94,7 +94,12 @@ impl<T: Scalar> Scene<T> {
     pub fn advance(&mut self) {
         self.tangles = None;
         for (body, instance) in self.world.bodies.each_with_target() {
-            if let Some(record) = self.records.at_mut(body) {
+            if let Some((record, motion)) = self.records.at_mut(body).zip(instance.motion()) {
+                record.pose = Some((
+                    narrow(motion.centres[1]),
+                    motion.quaternions[1].map(T::nearest),
+                ));
+            } else if let Some(record) = self.records.at_mut(body) {
                 let tracks = &instance.part().tracks;
                 threads::fill(
                     Arc::make_mut(&mut record.positions),
@@ -116,7 +121,7 @@ impl<T: Scalar> Scene<T> {
     pub fn local_step(&mut self, StepOptions(caution): StepOptions) -> Result<LocalStep, Error> {
         caution.check()?;
         self.query(0.0, |world, rules, names| {
-            let step = world.shorten_locally::<T>(Detection::Touch, rules, caution)?;
+            let step = world.shorten_locally::<T>(Detection::Touch, rules, caution, &[])?;
             Ok(LocalStep {
                 shares: step.shares,
                 in_contact: step
@@ -138,23 +143,20 @@ impl<T: Scalar> Scene<T> {
     pub fn safe_step(&mut self, StepOptions(caution): StepOptions) -> Result<SafeStep, Error> {
         caution.check()?;
         let shortened = self.query(0.0, |world, rules, _| {
-            world.shorten::<T>(Detection::Touch, rules, caution)
+            world.shorten::<T>(Detection::Touch, rules, caution, &[])
         })?;
-        let (time, hit) = match shortened {
-            Shortened::Full => (1.0, None),
-            Shortened::Partial(time, hit) => (time, Some(hit)),
-            Shortened::InContact(site) => {
-                self.world
-                    .bodies
-                    .each_with_target()
-                    .for_each(|(_, instance)| instance.rest_at(0));
-                (0.0, Some(Hit { site, time: 0.0 }))
-            }
-        };
+        let starts_in_contact = shortened.at_start.hit.is_some();
+        if starts_in_contact {
+            self.world
+                .bodies
+                .each_with_target()
+                .for_each(|(_, instance)| instance.rest_at(0));
+        }
+        let hit = shortened.at_start.hit.or(shortened.first.hit);
         Ok(SafeStep {
-            time,
+            time: shortened.time,
             impact: hit.map(|hit| self.records.impact(&hit)),
-            starts_in_contact: matches!(shortened, Shortened::InContact(_)),
+            starts_in_contact,
         })
     }
 }

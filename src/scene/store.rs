@@ -83,7 +83,8 @@ impl<T: Scalar> Scene<T> {
         Ok(())
     }
 
-    /// Moves a body of any kind without sweeping it, and clears its target. Its rest shape stays.
+    /// Moves a fixed, scripted or deformable body without sweeping it, and clears its target. Its
+    /// rest shape stays.
     pub fn teleport<P: Point<T>>(
         &mut self,
         body: BodyHandle,
@@ -91,6 +92,7 @@ impl<T: Scalar> Scene<T> {
     ) -> Result<(), Error> {
         // Editing copies a shared body and outdates kept candidates, so the checks come first.
         let count = self.records.get(body)?.positions.len();
+        self.check_has_positions(body)?;
         Error::check_count("positions", positions.len(), count)?;
         check_frame(positions, None)?;
         self.edit(body).part_mut().load_frame(positions)?;
@@ -101,12 +103,14 @@ impl<T: Scalar> Scene<T> {
         Ok(())
     }
 
-    /// Says where a body is to be at the end of the step. It fails for a fixed body.
+    /// Says where a body is to be at the end of the step. It fails for a fixed body, and for a
+    /// rigid one, which takes a [pose](Self::set_target_pose).
     pub fn set_target<P: Point<T>>(&mut self, body: BodyHandle, target: &[P]) -> Result<(), Error> {
         let (index, start) = (body.index(), &self.records.get(body)?.positions);
         if self.world.bodies[index].settings.is_fixed {
             return Err(Error::FixedBody { index });
         }
+        self.check_has_positions(body)?;
         Error::check_count("target", target.len(), start.len())?;
         check_frame(target, Some(Frame::End))?;
         let instance = self.world.bodies.moving(index);
@@ -169,7 +173,8 @@ impl<T: Scalar> Scene<T> {
         self.records.get(body).is_ok()
     }
 
-    /// Where a body is at the start of the step.
+    /// Where a body is at the start of the step. Those of a rigid body are in its own frame, and
+    /// its [motion](Self::motion) places them.
     pub fn positions(&self, body: BodyHandle) -> Result<&[[T; 3]], Error> {
         Ok(&self.records.get(body)?.positions)
     }
@@ -178,6 +183,17 @@ impl<T: Scalar> Scene<T> {
     pub fn triangles(&self, body: BodyHandle) -> Result<&[[u32; 3]], Error> {
         self.records.get(body)?;
         Ok(&self.world.bodies[body.index()].part().topology.triangles)
+    }
+
+    /// The handle is valid.
+    fn check_has_positions(&self, body: BodyHandle) -> Result<(), Error> {
+        let (index, instance) = (body.index(), &self.world.bodies[body.index()]);
+        let reason = match instance.motion() {
+            _ if instance.is_straight() => return Ok(()),
+            Some(_) => "is rigid, so it takes a pose and not positions",
+            None => "is a half-space, which only `replace` can move",
+        };
+        Err(Error::WrongKindOfBody { index, reason })
     }
 
     /// For a change that may bring pairs together. The handle is valid.

@@ -6,7 +6,7 @@ use super::impact::Site;
 use super::instance::Instance;
 use super::rules::{Gaps, Rules};
 use crate::broad::{Node, Tree};
-use crate::point::Track;
+use crate::course::Motion;
 use crate::{Error, threads};
 
 /// Less work than this, in vertices, is not worth a thread.
@@ -28,6 +28,8 @@ pub(crate) struct Bodies {
     pub(super) canopies: [Canopy; 2],
     /// The bodies that move or that collide with themselves, in order. No other is read by a step.
     active: Vec<u32>,
+    /// How many are rigid or half-spaces.
+    pub(super) curved_count: usize,
     /// Counts the changes that may have added a pair.
     pub(super) revision: u64,
 }
@@ -52,6 +54,10 @@ impl Bodies {
         for instance in slot.iter().chain(&instance) {
             self.canopies[usize::from(instance.settings.is_fixed)].is_stale = true;
         }
+        let is_curved = |slot: &Option<Instance>| {
+            usize::from(slot.as_ref().is_some_and(|body| !body.is_straight()))
+        };
+        self.curved_count = self.curved_count + is_curved(&instance) - is_curved(slot);
         *slot = instance;
         self.revision += 1;
     }
@@ -93,6 +99,11 @@ impl Bodies {
     /// Exchanges the start and the end of every track.
     pub(crate) fn reverse_step(&mut self) {
         for (_, instance) in self.each_with_target() {
+            if let Some(motion) = instance.motion() {
+                let ([c0, c1], [q0, q1]) = (motion.centres, motion.quaternions);
+                instance.set_motion(Motion::of(motion.pivot, [c1, c0], [q1, q0]), false);
+                continue;
+            }
             instance
                 .part_mut()
                 .tracks
@@ -192,22 +203,6 @@ impl Bodies {
             canopy.is_stale = false;
         }
         self.canopies = canopies;
-    }
-
-    /// The tracks of a site's four vertices.
-    #[inline(always)]
-    pub(crate) fn tracks(&self, site: &Site) -> [Track; 4] {
-        let [first, second] = [
-            &self[site.bodies[0]].part().tracks,
-            &self[site.bodies[1]].part().tracks,
-        ];
-        let [a, b, c, d] = site.pair.vertices.map(|vertex| vertex as usize);
-        let middle = if site.pair.kind.first_count() == 2 {
-            first
-        } else {
-            second
-        };
-        [first[a], middle[b], second[c], second[d]]
     }
 
     /// The radii of a site's two primitives.

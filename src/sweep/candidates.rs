@@ -7,6 +7,7 @@ use super::impact::{Pair, Site};
 use super::leaves::Leaves;
 use super::rules::{Gaps, Rules};
 use crate::Kind;
+use crate::course::Course;
 use crate::pair::{Block, Culled, cull_step};
 use crate::polygon::MovingPair;
 use crate::simd::{best_level, set_bits};
@@ -14,16 +15,28 @@ use crate::simd::{best_level, set_bits};
 /// A pair that culling has left and that the rules want.
 pub(crate) struct Survivor<'a> {
     pub(super) site: &'a Site,
+    /// Where there is a `curved` course, these are only its rounded chords.
     pub(super) moving: MovingPair<'a>,
+    pub(super) curved: Option<&'a Course<'a>>,
     pub(super) culled: Culled,
     /// The distance at which it counts.
     pub(super) reach: f64,
+}
+
+impl<'a> Survivor<'a> {
+    #[inline(always)]
+    pub(super) fn course(&self) -> Course<'a> {
+        self.curved
+            .map_or(Course::straight(self.moving), |course| *course)
+    }
 }
 
 /// Sites that wait for culling, in a queue for each kind.
 #[derive(Clone, Default)]
 pub(super) struct Candidates {
     queues: [Vec<Site>; 4],
+    /// Those that do not move on straight lines.
+    curved: Vec<Site>,
 }
 
 impl Candidates {
@@ -34,9 +47,34 @@ impl Candidates {
 
     pub(super) fn add(&mut self, bodies: &Bodies, leaves: &Leaves) {
         for (owners, cell_pairs) in leaves.cell_pairs(bodies) {
+            let is_straight = bodies.is_straight(owners);
             for [first, second] in cell_pairs {
-                self.add_cells(bodies, owners, &first, &second);
+                match is_straight {
+                    true => self.add_cells(bodies, owners, &first, &second),
+                    false => self.add_curved(bodies, owners, [&first, &second]),
+                }
             }
+        }
+    }
+
+    /// [`add_cells`](Self::add_cells) for bodies of any kind. A half-space meets vertices alone.
+    #[inline(never)]
+    pub(super) fn add_curved(&mut self, bodies: &Bodies, owners: [u32; 2], cells: [&Cell; 2]) {
+        match owners.map(|body| bodies[body].half_space.is_some()) {
+            [false, false] => {
+                let lengths = self.queues.each_ref().map(Vec::len);
+                self.add_cells(bodies, owners, cells[0], cells[1]);
+                for (queue, length) in self.queues.iter_mut().zip(lengths) {
+                    self.curved.extend(queue.drain(length..));
+                }
+            }
+            [false, true] => self.curved.extend(
+                cells[0]
+                    .owned_vertices()
+                    .map(|vertex| Site::of_half_space(owners, vertex)),
+            ),
+            [true, false] => self.add_curved(bodies, [owners[1], owners[0]], [cells[1], cells[0]]),
+            [true, true] => {}
         }
     }
 
@@ -69,6 +107,9 @@ impl Candidates {
                 .fold(0, |bits, &link| bits << 1 | usize::from(link));
             owned &= DISJOINT[shared] | LOOSE;
         }
+        if owned & LOOSE != 0 && bodies[owners[0]].part().topology.is_planar {
+            owned = LOOSE;
+        }
         let both = [a, b, c, d, e, f, 0, 0];
         let members = |combination: usize| {
             let [a, b, c, d] = MEMBERS[combination % 16];
@@ -95,7 +136,7 @@ impl Candidates {
     }
 
     pub(super) fn into_sites(self) -> Vec<Site> {
-        self.queues.concat()
+        [self.queues.concat(), self.curved].concat()
     }
 
     /// The pairs of a loose cell's own vertices with another loose cell.
@@ -105,11 +146,7 @@ impl Candidates {
             true => topology.needs_vertex_edge_test(vertex, edge),
             false => own.len() == 1,
         };
-        for (_, &vertex) in own
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| cell.roles.owns_vertex(*index))
-        {
+        for vertex in cell.owned_vertices() {
             let kind = match other.distinct_vertices() {
                 &[particle] if own.len() == 1 && (owners[0], vertex) < (owners[1], particle) => {
                     Kind::VertexVertex
@@ -124,6 +161,7 @@ impl Candidates {
 
     pub(super) fn retain(&mut self, keep: impl Fn(&Site) -> bool) {
         self.queues.iter_mut().for_each(|queue| queue.retain(&keep));
+        self.curved.retain(&keep);
     }
 
     /// Empties the queues. Pairs that stay apart up to `time` may be dropped.
@@ -162,6 +200,7 @@ impl Candidates {
                     survive(&Survivor {
                         site,
                         moving,
+                        curved: None,
                         culled,
                         reach,
                     });
@@ -169,6 +208,29 @@ impl Candidates {
             }
         }
         self.queues.iter_mut().for_each(Vec::clear);
+        for mut site in self
+            .curved
+            .drain(..)
+            .filter(|site| bodies.allows(rules, site))
+        {
+            let reach = rules.gaps.reach(bodies.radii(&site));
+            bodies.wind(&mut site);
+            bodies.with_course(&site, |course| {
+                if course.may_come_within(reach) && rules.filter.is_none_or(|filter| filter(site)) {
+                    let moving = MovingPair {
+                        kind: site.pair.kind,
+                        tracks: &bodies.tracks(&site),
+                    };
+                    survive(&Survivor {
+                        site: &site,
+                        moving,
+                        curved: Some(course),
+                        culled: Culled::Open,
+                        reach,
+                    });
+                }
+            });
+        }
     }
 }
 
@@ -221,6 +283,11 @@ impl Site {
             ranks: [0; 3],
         };
         Self { bodies, pair }
+    }
+
+    /// A vertex of the first body, and the point that stands for the second.
+    pub(crate) fn of_half_space(bodies: [u32; 2], vertex: u32) -> Self {
+        Self::new(bodies, Kind::VertexVertex, [vertex, 0, 0, 0], 0)
     }
 
     /// Two edges, each with its smaller vertex first, in either order.

@@ -35,6 +35,11 @@ impl Cell {
         cell
     }
 
+    pub(super) fn owned_vertices(&self) -> impl Iterator<Item = u32> {
+        let owned = (0..3).filter(|&index| self.roles.owns_vertex(index));
+        owned.map(|index| self.vertices[index])
+    }
+
     #[inline(always)]
     pub(super) fn distinct_vertices(&self) -> &[u32] {
         let [a, b, c] = self.vertices;

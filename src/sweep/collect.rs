@@ -4,14 +4,12 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use super::candidates::Survivor;
-use super::clearance::{clearance, first_time_within};
+use super::clearance::clearance;
 use super::impact::Hit;
 use super::rules::Detection;
 use super::ties;
 use crate::broad::Horizon;
 use crate::pair::{self, Culled};
-use crate::polygon::StartsWithin;
-use crate::predicates::Question;
 use crate::simd::best_level;
 
 /// What makes a pair a hit.
@@ -35,23 +33,22 @@ impl Event {
 
     /// The hit, if it comes no later than `bound`.
     #[inline]
-    fn hit(
-        self,
-        &Survivor {
+    fn hit(self, survivor: &Survivor, bound: f64) -> Option<Hit> {
+        let &Survivor {
             site,
             moving,
+            curved,
             culled,
             reach,
-        }: &Survivor,
-        bound: f64,
-    ) -> Option<Hit> {
+        } = survivor;
         let time = match self {
             Self::Closeness if culled == Culled::Within => Some(0.0),
-            Self::Closeness => StartsWithin { moving, gap: reach }.decide().then_some(0.0),
+            Self::Closeness => survivor.course().starts_within(reach).then_some(0.0),
             Self::Approach => {
-                let limit = clearance(moving, reach.next_down().max(0.0));
-                first_time_within(moving, limit, bound)
+                let course = survivor.course();
+                course.first_time(clearance(&course, reach.next_down().max(0.0)), bound)
             }
+            Self::Impact(_) if curved.is_some() => survivor.course().first_time(reach, bound),
             Self::Impact(detection) => {
                 let counts = |_: &f64| {
                     detection == Detection::Touch || pair::parity(best_level(), moving, culled).0
@@ -147,7 +144,11 @@ impl Collector for First {
         } = survivor;
         let hit = match &found.best {
             None => self.event.hit(survivor, 1.0),
-            Some(best) if ties::pair_loses(best, site, *moving, *reach) => None,
+            Some(best)
+                if survivor.curved.is_none() && ties::pair_loses(best, site, *moving, *reach) =>
+            {
+                None
+            }
             Some(best) if site.order() < best.site.order() => self.event.hit(survivor, best.time),
             Some(best) => self.event.hit(survivor, best.time.next_down()),
         };

@@ -8,7 +8,6 @@ use nalgebra::Vector3;
 use super::bodies::Bodies;
 use super::impact::Site;
 use super::intersections::Element;
-use super::part::Part;
 use super::rules::Rules;
 use super::suspect::Suspect;
 use crate::Kind;
@@ -42,6 +41,17 @@ impl Meeting<'_> {
         per_axis!(k => (1.0 - time) * (point[k][0] - from[k][0]) + time * (point[k][1] - from[k][1])).into()
     }
 
+    /// From one vertex of a primitive's body to another.
+    #[inline(always)]
+    fn arm(&self, side: usize, [from, to]: [u32; 2]) -> Vector3<f64> {
+        let instance = &self.suspect.bodies[self.suspect.site().bodies[side]];
+        let tracks = &instance.part().tracks;
+        instance.turned(
+            Self::offset(&tracks[to as usize], &tracks[from as usize], self.time),
+            self.time,
+        )
+    }
+
     /// How far apart the two points are along the normal, at any time.
     #[inline]
     pub(crate) fn along_normal(&self, time: f64) -> f64 {
@@ -72,10 +82,8 @@ impl Meeting<'_> {
     /// at most `lean`.
     pub(crate) fn levelled(self, lean: f64) -> Option<Self> {
         let (site, bodies) = (self.suspect.site(), self.suspect.bodies);
-        let level_normal = |side: usize, corners: [u32; 3]| {
-            let tracks = &bodies[site.bodies[side]].part().tracks;
-            let [a, b, c] = per_axis!(corner => &tracks[corners[corner] as usize]);
-            let across = Self::offset(b, a, self.time).cross(&Self::offset(c, a, self.time));
+        let level_normal = |side: usize, [a, b, c]: [u32; 3]| {
+            let across = self.arm(side, [a, b]).cross(&self.arm(side, [a, c]));
             let (cosine, square) = (across.dot(&self.normal), across.norm_squared());
             let is_level = square.is_normal() && cosine * cosine >= (1.0 - lean * lean) * square;
             is_level.then(|| across / square.sqrt().copysign(cosine))
@@ -121,10 +129,7 @@ impl Meeting<'_> {
     pub(super) fn came_over_plane(&self, plane: &Vector3<f64>) -> bool {
         let part = self.suspect.bodies[self.suspect.site().bodies[1]].part();
         let adjacent = part.topology.adjacent();
-        let way = |from: u32, to: u32| {
-            let [from, to] = [from, to].map(|vertex| &part.tracks[vertex as usize]);
-            Self::offset(to, from, self.time).normalize()
-        };
+        let way = |from: u32, to: u32| self.arm(1, [from, to]).normalize();
         let is_level = |way: &Vector3<f64>| way.dot(plane).abs() <= IN_PLANE;
         match self.feature(1) {
             Element::Triangle(_) => true,
@@ -157,7 +162,7 @@ impl Meeting<'_> {
         let (site, bodies) = (self.suspect.site(), self.suspect.bodies);
         let (part, vertex) = (bodies[site.bodies[0]].part(), site.pair.vertices[0]);
         let stands_in = |&end: &u32| {
-            self.leans(0, part, [vertex, end])
+            self.leans(0, [vertex, end])
                 && self.accepts(face_site(bodies, site.bodies, end, site.pair.triangle))
         };
         site.pair.kind == Kind::VertexFace
@@ -166,12 +171,8 @@ impl Meeting<'_> {
 
     /// Whether the way from one primitive's point to the other's leans along an edge of the former.
     #[inline(always)]
-    fn leans(&self, side: usize, part: &Part, edge: [u32; 2]) -> bool {
-        let [from, to] = [
-            &part.tracks[edge[0] as usize],
-            &part.tracks[edge[1] as usize],
-        ];
-        let arm = Self::offset(to, from, self.time);
+    fn leans(&self, side: usize, edge: [u32; 2]) -> bool {
+        let arm = self.arm(side, edge);
         let length = if side == 0 {
             -self.distance
         } else {
@@ -185,7 +186,7 @@ impl Meeting<'_> {
         let (site, bodies) = (self.suspect.site(), self.suspect.bodies);
         let (own, other) = (site.bodies[side], site.bodies[1 - side]);
         let (part, facing) = (bodies[own].part(), site.primitives()[1 - side]);
-        let leans = |from: u32, to: u32| self.leans(side, part, [from, to]);
+        let leans = |from: u32, to: u32| self.leans(side, [from, to]);
         let with_face =
             |vertex: u32, triangle: u32| face_site(bodies, [other, own], vertex, triangle);
         let with_edge = |a: u32, b: u32| {

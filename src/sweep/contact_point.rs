@@ -20,10 +20,10 @@ use crate::point::Xyz;
 /// its gap, and again when it touches. Two edges that stay closest at an end of one may be left out
 /// too, since that vertex and a face on the other edge say the same.
 ///
-/// So **every impact of the step has a contact**: its own, or that of a pair which it reaches
-/// through neighbouring edges and faces, and which is as close, no later and has no smaller gap.
-/// Contacts with the same closest features count as one. So do those that hold a vertex against one
-/// plane.
+/// So, from a start with no intersection, **every impact of the step has a contact**: its own,
+/// or that of a pair which it reaches through neighbouring edges and faces, and which is as close,
+/// no later and has no smaller gap. Contacts with the same closest features count as one. So do
+/// those that hold a vertex against one plane.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ContactPoint<P = Pair> {
     pub(super) pair: P,

@@ -55,6 +55,7 @@ pub(super) fn for_solver<'a>(encounter: &mut Encounter<'a>) -> Option<Meeting<'a
 pub(super) fn draft(suspect: Suspect, choose: &Choice) -> Option<Draft> {
     let (moving, gap) = (suspect.moving(), suspect.gap());
     if moving.kind == Kind::EdgeEdge
+        && suspect.curved().is_none()
         && edges_are_closest_at_an_end(moving, suspect.reach() - gap)
         && faces_stand_for_ends(suspect.site(), gap, suspect.bodies, suspect.rules)
     {

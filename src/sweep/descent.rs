@@ -12,6 +12,7 @@ use super::instance::Instance;
 use super::leaves::{Encounter, Leaves, ROUND};
 use super::rules::Rules;
 use super::ties;
+use super::turning::{self, Span, WHOLE_STEP};
 use crate::broad::{Horizon, NodeId, Tags, Tree};
 use crate::simd::best_level;
 
@@ -31,6 +32,8 @@ const FIXED: u32 = u32::MAX;
 pub(super) struct Visit {
     bodies: [u32; 2],
     nodes: [NodeId; 2],
+    /// It narrows only where a body is not straight.
+    span: Span,
 }
 
 /// What the two bodies of a visit stand for. Most visits have the same ones as the last.
@@ -39,6 +42,7 @@ struct Sides<'a> {
     trees: [&'a Tree; 2],
     /// `None` for canopies.
     instances: Option<[&'a Instance; 2]>,
+    is_straight: bool,
 }
 
 /// What still matters to a search.
@@ -103,7 +107,11 @@ impl<'a> Descent<'a> {
                 descent.tree(bodies[0]).root()?,
                 descent.tree(bodies[1]).root()?,
             ];
-            Some(Visit { bodies, nodes })
+            Some(Visit {
+                bodies,
+                nodes,
+                span: WHOLE_STEP,
+            })
         };
         let alone = bodies
             .active()
@@ -128,7 +136,7 @@ impl<'a> Descent<'a> {
             spare.stack.clear();
             dispatch!(best_level(), simd => for &visit in tasks.iter() {
                 if is_coarse(&visit) {
-                    descent.visit(simd, &descent.sides(visit.bodies), visit.nodes, &scope, spare);
+                    descent.visit(simd, &descent.sides(visit.bodies), visit, &scope, spare);
                 } else {
                     spare.stack.push(visit);
                 }
@@ -156,7 +164,7 @@ impl<'a> Descent<'a> {
                 if visit.bodies != sides.bodies {
                     sides = self.sides(visit.bodies);
                 }
-                self.visit(simd, &sides, visit.nodes, scope, cursor);
+                self.visit(simd, &sides, visit, scope, cursor);
                 if cursor.leaves.encounters.len() >= ROUND {
                     break;
                 }
@@ -172,6 +180,7 @@ impl<'a> Descent<'a> {
             bodies,
             trees: bodies.map(|body| self.tree(body)),
             instances: (bodies[0] < MOVING).then(|| bodies.map(|body| &self.bodies[body])),
+            is_straight: bodies[0] >= MOVING || self.bodies.is_straight(bodies),
         }
     }
 
@@ -190,7 +199,9 @@ impl<'a> Descent<'a> {
         &self,
         simd: S,
         sides: &Sides,
-        ids: [NodeId; 2],
+        Visit {
+            nodes: ids, span, ..
+        }: Visit,
         scope: &Scope,
         cursor: &mut Cursor,
     ) {
@@ -202,15 +213,24 @@ impl<'a> Descent<'a> {
                 bodies,
                 trees,
                 instances,
+                is_straight,
             },
             before,
         ) = (sides, cursor.stack.len());
+        let Some(span) = (if is_straight {
+            Some(span)
+        } else {
+            turning::before(scope.horizon, span)
+        }) else {
+            return;
+        };
         if let [Some(first), Some(second)] = [ids[0].leaf(), ids[1].leaf()] {
             if instances.is_some() {
                 let leaves = [first as u32, second as u32];
                 return cursor.leaves.encounters.push(Encounter {
                     bodies,
                     leaves,
+                    span,
                     reach,
                 });
             }
@@ -222,16 +242,30 @@ impl<'a> Descent<'a> {
                 cursor.stack.push(Visit {
                     bodies,
                     nodes: [first, second],
+                    span,
                 });
             }
             return;
+        }
+        if let Some(instances) = instances.filter(|_| !is_straight) {
+            return turning::descend(instances, ids, span, reach, |nodes, span| {
+                cursor.stack.push(Visit {
+                    bodies,
+                    nodes,
+                    span,
+                })
+            });
         }
         let (places, is_itself) = (
             [(trees[0], ids[0]), (trees[1], ids[1])],
             bodies[0] == bodies[1] && ids[0] == ids[1],
         );
         Tree::descend(simd, places, is_itself, reach, scope.horizon, |nodes| {
-            cursor.stack.push(Visit { bodies, nodes })
+            cursor.stack.push(Visit {
+                bodies,
+                nodes,
+                span,
+            })
         });
         if scope.is_tied {
             self.order(&mut cursor.stack[before..]);
@@ -240,7 +274,7 @@ impl<'a> Descent<'a> {
 
     /// The winner of a tie has the least ids, and finding it early rules out the rest.
     fn order(&self, stack: &mut [Visit]) {
-        stack.sort_unstable_by_key(|&Visit { bodies, nodes }| {
+        stack.sort_unstable_by_key(|&Visit { bodies, nodes, .. }| {
             let least = |side: usize| self.tree(bodies[side]).node(nodes[side]).tags.least;
             let ids = Site::order_of_bodies([least(0), least(1)]);
             // In a canopy the ids are those of bodies.
@@ -259,6 +293,7 @@ impl<'a> Descent<'a> {
             bodies,
             trees,
             instances,
+            is_straight,
         }: &Sides,
         ids: [NodeId; 2],
         scope: &Scope,
@@ -283,10 +318,12 @@ impl<'a> Descent<'a> {
             && instances
                 .is_some_and(|[own, _]| f64::from(own.stars[hub as usize]) >= scope.horizon.time());
         let loses = |best: &Hit| ties::nodes_lose(best, instances.map(|_| bodies), nodes, reach);
+        // The last two need both trees to be in the world's frame.
         let is_ruled_out = !self.rules.allows(tags)
             || is_in_clear_star
-            || (scope.is_tied && scope.best.as_ref().is_some_and(loses))
-            || Tree::capsules_part([(trees[0], ids[0]), (trees[1], ids[1])], reach);
+            || (is_straight && scope.is_tied && scope.best.as_ref().is_some_and(loses))
+            || (is_straight
+                && Tree::capsules_part([(trees[0], ids[0]), (trees[1], ids[1])], reach));
         (!is_ruled_out).then_some(reach)
     }
 }

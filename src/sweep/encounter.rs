@@ -1,10 +1,13 @@
 //! Follows a suspect's closest points through the step.
 
+use nalgebra::Vector3;
+
 use super::cone::{IN_PLANE, Meeting, NOISE};
 use super::impact::Site;
 use super::suspect::Suspect;
 use crate::Kind;
 use crate::contact::Approach;
+use crate::course::Course;
 use crate::number::vector::per_axis;
 use crate::point::position;
 
@@ -17,7 +20,7 @@ pub(crate) struct Encounter<'a> {
     pub(crate) suspect: Suspect<'a>,
     pub(crate) gap: f64,
     /// Its points are in their wound order.
-    pub(crate) approach: Approach<'a>,
+    approach: Approach<'a>,
 }
 
 impl Suspect<'_> {
@@ -53,32 +56,88 @@ impl<'a> Encounter<'a> {
     /// exact.
     #[inline]
     pub(crate) fn meet(&mut self, distance: f64) -> Option<Meeting<'a>> {
-        self.approach.meet(distance).then(|| self.meeting())
+        let Some(course) = self.suspect.curved() else {
+            return self
+                .approach
+                .meet(distance)
+                .then(|| self.straight_meeting());
+        };
+        // Most pairs that meet are resting.
+        let is_within = self.start_distance() < distance && course.starts_within(distance);
+        let time = if is_within {
+            0.0
+        } else {
+            course.first_time(distance, 1.0)?
+        };
+        Some(self.curved_meeting(course, time))
     }
 
-    /// The closest points at the present time.
+    /// This and the next are for an encounter that has not yet been asked to [meet](Self::meet).
     #[inline]
-    pub(crate) fn meeting(&self) -> Meeting<'a> {
-        let Self {
-            suspect,
-            gap,
-            ref approach,
-        } = *self;
-        let (site, moving) = (suspect.site(), suspect.moving());
-        let (order @ [_, a, b, c], time) = (wound_order(site), approach.time());
+    pub(crate) fn start_distance(&self) -> f64 {
+        match self.suspect.curved().and_then(|course| course.half_space) {
+            Some(half_space) => half_space.height(self.suspect.moving().frame(0)[0])[0],
+            None => self.approach.distance(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn start(&self) -> Meeting<'a> {
+        match self.suspect.curved() {
+            Some(course) => self.curved_meeting(course, 0.0),
+            None => self.straight_meeting(),
+        }
+    }
+
+    #[inline]
+    fn straight_meeting(&self) -> Meeting<'a> {
+        let (approach, tracks) = (&self.approach, self.suspect.moving().tracks);
         let mut weights = [0.0; 4];
-        for (point, weight) in order.into_iter().zip(approach.weights()) {
+        for (point, weight) in wound_order(self.suspect.site())
+            .into_iter()
+            .zip(approach.weights())
+        {
             weights[point] = weight;
         }
-        let arms =
-            per_axis!(arm => Meeting::offset(&moving.tracks[1 + arm], &moving.tracks[0], time));
+        let arms = per_axis!(arm => Meeting::offset(&tracks[1 + arm], &tracks[0], approach.time()));
+        self.meeting(
+            approach.time(),
+            (weights, approach.normal(), approach.distance()),
+            arms,
+        )
+    }
+
+    fn curved_meeting(&self, course: &Course, time: f64) -> Meeting<'a> {
+        let (contact, points) = (course.contact(time), course.points(time).map(Vector3::from));
+        let arms = per_axis!(arm => points[1 + arm] - points[0]);
+        self.meeting(
+            time,
+            (
+                contact.weights(),
+                contact.normal().into(),
+                contact.distance(),
+            ),
+            arms,
+        )
+    }
+
+    /// `arms` lead from the first point to the others.
+    #[inline(always)]
+    fn meeting(
+        &self,
+        time: f64,
+        (weights, normal, distance): ([f64; 4], Vector3<f64>, f64),
+        arms: [Vector3<f64>; 3],
+    ) -> Meeting<'a> {
+        let Self { suspect, gap, .. } = *self;
+        let (moving, [_, a, b, c]) = (suspect.moving(), wound_order(suspect.site()));
         let size = (arms[0].abs() + arms[1].abs() + arms[2].abs()).sum();
         let mut meeting = Meeting {
             suspect,
             time,
             weights,
-            normal: approach.normal(),
-            distance: approach.distance(),
+            normal,
+            distance,
             gap,
             size,
         };

@@ -9,6 +9,8 @@ use super::part::Part;
 use super::rules::{CHANGED, FREE, Gaps, Groups};
 use super::star;
 use crate::broad::{Node, Tags};
+use crate::course::{HalfSpace, Motion};
+use crate::point::Xyz;
 use crate::simd::best_level;
 use crate::{Error, threads};
 
@@ -24,6 +26,8 @@ pub(crate) struct Settings {
     pub(crate) core_share: f64,
     /// Its surface is closed, and a response keeps things out of it.
     pub(crate) is_solid: bool,
+    /// A response can move it.
+    pub(crate) is_pushed: bool,
     /// These apply between bodies. A part's own groups apply within it.
     pub(crate) groups: [u32; 2],
     /// Two bodies collide only if one of them is free.
@@ -39,11 +43,22 @@ impl Settings {
         core: 0.0,
         core_share: 0.0,
         is_solid: false,
+        is_pushed: true,
         groups: Groups::ALL.0,
         is_free: true,
         is_fixed: false,
         collides_with_itself: true,
     };
+}
+
+/// What a rigid body has beside its part.
+#[derive(Clone)]
+pub(crate) struct Rigid {
+    pub(crate) motion: Motion,
+    /// In its own frame, about the pivot. Only a response reads it.
+    pub(crate) inverse_inertia: [Xyz; 3],
+    /// A sweep of changes looks at its pairs.
+    pub(crate) is_changed: bool,
 }
 
 /// How much of what was computed from the tracks is out of date.
@@ -59,6 +74,10 @@ enum Stale {
 pub(crate) struct Instance {
     part: Arc<Part>,
     pub(crate) settings: Settings,
+    /// With this, the part is in a frame of its own and never changes.
+    pub(crate) rigid: Option<Box<Rigid>>,
+    /// With this, the part is its point.
+    pub(crate) half_space: Option<Box<HalfSpace>>,
     /// With these, neighbours collide only by touching.
     pub(crate) neighbours: Option<Neighbours>,
     /// Some track may end elsewhere than it starts.
@@ -78,6 +97,8 @@ impl Instance {
         Self {
             part,
             settings,
+            rigid: None,
+            half_space: None,
             neighbours: None,
             has_target: false,
             changed: Vec::new(),
@@ -116,8 +137,26 @@ impl Instance {
         Arc::make_mut(&mut self.part)
     }
 
+    /// For a rigid body. A sweep of changes looks at it if it `is_changed`.
+    pub(crate) fn set_motion(&mut self, motion: Motion, is_changed: bool) {
+        if let Some(rigid) = &mut self.rigid {
+            (rigid.motion, rigid.is_changed, self.has_target) = (motion, is_changed, true);
+        }
+    }
+
+    /// The flag of a rigid body that has changed as a whole.
+    #[inline(always)]
+    fn whole_change(&self) -> u8 {
+        self.rigid
+            .as_ref()
+            .map_or(0, |rigid| u8::from(rigid.is_changed) * CHANGED)
+    }
+
     /// The next sweep of changes finds none in this body.
     pub(crate) fn forget_changes(&mut self) {
+        self.rigid
+            .iter_mut()
+            .for_each(|rigid| rigid.is_changed = false);
         for state in [&mut self.tree_state, &mut self.star_state] {
             if *state == Stale::Changes {
                 *state = Stale::Everything;
@@ -129,6 +168,10 @@ impl Instance {
     /// Makes the body stay where it is at the start (0) or at the end (1).
     pub(crate) fn rest_at(&mut self, frame: usize) {
         self.has_target = false;
+        if let Some(rigid) = &mut self.rigid {
+            (rigid.motion, rigid.is_changed) = (rigid.motion.resting(frame), false);
+            return;
+        }
         threads::for_each_chunk(&mut self.part_mut().tracks, 1 << 13, |_, tracks| {
             tracks
                 .as_flattened_mut()
@@ -158,7 +201,7 @@ impl Instance {
     pub(super) fn tags_of(&self, vertices: &[u32]) -> Tags {
         Tags {
             groups: self.part.groups_of(vertices),
-            flags: self.part.flags_of(vertices, &self.changed),
+            flags: self.part.flags_of(vertices, &self.changed) | self.whole_change(),
             ..Node::BLANK.tags
         }
     }
@@ -168,7 +211,7 @@ impl Instance {
     pub(super) fn tags_at(&self, node: &Node) -> Tags {
         let outdated = if self.changed.is_empty() { CHANGED } else { 0 };
         Tags {
-            flags: node.tags.flags & !outdated,
+            flags: node.tags.flags & !outdated | self.whole_change(),
             ..node.tags
         }
     }
@@ -176,6 +219,9 @@ impl Instance {
     /// The leaf that stands for this body in a tree of bodies, unless it has no cells.
     pub(super) fn as_leaf(&self, body: u32) -> Option<Node> {
         let mut node = *self.part.tree.node(self.part.tree.root()?);
+        if let Some(corners) = self.outline(&node) {
+            node.set_corners(corners);
+        }
         let bound = if self.settings.is_free { 0 } else { FREE };
         node.radius = self.radius_over(node.radius);
         node.tags = Tags {

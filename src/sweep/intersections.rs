@@ -10,8 +10,11 @@ use super::cell::Cell;
 use super::impact::Site;
 use super::leaves::Leaves;
 use super::rules::Rules;
+use crate::Kind;
+use crate::course::{Course, Motion};
 use crate::number::vector::per_axis;
-use crate::point::position;
+use crate::point::{position, track};
+use crate::polygon::MovingPair;
 use crate::simd::best_level;
 use crate::simplex::{are_separate, simplices_intersect};
 
@@ -77,7 +80,7 @@ impl Crossing {
             Cell::owning_all(vertices, triangle)
         });
         let mut candidates = Candidates::default();
-        candidates.add_cells(bodies, self.bodies, &first, &second);
+        candidates.add_curved(bodies, self.bodies, [&first, &second]);
         let mut sites = candidates.into_sites();
         sites.iter_mut().for_each(|site| bodies.wind(site));
         sites
@@ -99,6 +102,10 @@ pub(super) fn find(bodies: &Bodies, rules: &Rules, leaves: &Leaves, found: &mut 
     /// Keeps the vertices of a second body apart from those of the first.
     const OTHER_BODY: u32 = 1 << 31;
     dispatch!(best_level(), simd => for (owners, cell_pairs) in leaves.cell_pairs(bodies) {
+        if !bodies.is_straight(owners) {
+            cell_pairs.for_each(|cells| find_curved(bodies, rules, owners, cells, found));
+            continue;
+        }
         let instances = [&bodies[owners[0]], &bodies[owners[1]]];
         let mark = if owners[0] == owners[1] { 0 } else { OTHER_BODY };
         let track = |vertex: u32| {
@@ -111,13 +118,94 @@ pub(super) fn find(bodies: &Bodies, rules: &Rules, leaves: &Leaves, found: &mut 
                 && rules.allows([instances[0].tags_of(&first.vertices), instances[1].tags_of(&second.vertices)])
                 && simplices_intersect(first.distinct_vertices(), marked.distinct_vertices(), |vertex| position(track(vertex), 0))
             {
-                let ends = [(owners[0], first.element()), (owners[1], second.element())];
-                let (first, second) = (ends[0].min(ends[1]), ends[0].max(ends[1]));
-                let crossing = Crossing { bodies: [first.0, second.0], elements: [first.1, second.1] };
-                if rules.filter.is_none_or(|filter| crossing.sites(bodies).into_iter().all(filter)) {
-                    found.push(crossing);
-                }
+                found.extend(wanted(bodies, rules, owners, [first.element(), second.element()]));
             }
         }
     });
+}
+
+/// The crossing of two elements, unless the filter exempts any of their pairs.
+fn wanted(
+    bodies: &Bodies,
+    rules: &Rules,
+    owners: [u32; 2],
+    elements: [Element; 2],
+) -> Option<Crossing> {
+    let ends = [(owners[0], elements[0]), (owners[1], elements[1])];
+    let (first, second) = (ends[0].min(ends[1]), ends[0].max(ends[1]));
+    let crossing = Crossing {
+        bodies: [first.0, second.0],
+        elements: [first.1, second.1],
+    };
+    rules
+        .filter
+        .is_none_or(|filter| crossing.sites(bodies).into_iter().all(filter))
+        .then_some(crossing)
+}
+
+/// [`find`] for two bodies, of which one is rigid or a half-space. Only vertices are said to meet the latter.
+fn find_curved(
+    bodies: &Bodies,
+    rules: &Rules,
+    owners: [u32; 2],
+    cells: [Cell; 2],
+    found: &mut Vec<Crossing>,
+) {
+    let instances = owners.map(|body| &bodies[body]);
+    if !rules.allows([0, 1].map(|side| instances[side].tags_of(&cells[side].vertices))) {
+        return;
+    }
+    if instances
+        .iter()
+        .any(|instance| instance.half_space.is_some())
+    {
+        let mut candidates = Candidates::default();
+        candidates.add_curved(bodies, owners, cells.each_ref());
+        for site in candidates.into_sites() {
+            if bodies.with_course(&site, |course| course.starts_within(0.0)) {
+                found.extend(wanted(
+                    bodies,
+                    rules,
+                    site.bodies,
+                    [site.pair.vertices[0], 0].map(Element::Vertex),
+                ));
+            }
+        }
+        return;
+    }
+    // Two simplices meet when an edge of one meets the other, and that is when a point that moves along it does.
+    let poses: [Option<Motion>; 2] =
+        instances.map(|instance| instance.motion().map(|motion| motion.resting(0)));
+    let corners = [0, 1].map(|side| {
+        cells[side]
+            .vertices
+            .map(|vertex| instances[side].part().position(vertex, 0))
+    });
+    let meets = |side: usize, corner: usize| {
+        let [a, b, c] = corners[1 - side].map(|point| track(point, point));
+        let tracks = &[
+            track(corners[side][corner], corners[side][(corner + 1) % 3]),
+            a,
+            b,
+            c,
+        ];
+        let straight = Course::straight(MovingPair {
+            kind: Kind::VertexFace,
+            tracks,
+        });
+        Course {
+            motions: [poses[side].as_ref(), poses[1 - side].as_ref()],
+            ..straight
+        }
+        .first_time(0.0, 1.0)
+        .is_some()
+    };
+    if (0..6).any(|edge| meets(edge / 3, edge % 3)) {
+        found.extend(wanted(
+            bodies,
+            rules,
+            owners,
+            cells.map(|cell| cell.element()),
+        ));
+    }
 }

@@ -10,6 +10,7 @@ use super::bodies::Bodies;
 use super::cell::Cell;
 use super::cluster::Cluster;
 use super::part::Part;
+use super::turning::{self, Span};
 use crate::broad::{Cells, Horizon, LeafPair, Meetings, Node, Slabs, WIDTH, every_meeting};
 use crate::number::power_of_two;
 use crate::number::vector::per_axis;
@@ -27,6 +28,7 @@ const BRIEF: f64 = power_of_two(-12);
 pub(super) struct Encounter {
     pub(super) bodies: [u32; 2],
     pub(super) leaves: [u32; 2],
+    pub(super) span: Span,
     pub(super) reach: f64,
 }
 
@@ -71,6 +73,25 @@ impl Leaves {
         } else {
             dispatch!(best_level(), simd => self.test_on::<_, false>(simd, bodies, horizon));
         }
+        if bodies.curved_count > 0 {
+            self.test_curved(bodies);
+        }
+    }
+
+    #[inline(never)]
+    fn test_curved(&mut self, bodies: &Bodies) {
+        let Self {
+            encounters,
+            open,
+            slabs,
+        } = self;
+        dispatch!(best_level(), simd => for (index, encounter) in encounters.iter().enumerate() {
+            if !bodies.is_straight(encounter.bodies) {
+                let (instances, place) = (encounter.bodies.map(|body| &bodies[body]), (&mut **slabs, index, &mut open[..]));
+                turning::test_leaves(simd, instances, (encounter.leaves, encounter.span, encounter.reach), place);
+            }
+        });
+        slabs.flush::<false>(open);
     }
 
     #[inline(always)]
@@ -80,6 +101,10 @@ impl Leaves {
         let (mut pairs, mut first) = ([None; GROUP], 0);
         for run in self.encounters.chunk_by(|a, b| a.bodies == b.bodies) {
             let [a, b] = run[0].bodies;
+            if !bodies.is_straight([a, b]) {
+                first += run.len();
+                continue;
+            }
             let sides = [Side::of(bodies[a].part()), Side::of(bodies[b].part())];
             for encounters in run.chunks(GROUP) {
                 for (encounter, pair) in encounters.iter().zip(&mut pairs) {

@@ -3,7 +3,7 @@
 use super::bodies::Bodies;
 use super::cone::face_site;
 use super::impact::Site;
-use super::part::Part;
+use super::instance::Instance;
 use crate::Kind;
 use crate::broad::{Node, Tree};
 use crate::contact::{self, Contact};
@@ -21,23 +21,41 @@ fn leaves_in(tree: &Tree, [low, high]: Bounds, mut visit: impl FnMut(usize)) {
     tree.search(&cost, &mut 0.0, &mut |leaf, _| visit(leaf));
 }
 
-impl Part {
-    /// The triangles of a leaf, each with its corners as they were given.
-    fn faces_of(&self, leaf: usize) -> impl Iterator<Item = (u32, [Xyz; 3])> {
-        let cells = self.topology.clusters[leaf].cells();
+impl Instance {
+    /// The triangles of a leaf.
+    fn faces_of(&self, leaf: usize) -> impl Iterator<Item = u32> {
+        let cells = self.part().topology.clusters[leaf].cells();
         let faces = cells.filter(|cell| cell.distinct_vertices().len() == 3);
-        faces.map(|cell| (cell.triangle, self.corners(cell.triangle)))
+        faces.map(|cell| cell.triangle)
     }
 
     pub(crate) fn corners(&self, triangle: u32) -> [Xyz; 3] {
-        self.topology.triangles[triangle as usize].map(|vertex| self.position(vertex, 0))
+        self.part().topology.triangles[triangle as usize].map(|vertex| self.start(vertex))
     }
 
-    /// Whether the surface winds round a point that is not on it. This is exact.
+    /// Visits the leaves that may meet a box of the world.
+    fn leaves_in(&self, [low, high]: Bounds, visit: impl FnMut(usize)) {
+        let corner = |index: usize| self.local(per_axis!(k => [low, high][index >> k & 1][k]));
+        let widen = |[low, high]: Bounds, point: Xyz| {
+            [
+                per_axis!(k => low[k].min(point[k])),
+                per_axis!(k => high[k].max(point[k])),
+            ]
+        };
+        leaves_in(
+            &self.part().tree,
+            (1..8).map(corner).fold([corner(0); 2], widen),
+            visit,
+        );
+    }
+
+    /// Whether the surface winds round a point that is not on it. This is exact, but for rounding
+    /// the point into a rigid body's frame.
     ///
     /// It sums the faces that a ray along z passes, by the way that they face. Moving the ray by
     /// `(ε, ε²)` takes it off every edge and vertex.
     pub(crate) fn encloses(&self, point: Xyz) -> bool {
+        let (part, point) = (self.part(), self.local(point));
         let side = |[a, b]: [Xyz; 2]| {
             let [a, b, point] = [a, b, point].map(|[x, y, _]| [x, y]);
             match orient2d(a, b, point) {
@@ -48,10 +66,12 @@ impl Part {
         };
         let mut winding = 0_i64;
         leaves_in(
-            &self.tree,
+            &part.tree,
             [point, [point[0], point[1], f64::MAX]],
             |leaf| {
-                for (_, [a, b, c]) in self.faces_of(leaf) {
+                for face in self.faces_of(leaf) {
+                    let [a, b, c] = part.topology.triangles[face as usize]
+                        .map(|vertex| part.position(vertex, 0));
                     let is_anticlockwise = side([a, b]);
                     let below = if is_anticlockwise {
                         Sign::Negative
@@ -78,15 +98,18 @@ impl Part {
         point: Xyz,
         accepts: impl Fn(u32, &Contact) -> bool,
     ) -> Option<(u32, Contact)> {
+        let local = self.local(point);
         // It is a little short, so that rounding in a face's distance cannot make the tree matter.
         let cost = |node: &Node| {
-            let [x, y, z] = per_axis!(k => (node.low(k, 0) - point[k]).max(point[k] - node.high(k, 0)).max(0.0));
+            let [x, y, z] = per_axis!(k => (node.low(k, 0) - local[k]).max(local[k] - node.high(k, 0)).max(0.0));
             (1.0 - 1e-9) * libm::hypot(libm::hypot(x, y), z) - 1e-9 * node.size(0)
         };
         let mut nearest: Option<(u32, Contact)> = None;
-        self.tree
+        self.part()
+            .tree
             .search(&cost, &mut { f64::MAX }, &mut |leaf, bound| {
-                for (triangle, [a, b, c]) in self.faces_of(leaf) {
+                for triangle in self.faces_of(leaf) {
+                    let [a, b, c] = self.corners(triangle);
                     let points = [point, a, b, c];
                     let contact = contact::of_finite(Kind::VertexFace, &points, &points, 0.0);
                     let is_nearer =
@@ -110,8 +133,8 @@ impl Bodies {
 
     /// The vertices of other bodies that may be in a body's box, with their bodies, in order.
     pub(crate) fn vertices_around(&self, body: u32) -> Vec<[u32; 2]> {
-        let (tree, mut found) = (&self[body].part().tree, Vec::new());
-        let Some(root) = tree.root().map(|root| tree.node(root)) else {
+        let mut found = Vec::new();
+        let Some(root) = self[body].as_leaf(body) else {
             return found;
         };
         let bounds = [
@@ -124,7 +147,7 @@ impl Bodies {
             .filter(|&other| !self[other].settings.is_fixed)
         {
             let part = self[other].part();
-            leaves_in(&part.tree, bounds, |leaf| {
+            self[other].leaves_in(bounds, |leaf| {
                 let vertices = part.topology.clusters[leaf].vertices();
                 found.extend(vertices.iter().map(|&vertex| [other, vertex]));
             });
@@ -134,17 +157,25 @@ impl Bodies {
         found
     }
 
-    /// The faces of other bodies that a vertex would touch on its way to a point.
+    /// The faces and half-spaces of other bodies that a vertex would touch on its way to a point.
     pub(crate) fn faces_in_the_way(&self, [body, vertex]: [u32; 2], to: Xyz) -> Vec<Site> {
-        let (from, mut found) = (self[body].part().position(vertex, 0), Vec::new());
+        let (from, mut found) = (self[body].start(vertex), Vec::new());
         let bounds = [
             per_axis!(k => from[k].min(to[k])),
             per_axis!(k => from[k].max(to[k])),
         ];
         for other in self.meeting(body, bounds) {
-            let part = self[other].part();
-            leaves_in(&part.tree, bounds, |leaf| {
-                for (triangle, [a, b, c]) in part.faces_of(leaf) {
+            let instance = &self[other];
+            if instance
+                .half_space
+                .as_ref()
+                .is_some_and(|half_space| !half_space.is_beyond(to, 0.0))
+            {
+                found.push(Site::of_half_space([body, other], vertex));
+            }
+            instance.leaves_in(bounds, |leaf| {
+                for triangle in instance.faces_of(leaf) {
+                    let [a, b, c] = instance.corners(triangle);
                     if crate::vertex_face([from, a, b, c], [to, a, b, c]) {
                         found.push(self.face_site([body, other], vertex, triangle));
                     }

@@ -1,20 +1,39 @@
 //! Cuts a step short of its first impact, in the caller's own precision.
 
 use super::collect::Event;
-use super::impact::{Hit, Site};
+use super::impact::Hit;
+use super::instance::Instance;
 use super::rules::{Detection, Gaps, Rules};
 use super::world::World;
-use crate::point::position;
+use crate::course::Motion;
+use crate::inversion::{self, Inversion};
+use crate::point::{Track, Xyz, position};
 use crate::{Error, Scalar};
 
+/// The first of each kind of thing that stops a step.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Obstacles {
+    pub(crate) hit: Option<Hit>,
+    pub(crate) inversion: Option<Inversion>,
+}
+
+impl Obstacles {
+    fn time(&self) -> Option<f64> {
+        let times = [
+            self.hit.map(|hit| hit.time),
+            self.inversion.map(|inversion| inversion.time()),
+        ];
+        times.into_iter().flatten().reduce(f64::min)
+    }
+}
+
 /// What became of a step.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Shortened {
-    Full,
-    /// The tracks now end at this time of the step, which is short of the hit.
-    Partial(f64, Hit),
-    /// The tracks are as they were.
-    InContact(Site),
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shortened {
+    /// The tracks now end at this time of the step, unless there is something at its start.
+    pub(crate) time: f64,
+    pub(crate) first: Obstacles,
+    pub(crate) at_start: Obstacles,
 }
 
 /// How a step is shortened.
@@ -55,68 +74,122 @@ impl World {
     /// Goes a fraction of the way to the first impact. Rounding to `T` moves the ends off the lines
     /// that were tested, so the step to them is swept again, and shortened until it is clear.
     ///
-    /// After an error the tracks are as they were.
+    /// The tetrahedra are of body 0. After an error the tracks are as they were.
     pub(crate) fn shorten<T: Scalar>(
         &mut self,
         detection: Detection,
         rules: &Rules,
         caution: Caution,
+        tetrahedra: &[[u32; 4]],
     ) -> Result<Shortened, Error> {
         let ((event, rules), fraction) = (caution.apply(detection, rules), caution.fraction);
-        let rules = &rules;
-        let Some(first) = self.first(event, rules)? else {
-            return Ok(Shortened::Full);
+        let obstacles = |world: &mut Self, event: Event, rules: &Rules| {
+            let last_frame = event.horizon().last_frame();
+            let inversion = inversion::first(tetrahedra.len(), |index| {
+                world.corners(tetrahedra[index], last_frame)
+            });
+            world
+                .first(event, rules)
+                .map(|hit| Obstacles { hit, inversion })
         };
+        let first = obstacles(self, event, &rules)?;
+        let mut step = Shortened {
+            time: 1.0,
+            first,
+            at_start: Obstacles::default(),
+        };
+        let Some(time) = first.time() else {
+            return Ok(step);
+        };
+        step.time = fraction * time;
         // A time of 0 can also be a contact before the least positive float.
-        let gaps = if event == Event::Approach {
-            Gaps::NONE
-        } else {
-            rules.gaps
-        };
-        if first.time == 0.0
-            && let Some(close) = self.first(Event::Closeness, &Rules { gaps, ..*rules })?
-        {
-            return Ok(Shortened::InContact(close.site));
+        if time == 0.0 {
+            let gaps = if event == Event::Approach {
+                Gaps::NONE
+            } else {
+                rules.gaps
+            };
+            step.at_start = obstacles(self, Event::Closeness, &Rules { gaps, ..rules })?;
+            if step.at_start.time().is_some() {
+                return Ok(step);
+            }
         }
         self.save_targets();
-        let mut time = fraction * first.time;
         // The time at least halves, and the start, which it ends at, is clear.
         loop {
-            self.end_tracks(|from, to| T::nearest(between(from, to, time)).into());
-            match self.first(event, rules) {
-                Ok(Some(again)) => time *= (fraction * again.time).min(0.5),
-                Ok(None) => return Ok(Shortened::Partial(time, first)),
-                Err(error) => {
-                    self.end_tracks(|_, to| to);
-                    return Err(error);
-                }
+            self.end_tracks(|from, to| T::nearest(between(from, to, step.time)).into());
+            match obstacles(self, event, &rules)
+                .inspect_err(|_| self.end_tracks(|_, to| to))?
+                .time()
+            {
+                Some(again) => step.time *= (fraction * again).min(0.5),
+                None => return Ok(step),
             }
         }
     }
 
+    /// The tracks of a tetrahedron of body 0, up to the start (0) or the end (1).
+    #[inline]
+    pub(super) fn corners(&self, tetrahedron: [u32; 4], last_frame: usize) -> [Track; 4] {
+        let tracks = &self.bodies[0].part().tracks;
+        tetrahedron
+            .map(|vertex| tracks[vertex as usize].map(|couple| [couple[0], couple[last_frame]]))
+    }
+
+    /// A rigid body's are the numbers of its pose, padded to three points.
     pub(super) fn save_targets(&mut self) {
         self.targets.clear();
         for (_, instance) in self.bodies.each_with_target() {
-            let tracks = instance.part().tracks.iter();
-            self.targets.extend(tracks.map(|track| position(track, 1)));
+            if let Some(motion) = instance.motion() {
+                let [x, y, z, w] = motion.quaternions[1];
+                self.targets.extend([motion.centres[1], [x, y, z], [w; 3]]);
+            } else {
+                let tracks = instance.part().tracks.iter();
+                self.targets.extend(tracks.map(|track| position(track, 1)));
+            }
         }
     }
 
     /// Sets each coordinate's end from its start and its saved target.
     pub(super) fn end_tracks(&mut self, end: impl Fn(f64, f64) -> f64) {
-        let mut targets = self.targets.as_flattened().iter();
+        let mut targets = &self.targets[..];
         for (_, instance) in self.bodies.each_with_target() {
-            for (couple, &target) in instance
-                .part_mut()
-                .tracks
-                .as_flattened_mut()
-                .iter_mut()
-                .zip(&mut targets)
-            {
-                couple[1] = end(couple[0], target);
+            if let Some(motion) = instance.motion() {
+                instance.set_motion(ended(motion, targets, &end), false);
+            } else {
+                let couples = instance.part_mut().tracks.as_flattened_mut().iter_mut();
+                for (couple, &target) in couples.zip(targets.as_flattened()) {
+                    couple[1] = end(couple[0], target);
+                }
             }
+            targets = &targets[target_count(instance)..];
         }
     }
+}
+
+/// How many of the saved targets are a body's.
+pub(super) fn target_count(instance: &Instance) -> usize {
+    instance
+        .motion()
+        .map_or(instance.part().tracks.len(), |_| 3)
+}
+
+/// A motion with each number of its end from its start and its saved target. Both are linear in time, so a share of
+/// the way stays on the same path.
+pub(super) fn ended(motion: &Motion, targets: &[Xyz], end: impl Fn(f64, f64) -> f64) -> Motion {
+    let (centre, rotation, targets) = (
+        motion.centres[0],
+        motion.quaternions[0],
+        targets.as_flattened(),
+    );
+    let turned: [f64; 4] = core::array::from_fn(|i| end(rotation[i], targets[3 + i]));
+    // A subnormal quaternion can round to zero.
+    let turned = if turned == [0.0; 4] { rotation } else { turned };
+    Motion::of(
+        motion.pivot,
+        [centre, core::array::from_fn(|k| end(centre[k], targets[k]))],
+        [rotation, turned],
+    )
 }
 
 /// Stays between the ends, and is `from` at time 0, even when their difference overflows.

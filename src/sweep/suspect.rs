@@ -6,6 +6,7 @@ use super::collect::{Collector, Found};
 use super::impact::Site;
 use super::rules::Rules;
 use crate::broad::Horizon;
+use crate::course::Course;
 use crate::polygon::MovingPair;
 
 /// A pair that may come within reach during the step.
@@ -22,6 +23,18 @@ impl<'a> Suspect<'a> {
         self.survivor.site
     }
 
+    #[inline(always)]
+    pub(crate) fn course(&self) -> Course<'a> {
+        self.survivor.course()
+    }
+
+    /// The course, if it is not straight.
+    #[inline(always)]
+    pub(super) fn curved(&self) -> Option<&'a Course<'a>> {
+        self.survivor.curved
+    }
+
+    /// Where its points start and end.
     #[inline(always)]
     pub(crate) fn moving(&self) -> MovingPair<'a> {
         self.survivor.moving

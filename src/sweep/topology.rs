@@ -15,6 +15,8 @@ pub(crate) struct Topology {
     pub(crate) triangles: Vec<[u32; 3]>,
     /// The edges that no triangle has, each once, with the smaller vertex first and in order.
     pub(crate) loose_edges: Vec<[u32; 2]>,
+    /// In a plane, vertices meet loose edges, and edges do not meet each other.
+    pub(crate) is_planar: bool,
     /// The cells of each leaf. First come the patches of connected triangles, which never change,
     /// and then the groups of strays.
     pub(super) clusters: Vec<Cluster>,
@@ -66,6 +68,7 @@ impl Topology {
             vertex_count,
             triangles: triangles.to_vec(),
             loose_edges: survey.loose_edges,
+            is_planar: false,
             patch_count: clusters.len(),
             clusters,
             strays,
@@ -142,6 +145,7 @@ impl Topology {
     /// covers.
     pub(super) fn needs_vertex_edge_test(&self, vertex: u32, edge: &[u32]) -> bool {
         let others = self.adjacent().get(vertex);
-        !edge.contains(&vertex) && others.iter().all(|other| edge.contains(other))
+        !edge.contains(&vertex)
+            && (self.is_planar || others.iter().all(|other| edge.contains(other)))
     }
 }

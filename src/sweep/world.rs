@@ -59,7 +59,7 @@ impl World {
         rules: &Rules,
     ) -> Result<impl Iterator<Item = &ContactPoint<Site>> + use<'_>, Error> {
         let uses_kept = self.prepare(rules.gaps, Horizon::new(1.0))?;
-        let drafts = self.drafts(rules, uses_kept, &contacts::for_solver)?;
+        let (_, drafts) = self.drafts(rules, uses_kept, &contacts::for_solver)?;
         Ok(drafts.iter().map(|draft| &draft.point))
     }
 
@@ -68,7 +68,7 @@ impl World {
         &mut self,
         rules: &Rules,
         choose: &Choice,
-    ) -> Result<&[Draft], Error> {
+    ) -> Result<(&Bodies, &[Draft]), Error> {
         self.prepare_trees(rules.gaps)?;
         self.drafts(rules, false, choose)
     }
@@ -96,7 +96,7 @@ impl World {
         rules: &Rules,
         uses_kept: bool,
         choose: &Choice,
-    ) -> Result<&[Draft], Error> {
+    ) -> Result<(&Bodies, &[Draft]), Error> {
         let (bodies, kept) = (&self.bodies, self.kept.as_ref().filter(|_| uses_kept));
         let judge = Judge {
             bodies,
@@ -107,7 +107,7 @@ impl World {
             .contacts
             .sweep(Job::new(bodies, rules, kept, self.limit), &judge)?;
         contacts::remove_duplicates(drafts);
-        Ok(drafts)
+        Ok((bodies, drafts))
     }
 
     /// The intersections of the start frame, in order, or at least one of them. One does not
@@ -181,7 +181,7 @@ impl World {
     /// Brings up to date the kept candidates, if they serve, or else the trees. True for the former.
     fn prepare(&mut self, gaps: Gaps, horizon: Horizon) -> Result<bool, Error> {
         self.bodies.prepare_neighbours(gaps)?;
-        if let Some(kept) = self.kept.as_ref().filter(|kept| kept.extent.serves(gaps))
+        if let Some(kept) = self.kept.as_ref().filter(|kept| kept.extent.serves(gaps) && self.bodies.curved_count == 0)
             // There may be more candidates than the limit allows, though the query has few results.
             && (kept.holds(&self.bodies, horizon) || self.find_candidates(kept.extent).is_ok())
         {

@@ -36,9 +36,37 @@ pub fn sweep_json(arguments: &[&str], status: i32) -> Value {
 #[test]
 fn the_shipped_queries_all_get_their_answers() {
     let (out, _) = ccd(&["queries", "tests/data"], 0);
-    assert_holds(&out, "queries: 4900");
+    assert_holds(&out, "queries: 6700");
     assert_holds(&out, "0 misses, 0 false alarms");
-    assert_eq!(out.matches("4900 checked, 0 wrong").count(), 2);
+    // The 1,800 between rigid bodies have times, and no parity.
+    assert_holds(&out, "4900 checked, 0 wrong");
+    assert_holds(&out, "6700 checked, 0 wrong");
+}
+
+#[test]
+fn a_bad_rigid_query_is_located() {
+    let (scratch, text) = (
+        Scratch::new(),
+        fs::read_to_string("tests/data/rigid.csv").unwrap(),
+    );
+    let [header, row] = [0, 1].map(|line| text.lines().nth(line).unwrap());
+    let mut cells = Vec::from_iter(row.split(','));
+    cells[46..].fill("0");
+    for (content, cause) in [
+        (
+            format!("{header}\n{}", cells.join(",")),
+            "body b: the largest component of the quaternion is 0.0",
+        ),
+        (
+            format!("{}\n{row}", header.replace("b_q1_w", "w")),
+            "no column named `b_q1_w`",
+        ),
+    ] {
+        assert_holds(
+            &ccd(&["queries", &scratch.write("rigid.csv", content)], 2).1,
+            cause,
+        );
+    }
 }
 
 #[test]

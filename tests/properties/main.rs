@@ -9,10 +9,13 @@ mod generate;
 mod mesh;
 mod oracle;
 mod pairs;
+mod planar;
 mod predicates;
 mod query;
 mod rays;
+mod rigid;
 mod runner;
 mod scene;
 #[cfg(feature = "internals")]
 mod stress;
+mod tetrahedra;

@@ -7,6 +7,7 @@ mod errors;
 mod flight;
 mod resolve;
 mod resting;
+mod rigid;
 mod shapes;
 mod steps;
 mod tangles;

@@ -259,3 +259,33 @@ fn guard_acts_only_where_cores_would_meet_and_keeps_them_apart() {
     }
     assert!((positions(&scene, body)[0].x - cloth.points[0].x - 1.0).abs() < 0.01);
 }
+
+#[test]
+fn memory_follows_vertices_that_are_numbered_anew() {
+    let layer = |level: f64| Sheet::new(3, 0.3 - 0.02 * level, DVec3::splat(0.003 * level));
+    let pile = (1..5).fold(layer(0.0), |pile, level| pile.joined(&layer(level.into())));
+    let step = |sheet: &Sheet, memory: &mut response::Memory| {
+        let masses = Vec::from_iter(sheet.points.iter().map(|point| f64::from(point.z > 0.0)));
+        let ends = Vec::from_iter(
+            sheet
+                .points
+                .iter()
+                .zip(&masses)
+                .map(|(point, mass)| point - 0.001 * mass * DVec3::Z),
+        );
+        let (mut mesh, options) = (
+            Mesh::new(ends.len(), &sheet.triangles).unwrap(),
+            Options::new().thickness(0.003),
+        );
+        let resolved =
+            response::resolve_with(&mut mesh, &sheet.points, &ends, &masses, options, memory);
+        resolved.unwrap().positions()[ends.len() - 80..].to_vec()
+    };
+    let mut memory = response::Memory::new();
+    let cold = step(&pile, &mut memory);
+    let warm = step(&pile, &mut memory.clone());
+    memory.renumber(|vertex| Some(vertex + 49));
+    assert!(warm != cold && step(&Sheet::cloth(-9.0).joined(&pile), &mut memory) == warm);
+    memory.renumber(|_| None);
+    assert!(memory.is_empty());
+}

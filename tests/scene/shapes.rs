@@ -71,6 +71,30 @@ impl Sheet {
         }
     }
 
+    /// Of side 1, about the origin.
+    pub fn cube() -> Self {
+        let corner = |i: u32| dvec3((i & 1).into(), (i >> 1 & 1).into(), (i >> 2).into()) - 0.5;
+        let quads = [
+            [0, 2, 3, 1],
+            [4, 5, 7, 6],
+            [0, 1, 5, 4],
+            [2, 6, 7, 3],
+            [0, 4, 6, 2],
+            [1, 3, 7, 5],
+        ];
+        Self {
+            points: (0..8).map(corner).collect(),
+            triangles: quads
+                .iter()
+                .flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]])
+                .collect(),
+        }
+    }
+
+    pub fn rigid(&self) -> Body<f64> {
+        Body::rigid(&self.points, &self.triangles).unwrap()
+    }
+
     /// Closed, and wound anticlockwise as seen from outside.
     pub fn ball(centre: DVec3, radius: f64) -> Self {
         const AROUND: u32 = 20;

@@ -8,31 +8,12 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
 use crate::shapes::{Sheet, moved, positions};
 
-/// A unit cube a quarter above the floor.
-fn cube() -> Sheet {
-    let corner = |i: u32| {
-        dvec3((i & 1).into(), (i >> 1 & 1).into(), (i >> 2).into()) + dvec3(-0.25, -1.5, 0.25)
-    };
-    let quads = [
-        [0, 2, 3, 1],
-        [4, 5, 7, 6],
-        [0, 1, 5, 4],
-        [2, 6, 7, 3],
-        [0, 4, 6, 2],
-        [1, 3, 7, 5],
-    ];
-    Sheet {
-        points: (0..8).map(corner).collect(),
-        triangles: quads
-            .iter()
-            .flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]])
-            .collect(),
-    }
-}
-
 #[test]
 fn box_at_its_gap_slides_both_ways_and_leaves() {
-    let (floor, cube) = (Sheet::new(1, 8.0, dvec3(-4.0, -4.0, 0.0)), cube());
+    let (floor, cube) = (
+        Sheet::new(1, 8.0, dvec3(-4.0, -4.0, 0.0)),
+        Sheet::cube().mapped(|p| p + dvec3(0.25, -1.0, 0.75)),
+    );
     let both = floor.joined(&cube);
     let mut mesh = Mesh::new(12, &both.triangles).unwrap();
     for shift in [DVec3::X, DVec3::NEG_X, DVec3::Z] {

@@ -22,6 +22,7 @@ mod libraries;
 mod meter;
 mod replay;
 mod response;
+mod rigid;
 mod scenes;
 #[path = "../../../examples/xpbd/solver.rs"]
 mod solver;
@@ -59,6 +60,8 @@ enum Section {
     Response,
     /// The collisions of the xpbd example's `drape`, and the release's on the same steps, on 1 thread
     Drape,
+    /// Rigid bodies beside parry, and tetrahedra, on 1 thread
+    Rigid,
 }
 
 #[derive(Parser)]
@@ -74,7 +77,7 @@ struct Arguments {
     /// Report the best of at least this many runs
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     repeats: u32,
-    /// In the stress and response sections, leave out the release
+    /// Leave out the slow contestant: the release in stress and response, and parry's cast in rigid
     #[arg(long)]
     today_only: bool,
     /// Print one JSON object per figure, and one per job that ipctk should be timed on
@@ -124,6 +127,7 @@ fn main() -> ExitCode {
         Section::Bodies => bodies::measure(&arguments),
         Section::Response => response::measure(&arguments),
         Section::Drape => meter::on_threads(1, || drape::measure(&arguments)),
+        Section::Rigid => meter::on_threads(1, || rigid::measure(&arguments)),
         Section::Large => large::measure(&arguments),
     };
     match outcome {

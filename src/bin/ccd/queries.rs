@@ -110,20 +110,25 @@ fn csv_files(path: &Path, output: Option<&Path>) -> Result<Vec<PathBuf>> {
 // A vertex with an edge or a vertex is asked as a collapsed face.
 fn touches(query: &QueryRecord) -> bool {
     match query.kind {
+        _ if query.motions.is_some() => time_within(query, 0.0) != Ok(None),
         Kind::EdgeEdge => ccd::edge_edge(query.start, query.end),
         _ => ccd::vertex_face(query.start, query.end),
     }
 }
 
-fn parity(query: &QueryRecord) -> bool {
-    match query.kind {
+/// Rigid bodies have none.
+fn parity(query: &QueryRecord) -> Option<bool> {
+    query.motions.is_none().then(|| match query.kind {
         Kind::EdgeEdge => ccd::segment_segment(query.start, query.end),
         _ => ccd::point_triangle(query.start, query.end),
-    }
+    })
 }
 
-fn time_of_impact(query: &QueryRecord) -> std::result::Result<Option<f64>, ccd::Error> {
-    ccd::toi::until(query.kind, query.start, query.end, query.gap, 1.0)
+fn time_within(query: &QueryRecord, gap: f64) -> std::result::Result<Option<f64>, ccd::Error> {
+    match query.motions.as_deref() {
+        Some([a, b]) => ccd::rigid::Pair::new(query.kind, query.start, a, b)?.time_of_impact(gap),
+        None => ccd::toi::until(query.kind, query.start, query.end, gap, 1.0),
+    }
 }
 
 impl Totals {
@@ -131,7 +136,9 @@ impl Totals {
         let queries = read_queries(path)?;
         let touches = self.touch.time(&queries, touches);
         let parities = self.parity.time(&queries, parity);
-        let times = self.toi.time(&queries, time_of_impact);
+        let times = self
+            .toi
+            .time(&queries, |query| time_within(query, query.gap));
         for (index, query) in queries.iter().enumerate() {
             let (touch, parity, time) = (touches[index], parities[index], times[index].clone()?);
             self.judge(path, query, touch, parity, time)?;
@@ -143,7 +150,7 @@ impl Totals {
                     query.kind.to_string(),
                     format!("{:?}", query.gap),
                     u8::from(touch).to_string(),
-                    u8::from(parity).to_string(),
+                    parity.map_or(String::new(), |parity| u8::from(parity).to_string()),
                     time_cell(time),
                 ])?;
             }
@@ -156,7 +163,7 @@ impl Totals {
         path: &Path,
         query: &QueryRecord,
         touch: bool,
-        parity: bool,
+        parity: Option<bool>,
         time: Option<f64>,
     ) -> Result<()> {
         self.queries += 1;
@@ -170,7 +177,9 @@ impl Totals {
                 false => "miss: the pair does not touch, but the file says that it does",
             })?;
         }
-        if self.parity.is_wrong(parity, query.parity) {
+        if let Some(parity) = parity
+            && self.parity.is_wrong(parity, query.parity)
+        {
             let (found, expected) = (u8::from(parity), u8::from(!parity));
             complain(&format!("parity is {found}, but the file says {expected}"))?;
         }

@@ -6,7 +6,10 @@ mod polynomial;
 mod simplices;
 
 pub use orientation::orientation;
-pub use pair::{Roots, is_within_gap, parity, roots, time_of_impact, touch};
+pub use pair::{
+    Roots, Turn, first_flat_time, is_within_gap, parity, rigid_time_of_impact, roots,
+    time_of_impact, touch,
+};
 pub use simplices::{plane_separates, simplices_meet};
 
 use crate::query::Query;

@@ -8,7 +8,7 @@
 use super::polynomial::{Dyadic, Polynomial};
 use crate::query::Query;
 use ccd::Kind;
-use num_bigint::Sign;
+use num_bigint::{BigInt, Sign};
 
 /// How the roots of the contact equation lie in its domain, the prism or the cube.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,7 +20,94 @@ pub enum Roots {
 
 /// The first time at which the distance is at most the query's gap, rounded down.
 pub fn time_of_impact(query: &Query) -> Option<f64> {
-    let features = Pair::new(query).features();
+    first_time(&Pair::new(query))
+}
+
+/// A rigid body's pivot, centres and quaternions.
+#[derive(Clone, Copy, Debug)]
+pub struct Turn {
+    pub pivot: [f64; 3],
+    pub centres: [[f64; 3]; 2],
+    pub quaternions: [[f64; 4]; 2],
+}
+
+/// The same when the points of either primitive are local to a rigid body.
+pub fn rigid_time_of_impact(query: &Query, turns: [Option<Turn>; 2]) -> Option<f64> {
+    let of_turns = turns.iter().flatten().flat_map(|turn| {
+        [
+            &turn.pivot,
+            turn.centres.as_flattened(),
+            turn.quaternions.as_flattened(),
+        ]
+        .concat()
+    });
+    let shift = query
+        .coordinates()
+        .chain([query.gap])
+        .chain(of_turns)
+        .map(|x| Dyadic::new(x).shift)
+        .max()
+        .unwrap();
+    let integer = |x: f64| Dyadic::new(x).scaled(shift);
+    let line =
+        |from: f64, to: f64| Polynomial::new(vec![integer(from), integer(to) - integer(from)]);
+    let quaternions = turns.map(|turn| {
+        let [q0, q1] = turn?.quaternions;
+        let cosine: BigInt = (0..4).map(|i| integer(q0[i]) * integer(q1[i])).sum();
+        let sign = if cosine.sign() == Sign::Minus {
+            -1.0
+        } else {
+            1.0
+        };
+        Some((
+            [0, 1, 2].map(|i| line(sign * q0[i], q1[i])),
+            line(sign * q0[3], q1[3]),
+        ))
+    });
+    let norms = quaternions.each_ref().map(|q| {
+        q.as_ref()
+            .map_or(Polynomial::new(vec![1.into()]), |(v, w)| {
+                &dot(v, v) + &(w * w)
+            })
+    });
+    // Each point, times both norms.
+    let points = [0, 1, 2, 3].map(|i| {
+        let side = usize::from(i > usize::from(query.kind == Kind::EdgeEdge));
+        let x = [0, 1, 2].map(|k| line(query.start[i][k], query.end[i][k]));
+        let Some((turn, (v, w))) = turns[side].zip(quaternions[side].as_ref()) else {
+            return x.map(|x| &x * &norms[1 - side]);
+        };
+        let x = [0, 1, 2].map(|k| &x[k] - &line(turn.pivot[k], turn.pivot[k]));
+        let inner = cross(v, &x);
+        let outer = cross(v, &[0, 1, 2].map(|k| &inner[k] + &(w * &x[k])));
+        [0, 1, 2].map(|k| {
+            let unturned = &(&x[k] + &line(turn.centres[0][k], turn.centres[1][k])) * &norms[side];
+            &(&unturned + &(&outer[k] + &outer[k])) * &norms[1 - side]
+        })
+    });
+    let gap = &line(query.gap, query.gap) * &(&norms[0] * &norms[1]);
+    first_time(&Pair {
+        is_edge_edge: query.kind == Kind::EdgeEdge,
+        points,
+        squared_gap: &gap * &gap,
+    })
+}
+
+/// The first time at which the query's four points are in one plane, rounded down.
+pub fn first_flat_time(query: &Query) -> Option<f64> {
+    let (_, volume) = Pair::new(query).interior();
+    match volume.sign_at(&Dyadic::new(0.0)) {
+        Sign::NoSign => Some(0.0),
+        _ => volume
+            .roots()
+            .into_iter()
+            .next()
+            .map(|root| root.rounded_down()),
+    }
+}
+
+fn first_time(pair: &Pair) -> Option<f64> {
+    let features = pair.features();
     if features.iter().any(|f| f.is_close_at(&Dyadic::new(0.0))) {
         return Some(0.0);
     }

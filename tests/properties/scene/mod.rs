@@ -7,5 +7,6 @@ pub mod model;
 pub mod pair;
 mod queries;
 mod resolve;
+mod rigid;
 pub mod rules;
 pub mod spec;
