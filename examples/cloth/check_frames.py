@@ -20,7 +20,7 @@ HEADER = re.compile(
     rb"(?:element edge (\d+)\nproperty int vertex1\nproperty int vertex2\n)?end_header\n"
 )
 VERTEX = np.dtype(("<f8", 3))
-EDGE = np.dtype(("<i4", 2))
+INDEX = np.dtype(np.int32).newbyteorder("<")
 FACE = np.dtype([("corners", "u1"), ("vertices", "<i4", 3)])
 
 
@@ -36,7 +36,7 @@ def read_frame(
     faces_start = header.end() + vertex_count * VERTEX.itemsize
     edges_start = faces_start + face_count * FACE.itemsize
     edge_count = int(header[3] or 0)
-    size = edges_start + edge_count * EDGE.itemsize
+    size = edges_start + 2 * edge_count * INDEX.itemsize
     if len(data) != size:
         raise ValueError(f"{path} has {len(data)} bytes, but its header implies {size}")
     positions = np.frombuffer(data, VERTEX, vertex_count, header.end())
@@ -47,7 +47,7 @@ def read_frame(
     exists = (triangles >= 0) & (triangles < vertex_count)
     if not (exists.all() and (faces["corners"] == 3).all()):
         raise ValueError(f"{path} has a face that is not a triangle of its vertices")
-    edges = np.frombuffer(data, EDGE, edge_count, edges_start).reshape(-1, 2)
+    edges = np.frombuffer(data, INDEX, 2 * edge_count, edges_start).reshape(-1, 2)
     if not ((edges >= 0) & (edges < vertex_count)).all():
         raise ValueError(f"{path} has an edge that is not between its vertices")
     return np.array(positions, order="F"), np.array(triangles, order="F"), edges
