@@ -224,8 +224,10 @@ impl<T: Scalar> Body<T> {
     }
 
     /// The inverse of a rigid body's inertia tensor, about its pivot and in its own frame. It is
-    /// symmetric, and 0 by default, so that impulses do not turn the body. It counts only with an
+    /// 0 by default, so that impulses do not turn the body. It counts only with an
     /// [inverse mass](Self::inverse_mass).
+    ///
+    /// It must be symmetric and have no negative eigenvalue, to within 10⁻⁴ of its largest entry.
     pub fn inverse_inertia(mut self, tensor: impl Into<[[T; 3]; 3]>) -> Self {
         self.inverse_inertia = Some(tensor.into().map(widen));
         self
@@ -362,16 +364,7 @@ impl<T: Scalar> Body<T> {
             });
         }
         let inverse_inertia = self.inverse_inertia.unwrap_or_default();
-        Error::check_coordinates(
-            "an entry of the inverse inertia",
-            inverse_inertia.as_flattened(),
-        )?;
-        (0..3).try_for_each(|k| {
-            Error::check_length(
-                "a diagonal entry of the inverse inertia",
-                inverse_inertia[k][k],
-            )
-        })?;
+        check_inertia(&inverse_inertia)?;
         let motion = Motion::new(centre, rotation, centre, rotation)?
             .pivot(self.pivot.unwrap_or_default())?;
         Ok(Some(Rigid {
@@ -444,4 +437,24 @@ impl<T> fmt::Debug for Body<T> {
             .field("triangles", &self.shape.triangles.len())
             .finish_non_exhaustive()
     }
+}
+
+/// A tensor that no real body has would make impulses add energy without limit.
+fn check_inertia(tensor: &[[f64; 3]; 3]) -> Result<(), Error> {
+    /// Relative to the largest entry. It has room for a tensor that was turned or inverted in `f32`.
+    const SLACK: f64 = 1e-4;
+
+    Error::check_coordinates("an entry of the inverse inertia", tensor.as_flattened())?;
+    (0..3).try_for_each(|k| {
+        Error::check_length("a diagonal entry of the inverse inertia", tensor[k][k])
+    })?;
+    let tensor = nalgebra::Matrix3::from(*tensor);
+    let largest = tensor.amax().max(f64::MIN_POSITIVE);
+    let scaled = tensor / largest;
+    let skew = (scaled - scaled.transpose()).amax();
+    let name = "the difference between the inverse inertia and its transpose";
+    Error::check_parameter(skew <= SLACK, name, skew * largest, "0")?;
+    let least = scaled.symmetric_eigenvalues().min();
+    let name = "an eigenvalue of the inverse inertia";
+    Error::check_parameter(least >= -SLACK, name, least * largest, "0 or more")
 }

@@ -323,3 +323,27 @@ fn calls_and_settings_that_do_not_suit_a_body_are_refused() {
     }
     assert_eq!(scene.pose(rigid), Ok(([0.0; 3], [0.0, 0.0, 0.0, 1.0])));
 }
+
+#[test]
+fn only_an_inertia_that_a_body_can_have_is_accepted() {
+    let insert = |tensor: DMat3| {
+        let body = Sheet::cube()
+            .rigid()
+            .inverse_inertia(tensor.to_cols_array_2d());
+        Scene::new().insert(body).map_err(|error| error.to_string())
+    };
+    let skew = DMat3::from_cols(dvec3(1.0, 0.5, 0.0), DVec3::Y, DVec3::Z);
+    let indefinite = DMat3::from_cols(dvec3(1.0, 5.0, 0.0), dvec3(5.0, 1.0, 0.0), DVec3::Z);
+    // This body turns about one slanted axis only, so rounding decides two eigenvalues' signs.
+    let turn = glam::Mat3::from_axis_angle(glam::vec3(0.6, 0.0, 0.8), 1.0);
+    let hinged = (turn * glam::Mat3::from_diagonal(glam::Vec3::X) * turn.transpose()).as_dmat3();
+    for scale in [1e-200, 1.0, 1e200] {
+        assert!(insert(scale * skew).unwrap_err().contains("transpose"));
+        assert!(
+            insert(scale * indefinite)
+                .unwrap_err()
+                .contains("eigenvalue")
+        );
+        insert(scale * hinged).unwrap();
+    }
+}
