@@ -5,10 +5,13 @@ use super::store::Scene;
 use crate::rigid::Motion;
 use crate::{Error, Point, Scalar};
 
-/// A pose is a centre and a quaternion `[x, y, z, w]`, as in a [`Motion`]. These calls refuse a body that is not
-/// [rigid](super::Body::rigid), a number that is not finite, and a quaternion that is zero.
+/// A pose is a centre and a quaternion `[x, y, z, w]`, as in a [`Motion`].
 impl<T: Scalar> Scene<T> {
     /// Says where a rigid body is to be at the end of the step.
+    ///
+    /// # Errors
+    ///
+    /// The handle is stale, the body is not rigid, a number is not finite, or the quaternion is zero.
     pub fn set_target_pose(
         &mut self,
         body: BodyHandle,
@@ -26,6 +29,10 @@ impl<T: Scalar> Scene<T> {
     }
 
     /// Moves a rigid body without sweeping it, and clears its target.
+    ///
+    /// # Errors
+    ///
+    /// As for [`set_target_pose`](Self::set_target_pose).
     pub fn teleport_pose(
         &mut self,
         body: BodyHandle,
@@ -43,12 +50,21 @@ impl<T: Scalar> Scene<T> {
         Ok(())
     }
 
-    /// A rigid body's centre and rotation at the start of the step.
+    /// A rigid body's centre and rotation at the start of the step. The quaternion is as it was
+    /// given, of any length, unless a response has turned the body.
+    ///
+    /// # Errors
+    ///
+    /// The handle is stale, or the body is not rigid.
     pub fn pose(&self, body: BodyHandle) -> Result<([T; 3], [T; 4]), Error> {
         self.records.get(body)?.pose.ok_or(Self::not_rigid(body))
     }
 
     /// A rigid body's way to its target, which places its [points](Self::positions) at any time of the step.
+    ///
+    /// # Errors
+    ///
+    /// As for [`pose`](Self::pose).
     pub fn motion(&self, body: BodyHandle) -> Result<Motion, Error> {
         self.records.get(body)?;
         self.world.bodies[body.index()]
