@@ -193,8 +193,15 @@ impl Attempt<'_> {
         }
         self.move_zones();
         if is_soft {
-            if round > 0 {
-                // Pairs that push each other out of one overlap and into another would never settle.
+            // Pairs that push each other out of one overlap and into another would never settle. A
+            // guard pushes nothing out of an overlap, so it can wait before it gives up any skin.
+            if round
+                >= if self.plan.cores_only {
+                    IMPULSE_ROUNDS
+                } else {
+                    1
+                }
+            {
                 self.solver
                     .ask_less(|vertices| vertices.iter().any(|&v| is_hit[v as usize]));
             }

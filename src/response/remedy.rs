@@ -31,6 +31,8 @@ pub(super) struct Case<'a> {
     frames: [[Xyz; 4]; 2],
     /// The distance at which it is to be stopped.
     rest: f64,
+    /// The sum of the bodies' skins, by which it should be further, if there is room.
+    skin: f64,
     rounding: f64,
 }
 
@@ -44,14 +46,21 @@ impl<'a> Case<'a> {
             }),
         };
         let rounding = proposal.rounding(proposal.numbers(&breach.site), &tracks);
+        let skins = breach.site.bodies.map(|body| bodies[body].settings.skin);
+        let skin: f64 = skins.into_iter().flatten().sum();
+        let headroom = match skin {
+            0.0 => HEADROOM * breach.limit,
+            _ => (HEADROOM * breach.limit).min(breach.limit + skin),
+        };
         Self {
             breach,
             proposal,
             bodies,
             tracks,
+            skin,
             rounding,
             frames: [0, 1].map(|frame| tracks.map(|track| position(&track, frame))),
-            rest: breach.rest.max(HEADROOM * breach.limit + 2.0 * rounding),
+            rest: breach.rest.max(headroom + 2.0 * rounding),
         }
     }
 
@@ -81,6 +90,7 @@ impl<'a> Case<'a> {
         };
         let (distance, travel) = (along_normal(start), along_normal(start) - along_normal(end));
         let rest = match self.breach.rest {
+            _ if self.skin > 0.0 => self.rest.max(self.breach.gap + self.skin),
             0.0 if self.has_obstacle() => self.rest.max(THIN_CLEARANCE * travel.min(self.size())),
             // Two free things move on together, as far apart as they started, or at their gap.
             0.0 if self.breach.gap > 0.0 => distance.min(self.breach.gap).max(self.rest),

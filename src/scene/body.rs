@@ -268,7 +268,17 @@ impl<T: Scalar> Body<T> {
     /// A pair that starts further apart than the sum of its cores stays so, exactly. One that starts
     /// closer comes no closer, to within rounding.
     pub fn core(mut self, core: impl Into<f64>) -> Self {
-        self.settings.core = core.into();
+        (self.settings.core, self.settings.skin) = (core.into(), None);
+        self
+    }
+
+    /// Makes all of the radius the [core](Self::core), and puts a skin of this depth round it.
+    ///
+    /// It is for a [guard](super::ResolveOptions::cores_only) behind a solver that keeps things apart
+    /// by itself. What the guard has to stop is left outside both skins, or as far away as it started.
+    /// Nothing else knows the skin, so unlike a larger radius it makes no search wider.
+    pub fn skin(mut self, depth: impl Into<f64>) -> Self {
+        (self.settings.core, self.settings.skin) = (0.0, Some(depth.into()));
         self
     }
 
@@ -414,6 +424,11 @@ impl<T: Scalar> Body<T> {
         )?;
         if settings.core > 0.0 {
             settings.core_share = settings.core / least_radius;
+        }
+        if let Some(depth) = settings.skin {
+            let is_valid = (0.0..=1e300).contains(&depth);
+            Error::check_parameter(is_valid, "skin", depth, "between 0 and 1e300")?;
+            settings.core_share = 1.0;
         }
         if settings.is_solid {
             shape.check_closed(&part)?;

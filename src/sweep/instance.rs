@@ -24,6 +24,8 @@ pub(crate) struct Settings {
     /// The part of that which a response certifies, and its share of the least radius.
     pub(crate) core: f64,
     pub(crate) core_share: f64,
+    /// With this, all of its radius is core, and a response stops things this much further out.
+    pub(crate) skin: Option<f64>,
     /// Its surface is closed, and a response keeps things out of it.
     pub(crate) is_solid: bool,
     /// A response can move it.
@@ -42,6 +44,7 @@ impl Settings {
         radius: 0.0,
         core: 0.0,
         core_share: 0.0,
+        skin: None,
         is_solid: false,
         is_pushed: true,
         groups: Groups::ALL.0,

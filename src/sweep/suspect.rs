@@ -62,11 +62,17 @@ impl<'a> Suspect<'a> {
         body == other && first.iter().any(joins)
     }
 
-    /// The sum of the two bodies' cores.
+    /// The sum of the two primitives' cores.
     #[inline(always)]
     pub(crate) fn core(&self) -> f64 {
-        let [first, second] = self.site().bodies;
-        (self.bodies[first].settings.core + self.bodies[second].settings.core).min(self.reach())
+        let core = |side: usize| {
+            let instance = &self.bodies[self.site().bodies[side]];
+            match instance.settings.skin {
+                Some(_) => instance.radius_of(self.site().primitives()[side]),
+                None => instance.settings.core,
+            }
+        };
+        (core(0) + core(1)).min(self.reach())
     }
 }
 

@@ -236,6 +236,36 @@ fn impulses_add_up_to_what_each_vertex_was_given() {
 }
 
 #[test]
+fn guard_acts_at_each_radius_of_a_body_with_a_skin_and_stops_it_outside_both_skins() {
+    let beads = |height: f64| [dvec3(0.0, 0.0, height), dvec3(0.5, 0.1, height)];
+    let mut scene = Scene::new();
+    scene.insert(Sheet::floor().fixed().skin(0.01)).unwrap();
+    let body = Body::deformable(&beads(1.0), &[]).unwrap();
+    let refused = scene.insert(body.clone().skin(f64::NAN)).unwrap_err();
+    assert!(refused.to_string().contains("skin"), "{refused}");
+    let body = scene.insert(body.radii(&[0.0, 0.125]).skin(0.02)).unwrap();
+    let mut heights_after = |height: f64| {
+        scene.teleport(body, &beads(1.0)).unwrap();
+        scene.set_target(body, &beads(height)).unwrap();
+        assert_eq!(scene.is_clear().unwrap(), height > 0.125);
+        let guard = ResolveOptions::new().cores_only(true);
+        scene.resolve_with(guard).unwrap();
+        Vec::from_iter(positions(&scene, body).iter().map(|point| point.z))
+    };
+    for (height, expected) in [
+        (0.126, [0.126; 2]),
+        (0.125, [0.125, 0.155]),
+        (-5.0, [0.03, 0.155]),
+    ] {
+        let found = heights_after(height);
+        assert!(
+            (0..2).all(|i| (found[i] - expected[i]).abs() < 1e-12),
+            "{found:?}"
+        );
+    }
+}
+
+#[test]
 fn guard_acts_only_where_cores_would_meet_and_keeps_them_apart() {
     let (cloth, mut scene) = (Sheet::cloth(0.05), Scene::new());
     scene.insert(Sheet::floor().fixed()).unwrap();
