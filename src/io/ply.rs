@@ -1,87 +1,56 @@
-//! PLY: the header, and which of a file's values make the mesh.
-//!
-//! `ply-rs-bw` parses the header. Its reader for the body skips surplus values on a line and
-//! refuses `.5` or a `nan` normal, so [`ply_values`](super::ply_values) reads that.
+//! PLY: which of a file's values make the mesh.
 
-use ply_rs_bw::parser::Parser;
-use ply_rs_bw::ply::{DefaultElement, ElementDef, Encoding, Header, PropertyDef, PropertyType};
-
-use super::MeshFile;
 use super::error::Fault;
+use super::listing::{Listing, repeated};
+use super::ply_header::{self, Element, Encoding, Header, Property, Scalar};
 use super::ply_values::{Ascii, Binary, Values};
 use super::text::{decode, quote};
+
+const GEOMETRY: [&str; 4] = ["vertex", "face", "edge", "tristrips"];
+const LIST_NAMES: [&str; 2] = ["vertex_indices", "vertex_index"];
+/// What writers call the two ends of an edge.
+const END_NAMES: [[&str; 2]; 5] = [
+    ["vertex1", "vertex2"],
+    ["vertex0", "vertex1"],
+    ["v0", "v1"],
+    ["v1", "v2"],
+    ["source", "target"],
+];
+const NAMED_TWICE: &str = "the header names an element or property twice";
+
+/// Stands between two strips. No file is large enough to have a vertex with this index.
+const RESTART: u32 = u32::MAX;
 
 /// What a property contributes.
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Coordinate(usize),
-    Corners,
-    EdgeEnd,
+    Indices,
+    Strips,
     Unused,
 }
 
-pub(super) fn parse(bytes: &[u8]) -> Result<MeshFile, Fault> {
-    let (header, body) = split_header(bytes)?;
-    let header = decode(header);
-    let header_lines = header.lines().count();
-    let header = parse_header(&header)?;
+pub(super) fn parse(bytes: &[u8], mesh: &mut Listing) -> Result<(), Fault> {
+    let (header, body) = ply_header::parse(bytes)?;
     match header.encoding {
-        Encoding::Ascii => read_body(&header, Ascii::new(&decode(body), header_lines)),
-        Encoding::BinaryBigEndian => read_body(&header, Binary::big_endian(body)),
-        Encoding::BinaryLittleEndian => read_body(&header, Binary::little_endian(body)),
+        Encoding::Ascii => read_body(&header, Ascii::new(&decode(body), header.line_count), mesh),
+        Encoding::BigEndian => read_body(&header, Binary::big_endian(body), mesh),
+        Encoding::LittleEndian => read_body(&header, Binary::little_endian(body), mesh),
     }
 }
 
-fn split_header(bytes: &[u8]) -> Result<(&[u8], &[u8]), Fault> {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    if !bytes.trim_ascii_start().starts_with(b"ply") {
-        let cause = "a PLY file must start with `ply`, in ASCII or UTF-8";
-        return Err(Fault::on_line(1, cause));
+fn read_body(header: &Header, mut values: impl Values, mesh: &mut Listing) -> Result<(), Fault> {
+    let named = |name| header.elements.iter().filter(move |e| e.name == name);
+    if let Some(name) = GEOMETRY.into_iter().find(|&name| named(name).count() > 1) {
+        return Err(Fault::new(format!("{NAMED_TWICE}: `{name}`")));
     }
-    let mut length = 0;
-    for line in bytes.split_inclusive(|byte| b"\r\n".contains(byte)) {
-        length += line.len();
-        if line.trim_ascii() == b"end_header" {
-            length += usize::from(bytes[length - 1..].starts_with(b"\r\n"));
-            return Ok(bytes.split_at(length));
-        }
-    }
-    Err(Fault::new("the header is truncated: no `end_header` line"))
-}
-
-fn parse_header(text: &str) -> Result<Header, Fault> {
-    let lines: Vec<_> = (text.lines().map(str::trim).zip(1..))
-        .filter(|(line, _)| !line.is_empty())
-        .collect();
-    let tidy: String = lines.iter().flat_map(|&(line, _)| [line, "\n"]).collect();
-    let header = Parser::<DefaultElement>::new()
-        .read_ply_header(&mut tidy.as_bytes())
-        .map_err(|error| match error.line().and_then(|n| lines.get(n - 1)) {
-            Some(&(text, line)) => {
-                Fault::on_line(line, format!("{} is not valid in a header", quote(text)))
-            }
-            None => Fault::new(error),
-        })?;
-
-    // The parser keeps only the last of two equal names, which would shift every value.
-    let declares = |line: &str| line.starts_with("element") || line.starts_with("property");
-    let declared = lines.iter().filter(|(line, _)| declares(line)).count();
-    let kept = header.elements.values().map(|e| 1 + e.properties.len());
-    if declared != kept.sum::<usize>() {
-        return Err(Fault::new("the header names an element or property twice"));
-    }
-    Ok(header)
-}
-
-fn read_body(header: &Header, mut values: impl Values) -> Result<MeshFile, Fault> {
-    let Some(vertex_count) = header.elements.get("vertex").map(|e| e.count) else {
+    let Some(vertex_count) = named("vertex").next().map(|e| e.count) else {
         return Err(Fault::new("the header has no `vertex` element"));
     };
-    let mut mesh = MeshFile::default();
     let mut indices = Vec::new();
-    for element in header.elements.values().filter(|e| e.count > 0) {
-        let (name, count) = (&element.name, element.count);
-        let roles = roles(element).map_err(Fault::new)?;
+    for element in header.elements.iter().filter(|e| e.count > 0) {
+        let (name, count) = (element.name.escape_debug(), element.count);
+        let roles = roles(element, mesh.is_strict).map_err(Fault::new)?;
         if roles.is_empty() {
             continue;
         }
@@ -93,13 +62,14 @@ fn read_body(header: &Header, mut values: impl Values) -> Result<MeshFile, Fault
         }
         for row in 0..count {
             read_row(element, &roles, vertex_count, &mut values, &mut indices)
-                .and_then(|position| match name.as_str() {
+                .and_then(|position| match element.name.as_str() {
                     "vertex" => {
                         mesh.positions.push(position);
                         Ok(())
                     }
-                    "face" => mesh.add_polygon(&indices, 0),
-                    "edge" => mesh.add_polyline(&indices, 0),
+                    "face" => mesh.add_face(&indices, 0),
+                    "edge" => mesh.add_line(&indices, 0),
+                    "tristrips" => add_strips(&indices, mesh),
                     _ => Ok(()),
                 })
                 .map_err(|cause| values.fault(format!("{name} {row} of {count}: {cause}")))?;
@@ -108,34 +78,69 @@ fn read_body(header: &Header, mut values: impl Values) -> Result<MeshFile, Fault
     if !values.is_at_end() {
         return Err(values.fault("the file holds more data than its header declares".to_owned()));
     }
-    Ok(mesh)
+    Ok(())
+}
+
+/// Every three vertices in a row make a triangle, and every second triangle is wound backwards.
+fn add_strips(indices: &[u32], mesh: &mut Listing) -> Result<(), String> {
+    for strip in indices.split(|&index| index == RESTART) {
+        // A triangle that repeats a vertex only joins two strips. Its edge is no part of the surface.
+        let triangles = strip.windows(3).enumerate();
+        for (place, w) in triangles.filter(|(_, w)| repeated(w).is_none()) {
+            mesh.add_face(&[w[place % 2], w[1 - place % 2], w[2]], 0)?;
+        }
+    }
+    Ok(())
 }
 
 /// The role of each property, once it is known that the element has those that it needs.
-fn roles(element: &ElementDef) -> Result<Vec<Role>, String> {
-    let role = |property: &PropertyDef| {
-        let is_list = matches!(property.data_type, PropertyType::List(..));
-        match (element.name.as_str(), property.name.as_str(), is_list) {
-            ("vertex", "x", false) => Role::Coordinate(0),
-            ("vertex", "y", false) => Role::Coordinate(1),
-            ("vertex", "z", false) => Role::Coordinate(2),
-            ("face" | "edge", "vertex_indices" | "vertex_index", true) => Role::Corners,
-            ("edge", "vertex1" | "vertex2", false) => Role::EdgeEnd,
-            _ => Role::Unused,
-        }
+fn roles(element: &Element, is_strict: bool) -> Result<Vec<Role>, String> {
+    let properties = &element.properties;
+    let is_list = |property: &Property| property.length.is_some();
+    let is_vertex_list = |p: &Property| is_list(p) && LIST_NAMES.contains(&p.name.as_str());
+    let has_scalar = |name: &&str| properties.iter().any(|p| p.name == *name && !is_list(p));
+    let ends = (END_NAMES.iter().find(|names| names.iter().all(has_scalar)))
+        .filter(|_| !properties.iter().any(is_vertex_list));
+    let role = |property: &Property| match (element.name.as_str(), property.name.as_str()) {
+        ("face" | "edge", _) if is_vertex_list(property) => Role::Indices,
+        ("tristrips", _) if is_vertex_list(property) => Role::Strips,
+        _ if is_list(property) => Role::Unused,
+        ("vertex", "x") => Role::Coordinate(0),
+        ("vertex", "y") => Role::Coordinate(1),
+        ("vertex", "z") => Role::Coordinate(2),
+        ("edge", name) if ends.is_some_and(|ends| ends.contains(&name)) => Role::Indices,
+        _ => Role::Unused,
     };
-    let roles: Vec<_> = element.properties.values().map(role).collect();
-    let used: Vec<_> = roles.iter().filter(|&&r| r != Role::Unused).collect();
-    let needed = match (element.name.as_str(), used.as_slice()) {
-        ("vertex", [_, _, _]) | ("face" | "edge", [Role::Corners]) => return Ok(roles),
-        ("edge", [Role::EdgeEnd, Role::EdgeEnd]) => return Ok(roles),
+    let roles = Vec::from_iter(properties.iter().map(role));
+
+    // Names that are not used may repeat, as those in another encoding seem to.
+    let used = properties.iter().filter(|p| role(p) != Role::Unused);
+    let mut used = Vec::from_iter(used.map(|property| &property.name));
+    used.sort_unstable();
+    if let Some(twice) = used.windows(2).find(|w| w[0] == w[1]) {
+        return Err(format!("{NAMED_TWICE}: `{}`", twice[0]));
+    }
+    let needed = match (element.name.as_str(), used.len()) {
+        ("tristrips", _) if is_strict && properties.iter().filter(|p| is_list(p)).count() > 1 => {
+            let cause = "the `tristrips` element is not supported with other lists";
+            return Err(format!("{cause}: `read_triangulated` reads it"));
+        }
+        ("vertex", 3) | ("face" | "edge" | "tristrips", 1) => return Ok(roles),
+        ("edge", 2) if ends.is_some() => return Ok(roles),
         ("vertex", _) => "the properties x, y and z",
-        ("face", _) => "one list property named vertex_indices",
-        ("edge", _) => "the properties vertex1 and vertex2",
+        ("face" | "tristrips", _) => "one list property named vertex_indices",
+        ("edge", _) => "the properties vertex1 and vertex2, or v0 and v1",
+        // A range scanner's grid only refers to vertices; it adds no surface.
+        ("range_grid", _) => return Ok(roles),
         // Skipping geometry could hide a collision.
-        (name, _) if name == "tristrips" || lists_vertices(element) => {
+        (name, _)
+            if properties
+                .iter()
+                .any(|p| LIST_NAMES.contains(&p.name.as_str())) =>
+        {
+            let name = quote(name);
             return Err(format!(
-                "the `{name}` element is not supported: save its geometry as faces"
+                "the element {name} is not supported: save its geometry as faces"
             ));
         }
         _ => return Ok(roles),
@@ -143,15 +148,9 @@ fn roles(element: &ElementDef) -> Result<Vec<Role>, String> {
     Err(format!("the `{}` element needs {needed}", element.name))
 }
 
-fn lists_vertices(element: &ElementDef) -> bool {
-    let has = |name: &str| element.properties.contains_key(name);
-    // A range scanner's grid only refers to vertices; it adds no surface.
-    element.name != "range_grid" && (has("vertex_indices") || has("vertex_index"))
-}
-
 /// Returns the row's coordinates and leaves its vertex indices in `indices`.
 fn read_row(
-    element: &ElementDef,
+    element: &Element,
     roles: &[Role],
     vertex_count: usize,
     values: &mut impl Values,
@@ -160,23 +159,20 @@ fn read_row(
     let mut position = [0.0; 3];
     indices.clear();
     values.start_row()?;
-    for (property, role) in element.properties.values().zip(roles) {
-        let (length, scalar) = match &property.data_type {
-            PropertyType::Scalar(scalar) => (1, scalar),
-            PropertyType::List(length, scalar) => {
-                let length = values.number(length)?;
-                let invalid = || format!("{length} is not the length of a list");
-                (whole(length).ok_or_else(invalid)?, scalar)
-            }
-        };
-        for _ in 0..length {
-            match *role {
+    for (property, &role) in element.properties.iter().zip(roles) {
+        let scalar = property.scalar;
+        let length = property.length.map_or(Ok(1.0), |l| values.number(l))?;
+        let invalid = || format!("{length} is not the length of a list");
+        for _ in 0..whole(length).ok_or_else(invalid)? {
+            match role {
                 Role::Unused => values.skip(scalar)?,
                 Role::Coordinate(axis) => position[axis] = values.number(scalar)?,
-                Role::Corners | Role::EdgeEnd => {
+                Role::Indices | Role::Strips => {
                     let number = values.number(scalar)?;
+                    let restart =
+                        (role == Role::Strips && is_restart(number, scalar)).then_some(RESTART);
                     let index = whole(number).filter(|&i| (i as usize) < vertex_count);
-                    indices.push(index.ok_or_else(|| {
+                    indices.push(index.or(restart).ok_or_else(|| {
                         format!(
                             "vertex {number} is out of range: there are {vertex_count} vertices"
                         )
@@ -187,6 +183,12 @@ fn read_row(
     }
     values.end_row()?;
     Ok(position)
+}
+
+/// Whether the number is −1, or what −1 becomes in a type with no sign.
+fn is_restart(number: f64, scalar: Scalar) -> bool {
+    let largest = u64::MAX >> (64 - 8 * scalar.size());
+    number == -1.0 || (matches!(scalar, Scalar::Unsigned(_)) && number == largest as f64)
 }
 
 fn whole(number: f64) -> Option<u32> {

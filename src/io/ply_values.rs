@@ -2,20 +2,27 @@
 
 use std::str::{Lines, SplitWhitespace};
 
-use ply_rs_bw::ply::{ElementDef, PropertyType, ScalarType};
-
 use super::error::Fault;
+use super::ply_header::{Element, Scalar};
 use super::text::{decimal, quote};
 
 const TRUNCATED: &str = "the file is truncated";
 
+fn exactly(integer: i128) -> Result<f64, String> {
+    let nearest = integer as f64;
+    match integer.unsigned_abs() <= u64::MAX.into() && nearest as i128 == integer {
+        true => Ok(nearest),
+        false => Err(format!("{integer} is too large to be read exactly")),
+    }
+}
+
 pub(super) trait Values {
     /// An upper bound on the rows of `element` that the file can hold.
-    fn room_for(&self, element: &ElementDef) -> usize;
+    fn room_for(&self, element: &Element) -> usize;
     fn start_row(&mut self) -> Result<(), String>;
-    /// The next value, which must be finite. Every PLY scalar is exactly an `f64`.
-    fn number(&mut self, scalar: &ScalarType) -> Result<f64, String>;
-    fn skip(&mut self, scalar: &ScalarType) -> Result<(), String>;
+    /// The next value, which must be finite and exactly an `f64`.
+    fn number(&mut self, scalar: Scalar) -> Result<f64, String>;
+    fn skip(&mut self, scalar: Scalar) -> Result<(), String>;
     fn end_row(&mut self) -> Result<(), String>;
     fn is_at_end(&mut self) -> bool;
     /// An error at the current place.
@@ -47,7 +54,7 @@ impl<'a> Ascii<'a> {
 }
 
 impl Values for Ascii<'_> {
-    fn room_for(&self, element: &ElementDef) -> usize {
+    fn room_for(&self, element: &Element) -> usize {
         self.size / element.properties.len()
     }
 
@@ -62,18 +69,19 @@ impl Values for Ascii<'_> {
         Err(TRUNCATED.to_owned())
     }
 
-    fn number(&mut self, scalar: &ScalarType) -> Result<f64, String> {
+    fn number(&mut self, scalar: Scalar) -> Result<f64, String> {
         let word = self.word()?;
         match scalar {
-            ScalarType::Float => decimal::<f32>(word),
-            ScalarType::Double => decimal::<f64>(word),
-            _ => (word.parse::<i32>().map(f64::from))
-                .or_else(|_| word.parse::<u32>().map(f64::from))
-                .map_err(|_| format!("{} is not a 32-bit integer", quote(word))),
+            Scalar::Float(8) => decimal::<f64>(word),
+            Scalar::Float(_) => decimal::<f32>(word),
+            _ => (word
+                .parse()
+                .map_err(|_| format!("{} is not an integer", quote(word))))
+            .and_then(exactly),
         }
     }
 
-    fn skip(&mut self, _: &ScalarType) -> Result<(), String> {
+    fn skip(&mut self, _: Scalar) -> Result<(), String> {
         self.word().map(drop)
     }
 
@@ -113,32 +121,33 @@ impl<'a> Binary<'a> {
         }
     }
 
-    /// The next `N` bytes, least significant first.
-    fn take<const N: usize>(&mut self) -> Result<[u8; N], String> {
-        let (&(mut bytes), rest) = self.rest.split_first_chunk::<N>().ok_or(TRUNCATED)?;
+    fn take(&mut self, scalar: Scalar) -> Result<&'a [u8], String> {
+        let (bytes, rest) = self.rest.split_at_checked(scalar.size()).ok_or(TRUNCATED)?;
         self.rest = rest;
-        if self.is_big_endian {
-            bytes.reverse();
-        }
         Ok(bytes)
     }
 }
 
-fn byte_count(scalar: &ScalarType) -> usize {
-    match scalar {
-        ScalarType::Char | ScalarType::UChar => 1,
-        ScalarType::Short | ScalarType::UShort => 2,
-        ScalarType::Int | ScalarType::UInt | ScalarType::Float => 4,
-        ScalarType::Double => 8,
+/// The value of a 16-bit float: a sign, 5 bits of exponent and 10 of fraction.
+fn half(bits: u64) -> f64 {
+    let (exponent, fraction) = ((bits >> 10 & 31) as i32, (bits & 1023) as f64);
+    let magnitude = match exponent {
+        0 => libm::ldexp(fraction, -24),
+        31 if fraction == 0.0 => f64::INFINITY,
+        31 => f64::NAN,
+        _ => libm::ldexp(1024.0 + fraction, exponent - 25),
+    };
+    if bits >> 15 == 0 {
+        magnitude
+    } else {
+        -magnitude
     }
 }
 
 impl Values for Binary<'_> {
-    fn room_for(&self, element: &ElementDef) -> usize {
-        let smallest_row = element.properties.values().map(|property| {
-            let (PropertyType::Scalar(first) | PropertyType::List(first, _)) = &property.data_type;
-            byte_count(first)
-        });
+    fn room_for(&self, element: &Element) -> usize {
+        let properties = element.properties.iter();
+        let smallest_row = properties.map(|p| p.length.unwrap_or(p.scalar).size());
         self.rest.len() / smallest_row.sum::<usize>()
     }
 
@@ -146,16 +155,24 @@ impl Values for Binary<'_> {
         Ok(())
     }
 
-    fn number(&mut self, scalar: &ScalarType) -> Result<f64, String> {
+    fn number(&mut self, scalar: Scalar) -> Result<f64, String> {
+        let bytes = self.take(scalar)?.iter();
+        let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
+        let bits = match self.is_big_endian {
+            true => bytes.fold(0, append),
+            false => bytes.rev().fold(0, append),
+        };
+        let spare_bits = 64 - 8 * scalar.size();
+        // Shifting up and down again spreads the sign bit.
+        let signed = (bits << spare_bits) as i64 >> spare_bits;
         let value = match scalar {
-            ScalarType::Char => i8::from_le_bytes(self.take()?).into(),
-            ScalarType::UChar => u8::from_le_bytes(self.take()?).into(),
-            ScalarType::Short => i16::from_le_bytes(self.take()?).into(),
-            ScalarType::UShort => u16::from_le_bytes(self.take()?).into(),
-            ScalarType::Int => i32::from_le_bytes(self.take()?).into(),
-            ScalarType::UInt => u32::from_le_bytes(self.take()?).into(),
-            ScalarType::Float => f32::from_le_bytes(self.take()?).into(),
-            ScalarType::Double => f64::from_le_bytes(self.take()?),
+            Scalar::Signed(8) => exactly(signed.into())?,
+            Scalar::Unsigned(8) => exactly(bits.into())?,
+            Scalar::Signed(_) => signed as f64,
+            Scalar::Unsigned(_) => bits as f64,
+            Scalar::Float(2) => half(bits),
+            Scalar::Float(4) => f32::from_bits(bits as u32).into(),
+            Scalar::Float(_) => f64::from_bits(bits),
         };
         if !value.is_finite() {
             return Err(format!("{value} is not a finite number"));
@@ -163,9 +180,8 @@ impl Values for Binary<'_> {
         Ok(value)
     }
 
-    fn skip(&mut self, scalar: &ScalarType) -> Result<(), String> {
-        self.rest = self.rest.get(byte_count(scalar)..).ok_or(TRUNCATED)?;
-        Ok(())
+    fn skip(&mut self, scalar: Scalar) -> Result<(), String> {
+        self.take(scalar).map(drop)
     }
 
     fn end_row(&mut self) -> Result<(), String> {

@@ -59,6 +59,33 @@ pub(super) fn decimal<T: FromStr + Into<f64>>(text: &str) -> Result<f64, String>
     Err(format!("{} {problem}", quote(text)))
 }
 
+/// A line up to its `#`, with no space at its end.
+pub(super) fn without_comment(line: &str) -> &str {
+    line.split('#').next().unwrap_or_default().trim_end()
+}
+
+/// The next three words, as coordinates.
+pub(super) fn coordinates<'a>(
+    words: &mut impl Iterator<Item = &'a str>,
+) -> Result<[f64; 3], String> {
+    let mut position = [0.0; 3];
+    for (count, coordinate) in position.iter_mut().enumerate() {
+        let missing = || format!("a vertex needs 3 coordinates, but this has {count}");
+        *coordinate = decimal::<f64>(words.next().ok_or_else(missing)?)?;
+    }
+    Ok(position)
+}
+
+/// The position in the words of a vertex's line.
+pub(super) fn position<'a>(mut words: impl Iterator<Item = &'a str>) -> Result<[f64; 3], String> {
+    let position = coordinates(&mut words)?;
+    // A weight, a normal or a colour may follow. A word there means that two lines ran together.
+    match words.find(|word| word.parse::<f64>().is_err()) {
+        Some(word) => Err(format!("{} after a vertex is not a number", quote(word))),
+        None => Ok(position),
+    }
+}
+
 pub(super) fn boolean(text: &str) -> Result<bool, String> {
     match text.to_ascii_lowercase().as_str() {
         "0" | "0.0" | "false" => Ok(false),

@@ -1,17 +1,24 @@
 //! The `ccd` program: exact collision queries on files.
 
 mod check;
+mod diagonals;
+mod frames;
+mod journal;
+mod notes;
 mod output;
+mod picture;
 mod queries;
+mod step;
+mod still;
 mod sweep;
 
 use std::error::Error;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use ccd::io::MeshFile;
-use ccd::mesh::Mesh;
 use clap::{Args, Parser};
+
+use crate::notes::Notes;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -24,9 +31,9 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 enum Command {
     /// Run files of pair queries, and compare with the answers that they hold
     Queries(queries::Arguments),
-    /// Find the impacts between two frames of a mesh
+    /// Find the impacts between two frames of a mesh, or in a whole animation
     Sweep(sweep::Arguments),
-    /// List the self-intersections of one frame
+    /// List the self-intersections of one frame, or count those of each frame of an animation
     Check(check::Arguments),
 }
 
@@ -52,32 +59,27 @@ struct Report {
     is_clear: bool,
 }
 
-fn topology(file: &MeshFile) -> Result<Mesh> {
-    let vertex_count = file.positions().len();
-    Ok(Mesh::with_edges(
-        vertex_count,
-        file.triangles(),
-        file.edges(),
-    )?)
-}
-
-fn run(command: &Command) -> Result<bool> {
+fn run(command: &Command, notes: &mut Notes) -> Result<bool> {
     let report = match command {
-        Command::Queries(arguments) => queries::run(arguments),
-        Command::Sweep(arguments) => sweep::run(arguments),
-        Command::Check(arguments) => check::run(arguments),
+        Command::Queries(arguments) => queries::run(arguments, notes),
+        Command::Sweep(arguments) => sweep::run(arguments, notes),
+        Command::Check(arguments) => check::run(arguments, notes),
     }?;
-    output::write_text(io::stdout(), &report.text)
-        .map_err(|error| format!("standard output: {error}"))?;
+    output::print(&report.text)?;
     Ok(report.is_clear)
 }
 
 fn main() -> ExitCode {
-    match run(&Command::parse()) {
+    let mut notes = Notes::default();
+    let outcome = run(&Command::parse(), &mut notes);
+    // If these fail too, the status still tells.
+    for note in notes.texts() {
+        let _ = writeln!(io::stderr(), "note: {note}");
+    }
+    match outcome {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(1),
         Err(error) => {
-            // If this fails too, the status still tells.
             let _ = writeln!(io::stderr(), "error: {error}");
             ExitCode::from(2)
         }

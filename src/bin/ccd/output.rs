@@ -2,20 +2,22 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::Result;
+use crate::notes::Notes;
 
 /// A reader that has seen enough, such as `head`, is not an error.
-fn unless_pipe_closed(outcome: io::Result<()>) -> io::Result<()> {
-    match outcome {
+fn write_all(mut sink: impl Write, bytes: &[u8]) -> io::Result<()> {
+    match sink.write_all(bytes).and_then(|()| sink.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         other => other,
     }
 }
 
-pub fn write_text(mut sink: impl Write, text: impl AsRef<[u8]>) -> io::Result<()> {
-    unless_pipe_closed(sink.write_all(text.as_ref()).and_then(|()| sink.flush()))
+pub fn print(text: &str) -> Result<()> {
+    Ok(write_all(io::stdout(), text.as_bytes())
+        .map_err(|error| format!("standard output: {error}"))?)
 }
 
 /// The shortest decimal that reads back as the same `f64`, or nothing for "never".
@@ -23,55 +25,94 @@ pub fn time_cell(time: Option<f64>) -> String {
     time.map_or(String::new(), |time| format!("{time:?}"))
 }
 
-/// A CSV file with `N` columns, written whole once the results are in.
-pub struct CsvFile<'a, const N: usize> {
-    path: &'a Path,
+/// Whether the path is that of a regular file which starts with the text.
+pub fn starts_with(path: &Path, text: &str) -> Result<bool> {
+    let mut start = Vec::new();
+    if path.is_file() {
+        File::open(path)
+            .and_then(|file| file.take(text.len() as u64).read_to_end(&mut start))
+            .map_err(|error| format!("{}: {error}", path.display()))?;
+    }
+    Ok(start == text.as_bytes())
+}
+
+/// A file that is left as it is until there is something to write.
+pub struct OutputFile {
+    path: PathBuf,
     is_replacement: bool,
+    file: Option<File>,
+}
+
+impl OutputFile {
+    /// Refuses a file that holds anything but earlier output, which has one of the given starts.
+    pub fn new(path: &Path, earlier_starts: &[&str]) -> Result<Self> {
+        let is_replacement = path.metadata().is_ok_and(|m| m.is_file() && m.len() > 0);
+        let mut is_allowed = !is_replacement;
+        for start in earlier_starts {
+            is_allowed = is_allowed || starts_with(path, start)?;
+        }
+        // A long run should not find out at its end that it has nowhere to write.
+        let folder = path.parent().filter(|folder| *folder != Path::new(""));
+        let problem = if !is_allowed {
+            "will not overwrite this file, as it is not an earlier output of this command: \
+             remove it or choose another name"
+        } else if path.is_dir() {
+            "this is a folder: give the name of a file"
+        } else if folder.is_some_and(|folder| !folder.is_dir()) {
+            "the folder does not exist"
+        } else {
+            return Ok(Self {
+                path: path.to_owned(),
+                is_replacement,
+                file: None,
+            });
+        };
+        Err(format!("{}: {problem}", path.display()).into())
+    }
+
+    pub fn is_written(&self) -> bool {
+        self.file.is_some()
+    }
+
+    pub fn append(&mut self, bytes: &[u8], notes: &mut Notes) -> Result<()> {
+        let path = self.path.display();
+        let named = |error| format!("{path}: {error}");
+        let file = match &mut self.file {
+            Some(file) => file,
+            None => {
+                let file = File::create(&self.path).map_err(named)?;
+                if self.is_replacement {
+                    notes.add(format!("replaced the earlier {path}"));
+                }
+                self.file.insert(file)
+            }
+        };
+        Ok(write_all(file, bytes).map_err(named)?)
+    }
+}
+
+/// A CSV file whose rows are held back until they are saved.
+pub struct CsvFile {
+    file: OutputFile,
     rows: csv::Writer<Vec<u8>>,
 }
 
-impl<'a, const N: usize> CsvFile<'a, N> {
-    /// Refuses a file that holds anything but earlier output with the same header. No reader
-    /// accepts such a header, so an input is safe under any name or link.
-    pub fn new(path: &'a Path, header: [&str; N]) -> Result<Self> {
-        let first_line = header.join(",") + "\n";
-        let mut start = Vec::new();
-        if path.is_file() {
-            File::open(path)
-                .and_then(|file| file.take(first_line.len() as u64).read_to_end(&mut start))
-                .map_err(|error| format!("{}: {error}", path.display()))?;
-        }
-        let is_replacement = !start.is_empty();
-        if is_replacement && start != first_line.as_bytes() {
-            return Err(format!(
-                "{}: will not overwrite this file, as it is not an earlier output of this \
-                 command: remove it or choose another name",
-                path.display()
-            )
-            .into());
-        }
-        let mut rows = csv::Writer::from_writer(Vec::new());
-        rows.write_record(header)?;
+impl CsvFile {
+    /// No reader accepts the header of an output, so an input is safe under any name or link.
+    pub fn new(path: &Path, header: &str, earlier_headers: &[&str]) -> Result<Self> {
         Ok(Self {
-            path,
-            is_replacement,
-            rows,
+            file: OutputFile::new(path, earlier_headers)?,
+            rows: csv::Writer::from_writer(header.into()),
         })
     }
 
-    pub fn push(&mut self, row: [String; N]) -> Result<()> {
+    pub fn push(&mut self, row: impl IntoIterator<Item = String>) -> Result<()> {
         Ok(self.rows.write_record(row)?)
     }
 
-    pub fn save(self) -> Result<()> {
-        let path = self.path.display();
-        let bytes = self.rows.into_inner()?;
-        File::create(self.path)
-            .and_then(|file| write_text(file, bytes))
-            .map_err(|error| format!("{path}: {error}"))?;
-        if self.is_replacement {
-            write_text(io::stderr(), format!("note: replaced the earlier {path}\n"))?;
-        }
-        Ok(())
+    /// Writes the rows since the last call.
+    pub fn save(&mut self, notes: &mut Notes) -> Result<()> {
+        let rows = std::mem::replace(&mut self.rows, csv::Writer::from_writer(Vec::new()));
+        self.file.append(&rows.into_inner()?, notes)
     }
 }

@@ -8,12 +8,11 @@ use ccd::Kind;
 use ccd::io::{QueryRecord, read_queries};
 use walkdir::WalkDir;
 
+use crate::notes::Notes;
 use crate::output::{CsvFile, time_cell};
 use crate::{Report, Result};
 
-const COLUMNS: [&str; 8] = [
-    "file", "line", "family", "kind", "gap", "touch", "parity", "toi",
-];
+const HEADER: &str = "file,line,family,kind,gap,touch,parity,toi\n";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -62,10 +61,10 @@ struct Totals {
     complaints: String,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Report> {
+pub fn run(arguments: &Arguments, notes: &mut Notes) -> Result<Report> {
     let destination = arguments.answers.as_deref();
     let mut csv = destination
-        .map(|path| CsvFile::new(path, COLUMNS))
+        .map(|path| CsvFile::new(path, HEADER, &[HEADER]))
         .transpose()?;
     let mut files = Vec::new();
     for path in &arguments.paths {
@@ -75,8 +74,8 @@ pub fn run(arguments: &Arguments) -> Result<Report> {
     for file in &files {
         totals.run_file(file, csv.as_mut())?;
     }
-    if let Some(csv) = csv {
-        csv.save()?;
+    if let Some(csv) = &mut csv {
+        csv.save(notes)?;
     }
     Ok(Report {
         text: totals.text(files.len())?,
@@ -132,7 +131,7 @@ fn time_within(query: &QueryRecord, gap: f64) -> std::result::Result<Option<f64>
 }
 
 impl Totals {
-    fn run_file(&mut self, path: &Path, mut csv: Option<&mut CsvFile<8>>) -> Result<()> {
+    fn run_file(&mut self, path: &Path, mut csv: Option<&mut CsvFile>) -> Result<()> {
         let queries = read_queries(path)?;
         let touches = self.touch.time(&queries, touches);
         let parities = self.parity.time(&queries, parity);

@@ -1,0 +1,3 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| exact_ccd_fuzz::mesh("mesh.stl", bytes));
