@@ -34,7 +34,7 @@
 //! - `std` (default): SIMD detection at run time, `contact`, `mesh`, `scene`, `response` and `remesh`.
 //!   Without it the crate needs only `alloc`.
 //! - `parallel` (default): batches and meshes use the current rayon pool.
-//! - `io`: readers for PLY, OBJ and query files.
+//! - `io`: readers for meshes (PLY, OBJ, OFF, STL), animations and query files.
 //! - `cli`: the `ccd` program.
 
 #![cfg_attr(not(any(feature = "std", test)), no_std)]
