@@ -55,8 +55,10 @@ impl Judge<'_> {
     pub fn verdict(&self, suspect: Suspect) -> Option<Breach> {
         let (gap, core) = (suspect.gap(), suspect.core());
         let vertices = self.proposal.numbers(suspect.site());
-        let is_thick =
-            gap > 0.0 && self.standard != Standard::Core && self.proposal.has_room(vertices);
+        let is_thick = gap > 0.0
+            && self.standard != Standard::Core
+            && !suspect.has_skins()
+            && self.proposal.has_room(vertices);
         let mut breach = Breach {
             site: *suspect.site(),
             time: 0.0,

@@ -90,7 +90,9 @@ impl<'a> Case<'a> {
         };
         let (distance, travel) = (along_normal(start), along_normal(start) - along_normal(end));
         let rest = match self.breach.rest {
-            _ if self.skin > 0.0 => self.rest.max(self.breach.gap + self.skin),
+            _ if self.skin > 0.0 && !self.breach.is_thick => {
+                self.rest.max(self.breach.gap + self.skin)
+            }
             0.0 if self.has_obstacle() => self.rest.max(THIN_CLEARANCE * travel.min(self.size())),
             // Two free things move on together, as far apart as they started, or at their gap.
             0.0 if self.breach.gap > 0.0 => distance.min(self.breach.gap).max(self.rest),

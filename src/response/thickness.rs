@@ -98,7 +98,7 @@ fn choose<'a>(
 ) -> Option<Meeting<'a>> {
     let (gap, suspect) = (encounter.gap, encounter.suspect);
     let vertices = proposal.numbers(suspect.site());
-    if gap == 0.0 || !proposal.has_room(vertices) {
+    if gap == 0.0 || suspect.has_skins() || !proposal.has_room(vertices) {
         return None;
     }
     let is_exposed = |meeting: &Meeting| !is_sheltered(meeting, proposal.is_free(vertices[0]));

@@ -191,6 +191,7 @@ impl<T: Scalar> Body<T> {
                 tetrahedra: Vec::new(),
                 radii: None,
                 part: OnceLock::new(),
+                closedness: OnceLock::new(),
             }),
             record: Record {
                 positions,
@@ -275,8 +276,9 @@ impl<T: Scalar> Body<T> {
     /// Makes all of the radius the [core](Self::core), and puts a skin of this depth round it.
     ///
     /// It is for a [guard](super::ResolveOptions::cores_only) behind a solver that keeps things apart
-    /// by itself. What the guard has to stop is left outside both skins, or as far away as it started.
-    /// Nothing else knows the skin, so unlike a larger radius it makes no search wider.
+    /// by itself. What the guard has to stop is left outside the skins, or as far away as it started.
+    /// Unlike a larger radius, a skin makes no search wider, and queries do not know it. Two bodies
+    /// with skins are only guarded from each other, even by a `resolve` that rests others at their gap.
     pub fn skin(mut self, depth: impl Into<f64>) -> Self {
         (self.settings.core, self.settings.skin) = (0.0, Some(depth.into()));
         self
@@ -345,6 +347,7 @@ impl<T: Scalar> Body<T> {
     fn shape_mut(&mut self) -> &mut Shape<T> {
         let shape = Arc::make_mut(&mut self.shape);
         shape.part.take();
+        shape.closedness.take();
         shape
     }
 
@@ -432,6 +435,10 @@ impl<T: Scalar> Body<T> {
         }
         if settings.is_solid {
             shape.check_closed(&part)?;
+        }
+        if settings.is_fixed && settings.radius > 0.0 {
+            // Things will rest on it, and on a large level the first of them would stall its step.
+            part.topology.prepare_for_contacts();
         }
         let mut instance = Instance::new(part, settings);
         (instance.rigid, instance.half_space) = (rigid.map(Box::new), half_space.map(Box::new));

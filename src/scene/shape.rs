@@ -14,8 +14,9 @@ pub(super) struct Shape<T> {
     pub(super) edges: Vec<[u32; 2]>,
     pub(super) tetrahedra: Vec<[u32; 4]>,
     pub(super) radii: Option<Vec<f64>>,
-    /// Emptied by any change to the other fields.
+    /// These two are emptied by any change to the other fields.
     pub(super) part: OnceLock<Result<Arc<Part>, Error>>,
+    pub(super) closedness: OnceLock<Result<(), Error>>,
 }
 
 impl<T: Scalar> Shape<T> {
@@ -29,9 +30,15 @@ impl<T: Scalar> Shape<T> {
         self.part.get_or_init(|| built).clone()
     }
 
+    pub(super) fn check_closed(&self, part: &Part) -> Result<(), Error> {
+        self.closedness
+            .get_or_init(|| self.find_opening(part))
+            .clone()
+    }
+
     /// Each edge must be walked as often one way as the other. Vertices in one place count as one,
     /// since meshes for drawing are split along their seams.
-    pub(super) fn check_closed(&self, part: &Part) -> Result<(), Error> {
+    fn find_opening(&self, part: &Part) -> Result<(), Error> {
         let place =
             |vertex: u32| widen(self.positions[vertex as usize]).map(|x| (x + 0.0).to_bits());
         let sides = part

@@ -62,6 +62,13 @@ impl<'a> Suspect<'a> {
         body == other && first.iter().any(joins)
     }
 
+    /// Whether both bodies have a skin, so that the gap is all core and no thickness.
+    #[inline(always)]
+    pub(crate) fn has_skins(&self) -> bool {
+        let has_skin = |body: u32| self.bodies[body].settings.skin.is_some();
+        has_skin(self.site().bodies[0]) && has_skin(self.site().bodies[1])
+    }
+
     /// The sum of the two primitives' cores.
     #[inline(always)]
     pub(crate) fn core(&self) -> f64 {

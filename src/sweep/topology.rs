@@ -109,6 +109,12 @@ impl Topology {
         })
     }
 
+    /// Builds the tables that contacts need, which are otherwise built when they are first used.
+    pub(crate) fn prepare_for_contacts(&self) {
+        self.adjacent();
+        self.incident();
+    }
+
     /// Whether one or two edges join two vertices.
     pub(super) fn are_within_two_edges(&self, a: u32, b: u32) -> bool {
         let (of_a, of_b) = (self.adjacent().get(a), self.adjacent().get(b));

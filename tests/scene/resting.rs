@@ -240,16 +240,16 @@ fn guard_acts_at_each_radius_of_a_body_with_a_skin_and_stops_it_outside_both_ski
     let beads = |height: f64| [dvec3(0.0, 0.0, height), dvec3(0.5, 0.1, height)];
     let mut scene = Scene::new();
     scene.insert(Sheet::floor().fixed().skin(0.01)).unwrap();
-    let body = Body::deformable(&beads(1.0), &[]).unwrap();
+    let body = ccd::scene::Body::deformable(&beads(1.0), &[]).unwrap();
     let refused = scene.insert(body.clone().skin(f64::NAN)).unwrap_err();
     assert!(refused.to_string().contains("skin"), "{refused}");
     let body = scene.insert(body.radii(&[0.0, 0.125]).skin(0.02)).unwrap();
-    let mut heights_after = |height: f64| {
+    let mut heights_after = |height: f64, cores_only: bool| {
         scene.teleport(body, &beads(1.0)).unwrap();
         scene.set_target(body, &beads(height)).unwrap();
         assert_eq!(scene.is_clear().unwrap(), height > 0.125);
-        let guard = ResolveOptions::new().cores_only(true);
-        scene.resolve_with(guard).unwrap();
+        let options = ResolveOptions::new().cores_only(cores_only);
+        scene.resolve_with(options).unwrap();
         Vec::from_iter(positions(&scene, body).iter().map(|point| point.z))
     };
     for (height, expected) in [
@@ -257,11 +257,13 @@ fn guard_acts_at_each_radius_of_a_body_with_a_skin_and_stops_it_outside_both_ski
         (0.125, [0.125, 0.155]),
         (-5.0, [0.03, 0.155]),
     ] {
-        let found = heights_after(height);
-        assert!(
-            (0..2).all(|i| (found[i] - expected[i]).abs() < 1e-12),
-            "{found:?}"
-        );
+        for cores_only in [true, false] {
+            let found = heights_after(height, cores_only);
+            assert!(
+                (0..2).all(|i| (found[i] - expected[i]).abs() < 1e-12),
+                "{found:?}"
+            );
+        }
     }
 }
 
