@@ -1,0 +1,159 @@
+//! The parts of a Rapier world, and Rapier's rules for which colliders meet.
+
+use rapier3d::parry::query::DefaultQueryDispatcher;
+use rapier3d::prelude::*;
+
+/// The parts of a world that [`Guard::after_step`](crate::Guard::after_step) needs, under the names
+/// that [`PhysicsWorld`] gives them.
+#[expect(missing_docs, reason = "Rapier documents them")]
+pub struct Sets<'a> {
+    pub integration_parameters: &'a IntegrationParameters,
+    pub physics_pipeline: &'a PhysicsPipeline,
+    pub broad_phase: &'a BroadPhaseBvh,
+    pub narrow_phase: &'a NarrowPhase,
+    pub bodies: &'a mut RigidBodySet,
+    pub colliders: &'a mut ColliderSet,
+    pub impulse_joints: &'a ImpulseJointSet,
+    pub multibody_joints: &'a MultibodyJointSet,
+    pub soft_bodies: &'a mut SoftBodySet,
+    /// Those that the step was given, or `&()`.
+    pub hooks: &'a dyn PhysicsHooks,
+}
+
+impl<'a> Sets<'a> {
+    /// Those of a whole world.
+    pub fn of(world: &'a mut PhysicsWorld, hooks: &'a dyn PhysicsHooks) -> Self {
+        Self {
+            integration_parameters: &world.integration_parameters,
+            physics_pipeline: &world.physics_pipeline,
+            broad_phase: &world.broad_phase,
+            narrow_phase: &world.narrow_phase,
+            bodies: &mut world.bodies,
+            colliders: &mut world.colliders,
+            impulse_joints: &world.impulse_joints,
+            multibody_joints: &world.multibody_joints,
+            soft_bodies: &mut world.soft_bodies,
+            hooks,
+        }
+    }
+
+    pub(crate) fn parent(&self, collider: ColliderHandle) -> Option<&RigidBody> {
+        self.bodies.get(self.colliders[collider].parent()?)
+    }
+
+    /// The soft body and the mesh, if a collider is of one.
+    pub(crate) fn mesh(
+        &self,
+        collider: ColliderHandle,
+    ) -> Option<(SoftBodyHandle, &SoftCollisionMesh)> {
+        let found = self.colliders[collider].deformable_mesh_ref()?;
+        Some((
+            found.body,
+            self.soft_bodies.get(found.body)?.mesh(found.id)?,
+        ))
+    }
+
+    /// The colliders that were in a box when Rapier's step ended, and a few more.
+    pub(crate) fn colliders_in(&self, bounds: Aabb) -> Vec<ColliderHandle> {
+        let queries = self.broad_phase.as_query_pipeline(
+            &DefaultQueryDispatcher,
+            self.bodies,
+            self.colliders,
+            QueryFilter::default(),
+        );
+        let found = queries.intersect_aabb_conservative(bounds);
+        found.map(|(handle, _)| handle).collect()
+    }
+
+    /// Whether a collider stops anything.
+    pub(crate) fn is_solid(&self, collider: ColliderHandle) -> bool {
+        let own = &self.colliders[collider];
+        let is_enabled = |body: &RigidBody| {
+            let soft_body = body.soft_body().and_then(|own| self.soft_bodies.get(own));
+            body.is_enabled() && soft_body.is_none_or(SoftBody::is_enabled)
+        };
+        own.is_enabled() && !own.is_sensor() && self.parent(collider).is_none_or(is_enabled)
+    }
+
+    /// Whether a collider is made of many elements. Rapier never sweeps such a one when it moves.
+    pub(crate) fn is_mesh(&self, collider: ColliderHandle) -> bool {
+        use ShapeType::{HeightField, Polyline, TriMesh, Voxels};
+        let shape = self.colliders[collider].shape().shape_type();
+        matches!(shape, TriMesh | Polyline | HeightField | Voxels)
+    }
+
+    /// Whether the guard may change a body's pose and velocity. A multibody's links take theirs from
+    /// its joints, and the frame of a soft body from its particles.
+    pub(crate) fn is_free(&self, body: RigidBodyHandle) -> bool {
+        self.bodies[body].body_type() == RigidBodyType::Dynamic
+            && self.multibody_joints.rigid_body_link(body).is_none()
+    }
+
+    /// Whether Rapier would keep two different colliders apart.
+    pub(crate) fn collide(&self, pair: [ColliderHandle; 2]) -> bool {
+        let [a, b] = pair.map(|handle| &self.colliders[handle]);
+        let kinds = pair.map(|c| {
+            self.parent(c)
+                .map_or(RigidBodyType::Fixed, |b| b.body_type())
+        });
+        let types = a.active_collision_types() | b.active_collision_types();
+        pair.iter().all(|&collider| self.is_solid(collider))
+            && types.test(kinds[0], kinds[1])
+            && a.collision_groups().test(b.collision_groups())
+            && a.solver_groups().test(b.solver_groups())
+            && self.bodies_collide(pair)
+            && self.hooks_allow(pair)
+    }
+
+    fn bodies_collide(&self, pair: [ColliderHandle; 2]) -> bool {
+        let [Some(a), Some(b)] = pair.map(|collider| self.colliders[collider].parent()) else {
+            return true;
+        };
+        let soft_body = self.bodies[a].soft_body();
+        let shared = soft_body.filter(|_| soft_body == self.bodies[b].soft_body());
+        let mut joints = self.impulse_joints.joints_between(a, b);
+        a != b
+            && shared.is_none_or(|body| meshes_collide(&self.soft_bodies[body], pair))
+            && joints.all(|(_, joint)| joint.data.contacts_enabled)
+            && self.links_collide(a, b)
+    }
+
+    fn links_collide(&self, a: RigidBodyHandle, b: RigidBodyHandle) -> bool {
+        let joints = self.multibody_joints;
+        let [first, second] = [a, b].map(|body| joints.rigid_body_link(body).map(|l| l.multibody));
+        let shared = first.filter(|_| first == second);
+        let joint = joints.joint_between(a, b);
+        (shared.and_then(|index| joints.get_multibody(index)))
+            .is_none_or(|multibody| multibody.self_contacts_enabled())
+            && joint.is_none_or(|(_, _, link)| link.joint.data.contacts_enabled)
+    }
+
+    fn hooks_allow(&self, [collider1, collider2]: [ColliderHandle; 2]) -> bool {
+        let [a, b] = [&self.colliders[collider1], &self.colliders[collider2]];
+        let context = PairFilterContext {
+            bodies: self.bodies,
+            colliders: self.colliders,
+            collider1,
+            collider2,
+            rigid_body1: a.parent(),
+            rigid_body2: b.parent(),
+        };
+        !(a.active_hooks() | b.active_hooks()).contains(ActiveHooks::FILTER_CONTACT_PAIRS)
+            || (self.hooks.filter_contact_pair(&context))
+                .is_some_and(|flags| flags.contains(SolverFlags::COMPUTE_RIGID_IMPULSES))
+    }
+}
+
+/// Two colliders of one soft body meet only if both are meshes with self contacts, on clusters that
+/// share no particle.
+fn meshes_collide(body: &SoftBody, pair: [ColliderHandle; 2]) -> bool {
+    let particles = |collider| {
+        let mesh = body.mesh_of(collider)?;
+        let cluster = body.cluster(mesh.id().cluster)?;
+        mesh.self_contacts_enabled().then(|| cluster.particles())
+    };
+    let [Some(first), Some(second)] = pair.map(particles) else {
+        return false;
+    };
+    first.iter().all(|own| second.binary_search(own).is_err())
+}

@@ -1,0 +1,9 @@
+//! Real Rapier worlds, each with a control in which Rapier alone fails.
+
+mod audit;
+mod bullets;
+mod errors;
+mod mirroring;
+mod shapes;
+mod soft_bodies;
+mod worlds;
