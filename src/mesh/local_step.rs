@@ -66,15 +66,11 @@ impl Mesh {
         end: &[P],
         options: Options,
     ) -> Result<LocalStep<P>, Error> {
-        self.part_mut().load_step(start, end)?;
-        let mut step = options.apply(0.0, |rules| {
-            self.world
-                .shorten_locally::<T>(options.detection, rules, options.caution, &[])
-        })?;
+        let step = self.local_step_of_solid(start, end, &[], options)?;
         Ok(LocalStep {
-            positions: self.ends(),
-            shares: step.shares.swap_remove(Self::BODY as usize),
-            in_contact: step.in_contact.iter().map(|site| site.pair).collect(),
+            positions: step.positions,
+            shares: step.shares,
+            in_contact: step.in_contact,
         })
     }
 }

@@ -9,10 +9,10 @@ use crate::{Error, Point, Scalar};
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct SolidStep<P> {
-    positions: Vec<P>,
-    shares: Vec<f64>,
+    pub(super) positions: Vec<P>,
+    pub(super) shares: Vec<f64>,
     first: Obstacles,
-    in_contact: Vec<Pair>,
+    pub(super) in_contact: Vec<Pair>,
     flat: Vec<usize>,
 }
 

@@ -195,13 +195,8 @@ impl Attempt<'_> {
         if is_soft {
             // Pairs that push each other out of one overlap and into another would never settle. A
             // guard pushes nothing out of an overlap, so it can wait before it gives up any skin.
-            if round
-                >= if self.plan.cores_only {
-                    IMPULSE_ROUNDS
-                } else {
-                    1
-                }
-            {
+            let keeps_skins = self.plan.cores_only && self.world.bodies.has_skins();
+            if round >= if keeps_skins { IMPULSE_ROUNDS } else { 1 } {
                 self.solver
                     .ask_less(|vertices| vertices.iter().any(|&v| is_hit[v as usize]));
             }

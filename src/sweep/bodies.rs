@@ -120,6 +120,11 @@ impl Bodies {
         })
     }
 
+    pub(crate) fn has_skins(&self) -> bool {
+        self.iter()
+            .any(|(_, instance)| instance.settings.skin.is_some())
+    }
+
     /// A share of the gap that covers the cores of every pair.
     pub(crate) fn core_share(&self) -> f64 {
         let shares = self

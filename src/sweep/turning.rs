@@ -31,9 +31,7 @@ const MOST_PIECES: u16 = 8;
 #[inline]
 pub(super) fn before(horizon: Horizon, [from, to]: Span) -> Option<Span> {
     let to = to.min((horizon.time() * f64::from(TICKS)).ceil() as u16);
-    (from < to || to == 0)
-        .then_some([from, to])
-        .filter(|_| from <= to)
+    (from < to || from == 0).then_some([from, to])
 }
 
 /// One body at one time.

@@ -66,6 +66,32 @@ fn negative_radius_names_its_body_and_the_cause() {
 }
 
 #[test]
+fn bodies_that_are_absurdly_far_away_do_not_stop_the_rest() {
+    for distance in [1e9, 1e18] {
+        let (mut world, mut guard) = (shooting_range(), Guard::new());
+        world.insert_collider(
+            ColliderBuilder::new(SharedShape::halfspace(Vector::Y)),
+            None,
+        );
+        let cloth = throw(&mut world, patch(Vector::Y), DOWN);
+        throw(
+            &mut world,
+            patch(Vector::X * distance + Vector::Y).self_contacts(true),
+            DOWN,
+        );
+        world.insert(
+            bullet(Vector::splat(distance), DOWN),
+            ColliderBuilder::ball(0.1),
+        );
+        // A guard can be handed to another thread.
+        std::thread::scope(|scope| scope.spawn(|| guard.step(&mut world)).join())
+            .unwrap()
+            .unwrap();
+        assert!(world.soft_bodies[cloth].center_of_mass().y > 0.0);
+    }
+}
+
+#[test]
 fn after_step_needs_before_step() {
     let (mut world, mut guard) = (cloth_on_fin(1.0), Guard::new());
     assert_eq!(
