@@ -81,8 +81,18 @@ pub(crate) fn position([x, y, z]: &Track, frame: usize) -> Xyz {
     [x[frame], y[frame], z[frame]]
 }
 
+/// Stays between the ends, and is `from` at time 0, even when their difference overflows.
+pub(crate) fn between(from: f64, to: f64, time: f64) -> f64 {
+    let travel = to - from;
+    let value = if travel.is_finite() {
+        from + time * travel
+    } else {
+        (1.0 - time) * from + time * to
+    };
+    value.clamp(from.min(to), from.max(to))
+}
+
 /// Rounds to the caller's type.
-#[cfg(feature = "std")]
 pub(crate) fn narrow<T: Scalar, P: From<[T; 3]>>(point: Xyz) -> P {
     P::from(point.map(T::nearest))
 }

@@ -13,10 +13,12 @@
 pub use crate::course::HalfSpace;
 pub use crate::inversion::Inversion;
 
+use alloc::vec::Vec;
+
 use crate::course::Course;
 use crate::inversion;
 use crate::pair::{self, Stage};
-use crate::point::{Xyz, check_frame, track, tracks, widen, widen_pair};
+use crate::point::{Xyz, between, check_frame, narrow, track, tracks, widen, widen_pair};
 use crate::polygon::MovingPair;
 use crate::simd::best_level;
 use crate::{Error, Frame, Kind, Point, Scalar};
@@ -225,6 +227,71 @@ pub fn first_inversion<T: Scalar, P: Point<T>>(
     Ok(inversion::first(tetrahedra.len(), |element| {
         tetrahedra[element].map(of_vertex)
     }))
+}
+
+/// A time short of `impact` that a solver can move to: the rule of a mesh's safe step, for a test of your own.
+///
+/// It is `step_fraction` of `impact`, or less if the positions `start + time · (end − start)` collide once they are
+/// rounded. `first_impact` is given such positions, and returns the time of impact of the step from `start` to them.
+/// The result is 0 only if `impact` is, or if the time that is clear is too small for an `f64`.
+///
+/// A fraction of a half leaves the room that a conservative test asks for. That of ipc-toolkit wants a close
+/// pair to keep a fifth of its distance in the maximum norm, which can be over a third of it in the Euclidean one.
+///
+/// It also fails if `start` and `end` differ in length, if `impact` is not between 0 and 1, if the fraction is not
+/// above 0 and below 1, or if `first_impact` fails.
+///
+/// ```
+/// use ccd::toi;
+///
+/// let (start, end) = ([[0.0; 3], [3.0, 0.0, 0.0]], [[0.0; 3], [-1.0, 0.0, 0.0]]);
+/// let first_impact = |to: &[[f64; 3]]| toi::vertex_vertex(start, [to[0], to[1]], 1.0);
+/// assert_eq!(first_impact(&end)?, Some(0.5));
+/// assert_eq!(toi::back_off(&start, &end, 0.5, 0.8, first_impact)?, 0.4);
+/// # Ok::<(), ccd::Error>(())
+/// ```
+pub fn back_off<T: Scalar, P: Point<T> + From<[T; 3]>>(
+    start: &[P],
+    end: &[P],
+    impact: f64,
+    step_fraction: f64,
+    mut first_impact: impl FnMut(&[P]) -> Result<Option<f64>, Error>,
+) -> Result<f64, Error> {
+    Error::check_count("end", end.len(), start.len())?;
+    check_frame(start, Some(Frame::Start))?;
+    check_frame(end, Some(Frame::End))?;
+    let is_a_time = (0.0..=1.0).contains(&impact);
+    Error::check_parameter(is_a_time, "impact", impact, "between 0 and 1")?;
+    check_fraction(step_fraction)?;
+    shorten_until_clear(impact, step_fraction, |time| {
+        if time == 0.0 {
+            return Ok(None);
+        }
+        let at_time = |(&from, &to): (&P, &P)| {
+            narrow(track(from, to).map(|[from, to]| between(from, to, time)))
+        };
+        first_impact(&start.iter().zip(end).map(at_time).collect::<Vec<P>>())
+    })
+}
+
+/// Takes a fraction of the time to an impact, and then less until `impact_up_to` finds none in the step that
+/// ends at that time. Each round at least halves the time, and the step that ends at 0 must be clear.
+pub(crate) fn shorten_until_clear(
+    impact: f64,
+    fraction: f64,
+    mut impact_up_to: impl FnMut(f64) -> Result<Option<f64>, Error>,
+) -> Result<f64, Error> {
+    // A fraction of a subnormal time can round back up to all of it.
+    let mut time = (fraction * impact).min(impact.next_down().max(0.0));
+    while let Some(again) = impact_up_to(time)? {
+        time *= (fraction * again).min(0.5);
+    }
+    Ok(time)
+}
+
+pub(crate) fn check_fraction(fraction: f64) -> Result<(), Error> {
+    let is_valid = fraction > 0.0 && fraction < 1.0;
+    Error::check_parameter(is_valid, "step_fraction", fraction, "above 0 and below 1")
 }
 
 #[inline]

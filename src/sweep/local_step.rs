@@ -3,10 +3,10 @@
 use super::collect::Event;
 use super::impact::{Hit, Site};
 use super::rules::{Detection, Rules};
-use super::shorten::{Caution, Obstacles, between, ended, target_count};
+use super::shorten::{Caution, Obstacles, ended, target_count};
 use super::world::World;
 use crate::course::Motion;
-use crate::point::position;
+use crate::point::{between, position};
 use crate::{Error, Scalar, inversion};
 
 /// A vertex that has been shortened in this many rounds, and collides again, stays at its start.

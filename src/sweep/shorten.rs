@@ -7,8 +7,8 @@ use super::rules::{Detection, Gaps, Rules};
 use super::world::World;
 use crate::course::Motion;
 use crate::inversion::{self, Inversion};
-use crate::point::{Track, Xyz, position};
-use crate::{Error, Scalar};
+use crate::point::{Track, Xyz, between, position};
+use crate::{Error, Scalar, toi};
 
 /// The first of each kind of thing that stops a step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -52,9 +52,8 @@ impl Caution {
     };
 
     pub(crate) fn check(self) -> Result<(), Error> {
-        let (fraction, share) = (self.fraction, self.approach.unwrap_or(1.0));
-        let is_valid = fraction > 0.0 && fraction < 1.0;
-        Error::check_parameter(is_valid, "step_fraction", fraction, "above 0 and below 1")?;
+        toi::check_fraction(self.fraction)?;
+        let share = self.approach.unwrap_or(1.0);
         let is_valid = share > 0.0 && share <= 1.0;
         Error::check_parameter(is_valid, "approach", share, "above 0 and at most 1")
     }
@@ -115,17 +114,13 @@ impl World {
             }
         }
         self.save_targets();
-        // The time at least halves, and the start, which it ends at, is clear.
-        loop {
-            self.end_tracks(|from, to| T::nearest(between(from, to, step.time)).into());
-            match obstacles(self, event, &rules)
+        step.time = toi::shorten_until_clear(time, fraction, |time| {
+            self.end_tracks(|from, to| T::nearest(between(from, to, time)).into());
+            Ok(obstacles(self, event, &rules)
                 .inspect_err(|_| self.end_tracks(|_, to| to))?
-                .time()
-            {
-                Some(again) => step.time *= (fraction * again).min(0.5),
-                None => return Ok(step),
-            }
-        }
+                .time())
+        })?;
+        Ok(step)
     }
 
     /// The tracks of a tetrahedron of body 0, up to the start (0) or the end (1).
@@ -190,15 +185,4 @@ pub(super) fn ended(motion: &Motion, targets: &[Xyz], end: impl Fn(f64, f64) -> 
         [centre, core::array::from_fn(|k| end(centre[k], targets[k]))],
         [rotation, turned],
     )
-}
-
-/// Stays between the ends, and is `from` at time 0, even when their difference overflows.
-pub(super) fn between(from: f64, to: f64, time: f64) -> f64 {
-    let travel = to - from;
-    let value = if travel.is_finite() {
-        from + time * travel
-    } else {
-        (1.0 - time) * from + time * to
-    };
-    value.clamp(from.min(to), from.max(to))
 }

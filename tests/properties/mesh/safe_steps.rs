@@ -2,9 +2,10 @@
 
 use super::step::{Step, hit};
 use crate::runner::{Random, drawn, for_all, seed};
-use ccd::Scalar;
 use ccd::mesh::{Mesh, Options, SafeStep};
+use ccd::{Scalar, toi};
 use rand::{Rng, SeedableRng};
+use std::cell::Cell;
 
 fn widened<T: Scalar>(positions: &[[T; 3]]) -> Vec<[f64; 3]> {
     positions.iter().map(|p| p.map(T::into)).collect()
@@ -46,6 +47,32 @@ fn safe_step_is_clear_by_brute_force() {
         assert_step_is_safe(step.clone(), |x| x);
         assert_step_is_safe(step, |x| x.clamp(-3e38, 3e38) as f32);
     });
+}
+
+#[test]
+fn backing_off_gives_the_time_of_the_safe_step() {
+    let partial_steps = Cell::new(0);
+    for_all(300, drawn(Step::any), |step| {
+        let (mut mesh, options) = (step.mesh(), Options::new().gap(step.gap).step_fraction(0.5));
+        let safe = mesh.safe_step(&step.start, &step.end, options).unwrap();
+        let mut first_impact = |end: &[[f64; 3]]| {
+            let first = mesh.first_impact(&step.start, end, options)?;
+            Ok(first.map(|impact| impact.time()))
+        };
+        if let Some(impact) = first_impact(&step.end).unwrap() {
+            let time = toi::back_off(&step.start, &step.end, impact, 0.5, first_impact);
+            assert_eq!(time, Ok(safe.time()));
+            partial_steps.set(partial_steps.get() + usize::from(impact > 0.0));
+        }
+    });
+    assert!(partial_steps.get() > 20);
+}
+
+#[test]
+fn backing_off_is_short_of_a_subnormal_impact_and_refuses_a_time_outside_the_step() {
+    let back_off = |impact| toi::back_off(&[[0.0; 3]], &[[1.0; 3]], impact, 0.8, |_| Ok(None));
+    assert_eq!(back_off(f64::from_bits(2)), Ok(f64::from_bits(1)));
+    assert!(back_off(1.5).is_err() && back_off(f64::NAN).is_err());
 }
 
 #[test]
