@@ -1,7 +1,7 @@
 //! The self-intersections of one frame.
 
 use super::{Intersection, Mesh};
-use crate::sweep::{Gaps, Rules};
+use crate::sweep::{Crossing, Gaps, Rules};
 use crate::{Error, Point, Scalar};
 
 impl Mesh {
@@ -39,10 +39,26 @@ impl Mesh {
     ///
     /// See the [module](super#errors).
     pub fn is_tangled<T: Scalar, P: Point<T>>(&mut self, positions: &[P]) -> Result<bool, Error> {
+        self.is_tangled_where(positions, |_| true)
+    }
+
+    /// Whether a frame has an intersection for which `counts` is true. That is called from any thread, in no
+    /// fixed order, and the others take no memory.
+    ///
+    /// # Errors
+    ///
+    /// See the [module](super#errors).
+    pub fn is_tangled_where<T: Scalar, P: Point<T>>(
+        &mut self,
+        positions: &[P],
+        counts: impl Fn(Intersection) -> bool + Sync,
+    ) -> Result<bool, Error> {
         self.part_mut().load_frame(positions)?;
+        let counts = |crossing: &Crossing| counts(Intersection(crossing.elements));
+        let rules = Rules::new(Gaps::NONE);
         Ok(!self
             .world
-            .crossings(&Rules::new(Gaps::NONE), true)?
+            .crossings_until(&rules, Some(&counts))?
             .is_empty())
     }
 }

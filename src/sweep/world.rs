@@ -117,6 +117,16 @@ impl World {
         rules: &Rules,
         one_is_enough: bool,
     ) -> Result<&[Crossing], Error> {
+        self.crossings_until(rules, one_is_enough.then_some(&|_| true))
+    }
+
+    /// All of them or, given a test, at least one of those that pass it.
+    pub(crate) fn crossings_until(
+        &mut self,
+        rules: &Rules,
+        is_sought: Option<&(dyn Fn(&Crossing) -> bool + Sync)>,
+    ) -> Result<&[Crossing], Error> {
+        let one_is_enough = is_sought.is_some();
         let (rules, scope) = (
             &Rules {
                 gaps: Gaps::NONE,
@@ -141,6 +151,10 @@ impl World {
                     let before = found.len();
                     has_more = descent.advance(cursor, &scope);
                     intersections::find(job.bodies, rules, &cursor.leaves, found);
+                    if let Some(is_sought) = is_sought {
+                        let sought = found.drain(before..).find(is_sought);
+                        found.extend(sought);
+                    }
                     if !quota.take(found.len() - before) || (one_is_enough && !found.is_empty()) {
                         is_done.store(true, Relaxed);
                     }

@@ -25,6 +25,21 @@ fn assert_equals_the_oracle(step: &Step) {
 }
 
 #[test]
+fn is_tangled_where_finds_the_one_intersection_that_counts() {
+    let sought = Cell::new(0);
+    for_all(200, drawn(Step::soup), |step| {
+        let mut mesh = step.mesh();
+        assert_eq!(mesh.is_tangled_where(&step.start, |_| false), Ok(false));
+        for one in mesh.intersections(&step.start).unwrap() {
+            let found = mesh.is_tangled_where(&step.start, |other| other == one);
+            assert_eq!(found, Ok(true));
+            sought.set(sought.get() + 1);
+        }
+    });
+    assert!(sought.get() > 100);
+}
+
+#[test]
 fn intersections_equal_the_oracle() {
     let steps = drawn(|random| Step::soup(random).placed(random));
     for_all(500, steps, |step| {
