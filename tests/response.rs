@@ -4,7 +4,7 @@
 
 use ccd::Kind;
 use ccd::mesh::{self, Detection, Mesh};
-use ccd::response::{Error, Options, Stats, resolve};
+use ccd::response::{Error, Memory, Options, Stats, resolve, resolve_with};
 use glam::{DVec3, Vec3, dvec3};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -366,4 +366,14 @@ fn extreme_scales_and_masses_still_give_a_certified_step() {
             .unwrap();
         assert!(end[16].z > 0.0);
     }
+}
+
+#[test]
+fn inverse_masses_keep_their_precision_beside_f32_positions() {
+    // As an `f32` this inverse mass is 0, which would pin the particle on its way through the face.
+    let masses = [0.0, 0.0, 0.0, 1e-60];
+    let at = |z: f32| [[0., 0., 0.], [4., 0., 0.], [0., 4., 0.], [1., 1., z]];
+    let (mesh, memory) = (&mut Mesh::new(4, &[[0, 1, 2]]).unwrap(), &mut Memory::new());
+    let step = resolve_with(mesh, &at(1.0), &at(-1.0), &masses, Options::new(), memory);
+    assert!(step.unwrap().positions()[3][2] > 0.0);
 }

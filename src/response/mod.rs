@@ -106,7 +106,7 @@ pub fn resolve<T: Scalar, P: Point<T> + From<[T; 3]>>(
 /// [`resolve`], starting from the pushes of the previous step, which it replaces with its own.
 ///
 /// Pass the same [`Memory`] for every step of a simulation. Piles then come to rest sooner, and
-/// friction holds better.
+/// friction holds better. The inverse masses need not have the precision of the positions.
 ///
 /// # Errors
 ///
@@ -115,7 +115,7 @@ pub fn resolve_with<T: Scalar, P: Point<T> + From<[T; 3]>>(
     mesh: &mut Mesh,
     start: &[P],
     end: &[P],
-    inverse_masses: &[T],
+    inverse_masses: &[impl Scalar],
     options: Options<'_>,
     memory: &mut Memory,
 ) -> Result<Resolved<P>, Error> {
