@@ -1,0 +1,158 @@
+//! The settings of mesh queries and of the response, in a struct that can grow.
+
+use std::ffi::c_void;
+use std::panic::RefUnwindSafe;
+
+use ccd::mesh::{Detection, Options, Pair};
+
+use crate::pointers::{read, Output};
+use crate::results::exact_ccd_pair;
+use crate::status::exact_ccd_status::{self, EXACT_CCD_INVALID_ARGUMENT, EXACT_CCD_WRONG_LENGTH};
+use crate::status::{guard, Outcome};
+
+/// Which test decides that a pair collides: EXACT_CCD_TOUCH or EXACT_CCD_PARITY.
+pub type exact_ccd_detection = u32;
+
+/// The detection that finds every contact.
+pub const EXACT_CCD_TOUCH: exact_ccd_detection = 0;
+/// The detection that ignores a vertex which passes through and comes back. It takes no gap.
+pub const EXACT_CCD_PARITY: exact_ccd_detection = 1;
+
+pub(crate) fn by_parity(detection: exact_ccd_detection) -> Outcome<bool> {
+    match detection {
+        EXACT_CCD_TOUCH | EXACT_CCD_PARITY => Ok(detection == EXACT_CCD_PARITY),
+        _ => Err(EXACT_CCD_INVALID_ARGUMENT
+            .because(format!("detection is {detection}, but must be 0 or 1"))),
+    }
+}
+
+/// Whether a pair counts. It is called from several threads at once, and only for pairs that come close. It must
+/// always give a pair the same answer, and must return: it may not throw or `longjmp`.
+pub type exact_ccd_filter =
+    Option<unsafe extern "C" fn(pair: *const exact_ccd_pair, context: *mut c_void) -> bool>;
+
+/// The settings of a mesh query. Begin with exact_ccd_options_init, or pass NULL for the defaults.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct exact_ccd_options {
+    /// Tells the library which fields there are, so that later versions can add more at the end.
+    pub size: usize,
+    /// Pairs collide when they are at most this far apart, beyond their radii. A response rests things at this
+    /// distance. Neighbours in one surface count too, so keep it below the height of the smallest triangle, or
+    /// call exact_ccd_mesh_set_neighbour_rule. The default is 0.
+    pub gap: f64,
+    /// The default is EXACT_CCD_TOUCH.
+    pub detection: exact_ccd_detection,
+    /// The default is NULL, with which every pair counts.
+    pub filter: exact_ccd_filter,
+    /// What the filter is passed.
+    pub filter_context: *mut c_void,
+    /// For safe and local steps: the share of the time to an impact that is taken. The default is 0.8.
+    pub step_fraction: f64,
+    /// For safe and local steps: pairs may approach to this share of their gap, so that resting things can slide.
+    /// With 0, the default, a pair within its gap stops the step.
+    pub approach: f64,
+    /// For a response: Coulomb's coefficient. The default is 0.
+    pub friction: f64,
+    /// For a response: a coefficient for each vertex, in place of `friction`. The default is NULL.
+    pub vertex_friction: *const f64,
+    /// How many of those there are.
+    pub vertex_friction_count: usize,
+    /// For a response: whether to look for intersections at the start. The result of the previous step has none.
+    /// The default is true.
+    pub check_start: bool,
+    /// For a response: what still collides after this many sweeps is held at its start. The default is SIZE_MAX.
+    pub max_sweeps: usize,
+}
+
+/// Sets the defaults. Pass `sizeof(exact_ccd_options)` as the size.
+#[no_mangle]
+pub unsafe extern "C" fn exact_ccd_options_init(
+    options: *mut exact_ccd_options,
+    size: usize,
+) -> exact_ccd_status {
+    guard(|| {
+        check_size::<exact_ccd_options>("options", size)?;
+        Output::new("options", options)?.set(exact_ccd_options::defaults())
+    })
+}
+
+/// A version that adds fields must also accept the sizes that the struct has had before.
+pub(crate) fn check_size<T>(name: &str, size: usize) -> Outcome {
+    let known = size_of::<T>();
+    if size == known {
+        return Ok(());
+    }
+    Err(EXACT_CCD_WRONG_LENGTH.because(format!(
+        "the size of {name} is given as {size}, but is {known}: it is not initialised, or the header is newer than the library"
+    )))
+}
+
+struct Callback(
+    unsafe extern "C" fn(*const exact_ccd_pair, *mut c_void) -> bool,
+    *mut c_void,
+);
+
+// SAFETY: the header requires that a filter can be called from several threads at once.
+unsafe impl Sync for Callback {}
+
+impl Callback {
+    unsafe fn keeps(&self, pair: Pair) -> bool {
+        self.0(&pair.into(), self.1)
+    }
+}
+
+impl exact_ccd_options {
+    fn defaults() -> Self {
+        Self {
+            size: size_of::<Self>(),
+            gap: 0.0,
+            detection: EXACT_CCD_TOUCH,
+            filter: None,
+            filter_context: std::ptr::null_mut(),
+            step_fraction: 0.8,
+            approach: 0.0,
+            friction: 0.0,
+            vertex_friction: std::ptr::null(),
+            vertex_friction_count: 0,
+            check_start: true,
+            max_sweeps: usize::MAX,
+        }
+    }
+
+    pub(crate) unsafe fn read(options: *const Self) -> Outcome<Self> {
+        if options.is_null() {
+            return Ok(Self::defaults());
+        }
+        check_size::<Self>("options", read("options", options.cast())?)?;
+        read("options", options)
+    }
+
+    pub(crate) fn detection(&self) -> Outcome<Detection> {
+        Ok(match by_parity(self.detection)? {
+            true => Detection::Parity,
+            false => Detection::Touch,
+        })
+    }
+
+    pub(crate) unsafe fn keeps(&self) -> Option<impl Fn(Pair) -> bool + Sync + RefUnwindSafe> {
+        let callback = Callback(self.filter?, self.filter_context);
+        Some(move |pair| callback.keeps(pair))
+    }
+
+    /// Runs a mesh query with these settings.
+    pub(crate) unsafe fn apply<R>(&self, query: impl FnOnce(Options) -> Outcome<R>) -> Outcome<R> {
+        let mut options = Options::new()
+            .gap(self.gap)
+            .detection(self.detection()?)
+            .step_fraction(self.step_fraction);
+        if self.approach != 0.0 {
+            options = options.approach(self.approach);
+        }
+        query(
+            self.keeps()
+                .as_ref()
+                .map_or(options, |keeps| options.filter(keeps)),
+        )
+    }
+}
