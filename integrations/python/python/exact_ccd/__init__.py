@@ -1,0 +1,60 @@
+"""Exact continuous collision detection for deforming triangle meshes.
+
+Vertices move on straight lines from `start` (t = 0) to `end` (t = 1). For every finite input the
+answer is the one that real arithmetic gives: no miss, no false alarm, no tolerance.
+"""
+
+from . import batch, contact, ipc, planar, response, rigid, toi
+from ._mesh import Mesh
+from ._native import VERSION
+from ._results import (
+    Contact,
+    ContactPoints,
+    Impact,
+    Impacts,
+    Impulses,
+    Intersections,
+    Inversion,
+    Kind,
+    LocalStep,
+    Pair,
+    Pairs,
+    SafeStep,
+    SolidStep,
+)
+from ._touch import edge_edge, point_triangle, segment_segment, touches, vertex_face
+from .batch import Batch
+from .response import resolve
+
+__version__ = VERSION
+
+__all__ = [
+    "Batch",
+    "Contact",
+    "ContactPoints",
+    "Impact",
+    "Impacts",
+    "Impulses",
+    "Intersections",
+    "Inversion",
+    "Kind",
+    "LocalStep",
+    "Mesh",
+    "Pair",
+    "Pairs",
+    "SafeStep",
+    "SolidStep",
+    "batch",
+    "contact",
+    "edge_edge",
+    "ipc",
+    "planar",
+    "point_triangle",
+    "resolve",
+    "response",
+    "rigid",
+    "segment_segment",
+    "toi",
+    "touches",
+    "vertex_face",
+]

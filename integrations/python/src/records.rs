@@ -1,0 +1,101 @@
+//! Results as rows of 8-byte words. The fields and their order are those of the types in `_results.py`.
+
+use ccd::contact::Contact;
+use ccd::mesh::{ContactPoint, Element, Impact, Intersection, Pair};
+use ccd::response::Impulse;
+use ccd::toi::Inversion;
+
+use crate::arrays::Bytes;
+
+/// Stands for a vertex or a triangle that is not there.
+const ABSENT: i64 = -1;
+
+/// The kind, four vertices and the triangle.
+pub type PairRow = [i64; 6];
+
+pub fn pair(pair: Pair) -> PairRow {
+    let [a, b, c, d] = pair.vertices().map(i64::from);
+    let triangle = pair.triangle().map_or(ABSENT, i64::from);
+    [pair.kind() as i64, a, b, c, d, triangle]
+}
+
+pub type ImpactTuple = (PairRow, f64);
+
+pub fn impact(impact: Impact) -> ImpactTuple {
+    (pair(impact.pair()), impact.time())
+}
+
+pub fn inversion(inversion: Inversion) -> (usize, f64) {
+    (inversion.element(), inversion.time())
+}
+
+pub type ContactTuple = ([[f64; 3]; 2], [f64; 4], f64, [f64; 3]);
+
+pub fn contact(contact: Contact) -> ContactTuple {
+    let (points, weights) = (contact.points(), contact.weights());
+    (points, weights, contact.distance(), contact.normal())
+}
+
+pub fn pairs(pairs: &[Pair]) -> Bytes {
+    pairs.iter().copied().map(pair).collect()
+}
+
+pub fn impacts(impacts: &[Impact]) -> Bytes {
+    let of = |impact: &Impact| row::<7>(&[&pair(impact.pair())], &[&[impact.time()]]);
+    impacts.iter().map(of).collect()
+}
+
+pub fn contacts(contacts: &[ContactPoint], triangles: &[[u32; 3]]) -> Bytes {
+    let of = |contact: &ContactPoint| {
+        let features = contact.features().map(|side| vertices(side, triangles));
+        let lengths = [contact.distance(), contact.gap()];
+        row::<21>(
+            &[&pair(contact.pair()), features.as_flattened()],
+            &[&contact.weights(), &contact.normal(), &lengths],
+        )
+    };
+    contacts.iter().map(of).collect()
+}
+
+pub fn impulses(impulses: &[Impulse]) -> Bytes {
+    let of = |push: &Impulse| {
+        let reals: [&[f64]; 3] = [&push.weights(), &push.normal(), &push.impulse()];
+        row::<16>(&[&pair(push.pair())], &reals)
+    };
+    impulses.iter().map(of).collect()
+}
+
+pub fn intersections(intersections: &[Intersection], triangles: &[[u32; 3]]) -> Bytes {
+    let of = |intersection: &Intersection| {
+        let elements = intersection.elements();
+        let indices = elements.map(|element| match element {
+            Element::Triangle(index) => index.into(),
+            _ => ABSENT,
+        });
+        let corners = elements.map(|element| vertices(element, triangles));
+        row::<8>(&[&indices, corners.as_flattened()], &[])
+    };
+    intersections.iter().map(of).collect()
+}
+
+pub fn vertices(element: Element, triangles: &[[u32; 3]]) -> [i64; 3] {
+    match element {
+        Element::Triangle(index) => triangles[index as usize].map(i64::from),
+        Element::Edge([a, b]) => [a.into(), b.into(), ABSENT],
+        Element::Vertex(vertex) => [vertex.into(), ABSENT, ABSENT],
+        _ => unreachable!("a mesh has only triangles, edges and vertices"),
+    }
+}
+
+/// The integer fields and then the real ones, which have `N` numbers in all.
+#[inline]
+fn row<const N: usize>(integers: &[&[i64]], reals: &[&[f64]]) -> [i64; N] {
+    let reals = reals.iter().map(|field| bytemuck::cast_slice(field));
+    let (mut row, mut filled) = ([0; N], 0);
+    for field in integers.iter().copied().chain(reals) {
+        row[filled..][..field.len()].copy_from_slice(field);
+        filled += field.len();
+    }
+    assert_eq!(filled, N);
+    row
+}
