@@ -33,15 +33,11 @@ unsafe fn frames<'a>(
 }
 
 /// The boolean tests answer true to a NaN. Where there is one, a query for the time names it.
-fn has_nan_or_infinity(frames: [&[[f64; 3]]; 2]) -> bool {
-    // Without an early exit this pass is vectorised.
-    let is_finite = |points: &&[[f64; 3]]| {
-        points
-            .as_flattened()
-            .iter()
-            .fold(true, |all, x| all & x.is_finite())
-    };
-    !frames.iter().all(is_finite)
+fn has_nan_or_infinity(step: [PairPoints; 2]) -> bool {
+    step.as_flattened()
+        .as_flattened()
+        .iter()
+        .any(|x| !x.is_finite())
 }
 
 pub(crate) unsafe fn half_space(point: *const f64, normal: *const f64) -> Outcome<HalfSpace> {
@@ -66,7 +62,7 @@ pub unsafe extern "C" fn exact_ccd_touches(
     guard(|| {
         let (kind, start, end) = pair(kind, start, end)?;
         let touches = Output::new("touches", touches)?;
-        if has_nan_or_infinity([&start, &end]) {
+        if has_nan_or_infinity([start, end]) {
             toi::until(kind, start, end, 0.0, 0.0)?;
         }
         touches.set(match (kind, by_parity(detection)?) {
@@ -224,10 +220,8 @@ pub unsafe extern "C" fn exact_ccd_batch_touches(
     guard(|| {
         let (kind, [start, end]) = (kind_of(kind)?, frames(start, end)?);
         let touches = Buffer::new("touches", touches, query_count)?;
-        let batch = Batch::indexed(&start, &end, slice("queries", queries.cast(), query_count)?)?;
-        if has_nan_or_infinity([&start, &end]) {
-            batch.toi_until(kind, 0.0, 0.0)?;
-        }
+        let queries = slice("queries", queries.cast(), query_count)?;
+        let batch = Batch::indexed(&start, &end, queries)?;
         let answers = match (kind, by_parity(detection)?) {
             (Kind::VertexFace, false) => batch.vertex_face(),
             (Kind::EdgeEdge, false) => batch.edge_edge(),
@@ -236,6 +230,12 @@ pub unsafe extern "C" fn exact_ccd_batch_touches(
             (Kind::EdgeEdge, true) => batch.segment_segment(),
             _ => return no_parity(),
         };
+        let points =
+            |query: &[u32; 4]| [&start, &end].map(|frame| query.map(|i| frame[i as usize]));
+        let mut answered = queries.iter().zip(&answers);
+        if answered.any(|(query, &answer)| answer && has_nan_or_infinity(points(query))) {
+            batch.toi_until(kind, 0.0, 0.0)?;
+        }
         touches.fill(answers.into_iter())
     })
 }

@@ -26,7 +26,7 @@ pub fn touches(
     let (start, end) = (step.0.of_pair()?, step.1.of_pair()?);
     py.detach(|| {
         // The boolean tests answer true to a NaN. This query names it.
-        if !(is_finite(&start) && is_finite(&end)) {
+        if !is_finite([start, end]) {
             toi::until(kind, start, end, 0.0, 0.0)?;
         }
         Ok::<_, ccd::Error>(match kind {
@@ -106,16 +106,20 @@ pub fn batch_touches(
     detached(py, || {
         let (start, end) = (step.0.get(), step.1.get());
         let batch = Batch::indexed(&start, &end, queries.rows())?;
-        // As for one pair.
-        if !(is_finite(&start) && is_finite(&end)) {
-            batch.toi_until(kind, 0.0, 0.0)?;
-        }
         let answers = match (kind == Kind::EdgeEdge, by_parity) {
             (false, false) => batch.vertex_face(),
             (true, false) => batch.edge_edge(),
             (false, true) => batch.point_triangle(),
             (true, true) => batch.segment_segment(),
         };
+        // As for one pair. Only a query whose answer is true can hold a NaN.
+        let is_valid = |query: &[u32; 4]| {
+            is_finite([&start, &end].map(|frame| query.map(|i| frame[i as usize])))
+        };
+        let mut answered = queries.rows().iter().zip(&answers);
+        if answered.any(|(query, &answer)| answer && !is_valid(query)) {
+            batch.toi_until(kind, 0.0, 0.0)?;
+        }
         Ok(answers.into_iter().map(u8::from).collect())
     })
 }
@@ -137,8 +141,9 @@ pub fn batch_times(
     })
 }
 
-fn is_finite(points: &[[f64; 3]]) -> bool {
-    // Without an early exit this pass is vectorised.
-    let coordinates = points.as_flattened().iter();
-    coordinates.fold(true, |all, x| all & x.is_finite())
+fn is_finite(step: [[[f64; 3]; 4]; 2]) -> bool {
+    step.as_flattened()
+        .as_flattened()
+        .iter()
+        .all(|x| x.is_finite())
 }

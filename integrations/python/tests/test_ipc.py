@@ -130,10 +130,10 @@ def test_planes_stop_vertices_from_either_side_whatever_can_collide_says(side):
     )
 
 
-def test_a_plane_is_a_line_in_2d():
+def test_a_plane_is_a_line_in_2d_and_its_normal_may_have_any_length():
     start = np.array([[0.0, 2]])
     mesh = mesh_of(start)
-    mesh.planes = [ipctk.Hyperplane([0, 1, 0], [0, 1, 0])]
+    mesh.planes = [ipctk.Hyperplane([0, 3, 0], [0, 1, 0])]
     assert step_size(mesh, start, start - [0, 4]) == 0.125
 
 

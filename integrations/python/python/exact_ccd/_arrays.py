@@ -143,9 +143,8 @@ def _shaped(name: str, value: ArrayLike, shape: Shape) -> NDArray[Any]:
     if array.shape in ((0,), (0, 0)) and shape and shape[0] in (None, 0):
         return array.reshape([allowed[-1] if allowed else 0 for allowed in choices])
     lengths = [" or ".join(map(str, allowed or "n")) for allowed in choices]
-    raise ValueError(
-        f"{name} has shape {array.shape}, but must have shape ({', '.join(lengths)})"
-    )
+    wanted = ", ".join(lengths) + ("," if len(lengths) == 1 else "")
+    raise ValueError(f"{name} has shape {array.shape}, but must have shape ({wanted})")
 
 
 def _native_order(array: NDArray[Any], scalar: type[np.generic]) -> NDArray[Any]:

@@ -1,6 +1,7 @@
 """A mesh in space."""
 
 from functools import cached_property
+from typing import SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -40,7 +41,10 @@ class Mesh(Queries):
     _dimension = 3
 
     def __init__(
-        self, vertex_count: int, triangles: ArrayLike, edges: ArrayLike | None = None
+        self,
+        vertex_count: SupportsIndex,
+        triangles: ArrayLike,
+        edges: ArrayLike | None = None,
     ) -> None:
         count = _arrays.natural("vertex_count", vertex_count)
         faces = _arrays.indices("triangles", triangles, (None, 3), count)

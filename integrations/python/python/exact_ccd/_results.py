@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -128,6 +128,10 @@ class _Records(np.recarray[Any, np.dtype[np.void]]):
     __module__: str  # type: ignore[assignment]
     # The layouts are those of records.rs.
     _fields: ClassVar[list[tuple[Any, ...]]]
+
+    if TYPE_CHECKING:
+        # A selection of records keeps its fields, which NumPy's stubs do not know.
+        def __getitem__(self, key: Any, /) -> Any: ...
 
     @classmethod
     def _of(cls, data: bytearray) -> Self:

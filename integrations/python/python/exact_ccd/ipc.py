@@ -4,8 +4,8 @@ They take an `ipctk.CollisionMesh` in 2D or 3D, and the positions of its own ver
 `mesh.vertices` gives for those of a full mesh. A pair counts if `mesh.can_collide` passes any two
 of its vertices, one from each side. `broad_phase` and `narrow_phase_ccd` are accepted and not used.
 
-As in ipctk, each of `mesh.planes` goes through its `origin()`, stops every vertex from either side,
-and is not part of `has_intersections`.
+As in ipctk, each of `mesh.planes` stops every vertex from either side, and is no part of
+`has_intersections`.
 """
 
 from collections.abc import Callable, Sequence
@@ -30,8 +30,8 @@ __all__ = [
 class Hyperplane(Protocol):
     """What is used of an `ipctk.Hyperplane`."""
 
-    def origin(self) -> ArrayLike: ...
     def normal(self) -> ArrayLike: ...
+    def offset(self) -> float: ...
 
 
 class CollisionMesh(Protocol):
@@ -120,17 +120,18 @@ def _arguments(
 ) -> "tuple[_native.Mesh, _arrays.Step, list[_native._Plane], float, _native._CanCollide]":
     shape = mesh.num_vertices, mesh.dim
     step = _arrays.step(start, end, shape, ("vertices_t0", "vertices_t1"))
-    planes = [
-        (
-            _arrays.vector("origin", plane.origin()),
-            _arrays.vector("normal", plane.normal()),
-        )
-        for plane in mesh.planes
-    ]
+    planes = [_plane(plane) for plane in mesh.planes]
     gap = _arrays.real("min_distance", min_distance)
     if not 0 <= gap < float("inf"):
         raise ValueError(f"min_distance is {gap}, but must be finite and not negative")
     return _twin(mesh), step, planes, gap, _on_sides(mesh.can_collide)
+
+
+def _plane(plane: Hyperplane) -> "_native._Plane":
+    # Its own `origin()` is on the plane only if the normal has length 1. `_native` refuses a zero one.
+    normal = _arrays.vector("normal", plane.normal())
+    square = sum(x * x for x in normal) or 1.0
+    return [-plane.offset() * x / square for x in normal], normal
 
 
 def _on_sides(can_collide: Callable[[int, int], bool]) -> "_native._CanCollide":

@@ -1,5 +1,7 @@
 """The same queries in two dimensions, on rows of two coordinates."""
 
+from typing import SupportsIndex
+
 from numpy.typing import ArrayLike
 
 from . import _arrays, _native
@@ -19,7 +21,7 @@ class Mesh(Queries):
 
     _dimension = 2
 
-    def __init__(self, vertex_count: int, edges: ArrayLike) -> None:
+    def __init__(self, vertex_count: SupportsIndex, edges: ArrayLike) -> None:
         count = _arrays.natural("vertex_count", vertex_count)
         ends = _arrays.indices("edges", edges, (None, 2), count)
         super().__init__(count, _native.Mesh(count, None, ends))
