@@ -1,24 +1,26 @@
 //! The Rust side of `benches/overhead.py`, which starts it and takes turns with it.
 //!
-//! Its argument is a folder with the raw arrays `start`, `end` and `triangles`. For each line of input, which
-//! names a query and a precision, it runs that query and prints the seconds and the size of the answer.
+//! Its argument is a folder with the raw arrays `start`, `end`, `triangles` and `pairs`. For each line of input,
+//! which names a query and a precision, it runs that query and prints the seconds and the size of the answer.
 
 use std::error::Error;
 use std::path::Path;
 use std::time::Instant;
 
 use ccd::Scalar;
+use ccd::batch::Batch;
 use ccd::mesh::{Mesh, Options};
 
-fn rows<T: bytemuck::Pod>(folder: &Path, name: &str) -> std::io::Result<Vec<[T; 3]>> {
+fn rows<Row: bytemuck::Pod>(folder: &Path, name: &str) -> std::io::Result<Vec<Row>> {
     let bytes = std::fs::read(folder.join(name))?;
-    let rows = bytes.chunks_exact(size_of::<[T; 3]>());
+    let rows = bytes.chunks_exact(size_of::<Row>());
     Ok(rows.map(bytemuck::pod_read_unaligned).collect())
 }
 
 fn run<T: Scalar>(
     query: &str,
     mesh: &mut Mesh,
+    pairs: &[[u32; 4]],
     [start, end]: &[Vec<[T; 3]>; 2],
 ) -> Result<usize, Box<dyn Error>> {
     let options = Options::new();
@@ -30,6 +32,7 @@ fn run<T: Scalar>(
         "contacts" => mesh.contacts(start, end, 0.0, options)?.len(),
         "safe_step" => usize::from(mesh.safe_step(start, end, options)?.time() > 0.0),
         "intersections" => mesh.intersections(start)?.len(),
+        "batch" => Batch::indexed(start, end, pairs)?.edge_edge().len(),
         _ => return Err(format!("there is no query {query}").into()),
     })
 }
@@ -37,16 +40,17 @@ fn run<T: Scalar>(
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = std::env::args().nth(1).ok_or("usage: timed FOLDER")?;
     let folder = Path::new(&folder);
-    let doubles = [rows::<f64>(folder, "start")?, rows(folder, "end")?];
+    let doubles = [rows::<[f64; 3]>(folder, "start")?, rows(folder, "end")?];
     let singles = doubles
         .each_ref()
         .map(|frame| Vec::from_iter(frame.iter().map(|point| point.map(|x| x as f32))));
     let mut mesh = Mesh::new(doubles[0].len(), &rows(folder, "triangles")?)?;
+    let pairs = rows(folder, "pairs")?;
     for line in std::io::stdin().lines() {
         let (line, began) = (line?, Instant::now());
         let size = match line.split_once(' ') {
-            Some((query, "float32")) => run(query, &mut mesh, &singles)?,
-            Some((query, "float64")) => run(query, &mut mesh, &doubles)?,
+            Some((query, "float32")) => run(query, &mut mesh, &pairs, &singles)?,
+            Some((query, "float64")) => run(query, &mut mesh, &pairs, &doubles)?,
             _ => return Err(format!("cannot read the line {line}").into()),
         };
         println!("{} {size}", began.elapsed().as_secs_f64());

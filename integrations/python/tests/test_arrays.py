@@ -186,6 +186,10 @@ def test_other_bad_arguments_are_named(fall):
         r"positions has shape \(12,\)": lambda: mesh.is_tangled(start.ravel()),
         r"start has shape \(3, 3\)": lambda: toi.edge_edge(start[:3], end[:3]),
         "3 points in a query": lambda: Batch([start[:3]], [end[:3]]).edge_edge(),
+        r"queries\[0, 3\] is 4": lambda: Batch.indexed(start, end, [[0, 1, 2, 4]]),
+        "query 0 names vertex 4": lambda: Batch.indexed(
+            start, end, np.uint32([[0, 1, 2, 4]])
+        ).edge_edge(),
         "gap is -1": lambda: mesh.is_clear(start, end, -1),
         "gap is NaN": lambda: mesh.is_clear(start, end, np.nan),
         "detection is 'odd'": lambda: mesh.is_clear(start, end, detection="odd"),

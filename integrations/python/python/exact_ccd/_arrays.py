@@ -90,7 +90,7 @@ def integers(
             for x in array.flat
         ):
             raise TypeError(f"{name} must hold integers, not {given}")
-    if array.size == 0:
+    if array.size == 0 or (array.dtype == np.uint32 and high == 2**32 - 1):
         return array
     is_low = array.dtype.kind != "u" and int(array.min()) < low
     if is_low or int(array.max()) > high:

@@ -35,10 +35,15 @@ class Batch:
 
     @classmethod
     def indexed(cls, start: ArrayLike, end: ArrayLike, queries: ArrayLike) -> Self:
-        """Queries given as rows of indices, into the positions at the start and at the end."""
+        """Queries given as rows of indices, into the positions at the start and at the end.
+
+        Four columns of uint32 in C order are the fastest, since any others are converted.
+        """
         batch = cls.__new__(cls)
         batch._step = _arrays.double_step(start, end, (None, PLANE_OR_SPACE))
-        count = len(batch._step[0])
+        # Each method checks the range anyway, so uint32 needs no pass of its own.
+        is_ready = isinstance(queries, np.ndarray) and queries.dtype == np.uint32
+        count = 2**32 if is_ready else len(batch._step[0])
         batch._set_queries(
             _arrays.indices("queries", queries, (None, _POINT_COUNTS), count)
         )
