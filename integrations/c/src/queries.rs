@@ -15,16 +15,17 @@ use crate::results::{
 use crate::status::exact_ccd_status::{self, EXACT_CCD_INVALID_ARGUMENT};
 use crate::status::{guard, Outcome};
 
+/// The query only borrows the step, so that it may write positions over the input once it has read that.
 unsafe fn on_step(
     mesh: *mut exact_ccd_mesh,
     [start, end]: [exact_ccd_array; 2],
     options: *const exact_ccd_options,
-    query: impl FnOnce(&mut Mesh, Step, Options) -> Outcome,
+    query: impl FnOnce(&mut Mesh, &Step, Options) -> Outcome,
 ) -> exact_ccd_status {
     guard(|| {
         let state = &mut *lock(mesh)?;
         let step = state.step(start, end)?;
-        exact_ccd_options::read(options)?.apply(|options| query(&mut state.mesh, step, options))
+        exact_ccd_options::read(options)?.apply(|options| query(&mut state.mesh, &step, options))
     })
 }
 
