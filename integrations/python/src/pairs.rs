@@ -116,7 +116,11 @@ pub fn batch_touches(
         let is_valid = |query: &[u32; 4]| {
             is_finite([&start, &end].map(|frame| query.map(|i| frame[i as usize])))
         };
-        let mut answered = queries.rows().iter().zip(&answers);
+        // Most answers are false, and a vectorised pass skips them a run at a time.
+        let runs = queries.rows().chunks(64).zip(answers.chunks(64));
+        let mut answered = runs
+            .filter(|(_, answers)| answers.iter().fold(false, |any, answer| any | answer))
+            .flat_map(|(queries, answers)| queries.iter().zip(answers));
         if answered.any(|(query, &answer)| answer && !is_valid(query)) {
             batch.toi_until(kind, 0.0, 0.0)?;
         }
