@@ -27,6 +27,9 @@ const HOLDING_ROUNDS: usize = 8;
 const BREACHES_PER_VERTEX: usize = 8;
 const BREACHES_MORE: usize = 2000;
 
+/// Breaches within this share of the step count as one impact.
+const AT_ONCE: f64 = 1.0 / 1024.0;
+
 pub(super) struct Attempt<'a> {
     pub world: &'a mut World,
     pub plan: &'a Plan<'a>,
@@ -167,11 +170,19 @@ impl Attempt<'_> {
             self.progress.round,
         );
         let most = BREACHES_PER_VERTEX * self.proposal.len() as usize + BREACHES_MORE;
-        let is_soft = round < SOFT_ROUNDS && breaches.len() <= most && !self.is_out_of_sweeps();
+        // However many a rigid body has, the first few constraints settle the rest.
+        let straight = breaches
+            .iter()
+            .filter(|own| self.world.bodies.is_straight(own.site.bodies));
+        let is_soft = round < SOFT_ROUNDS && straight.count() <= most && !self.is_out_of_sweeps();
         let mut is_hit = vec![false; self.proposal.len() as usize];
+        let mut first_times = HashMap::new();
         for breach in &breaches {
             let vertices = self.proposal.numbers(&breach.site);
             if is_soft && !self.progress.rigid.has_any(vertices) {
+                if self.is_aftermath(breach, &mut first_times) {
+                    continue;
+                }
                 self.constrain(breach);
                 vertices
                     .into_iter()
@@ -202,6 +213,25 @@ impl Attempt<'_> {
             }
             self.solver.solve(self.proposal);
         }
+    }
+
+    /// Whether a breach comes well after the first of its two bodies, if those are hard. One would be deep
+    /// in the other by then, and the normal could point anywhere. If it still matters, the next sweep finds
+    /// it again. Breaches are asked in the order of their times.
+    fn is_aftermath(&self, breach: &Breach, first_times: &mut HashMap<[u32; 2], f64>) -> bool {
+        let [a, b] = breach.site.bodies;
+        let is_hard = |body: u32| {
+            let instance = &self.world.bodies[body];
+            instance.settings.skin.is_some()
+                && (instance.rigid.is_some() || instance.settings.is_fixed)
+        };
+        is_hard(a)
+            && is_hard(b)
+            && breach.time
+                > *first_times
+                    .entry([a.min(b), a.max(b)])
+                    .or_insert(breach.time)
+                    + AT_ONCE
     }
 
     /// Gives a breach the next remedy, unless an earlier one of this round has settled it too.

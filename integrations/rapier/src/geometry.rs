@@ -19,8 +19,6 @@ pub(crate) struct Geometry {
     pub edges: Vec<[u32; 2]>,
     /// Some triangles are not known to enclose anything.
     pub is_open: bool,
-    /// It has a height field or voxels.
-    pub is_ground: bool,
 }
 
 impl Geometry {
@@ -67,8 +65,8 @@ impl Geometry {
             TypedShape::Triangle(triangle) => {
                 self.open((triangle.vertices().to_vec(), vec![[0, 1, 2]]))
             }
-            TypedShape::HeightField(field) => self.ground(field.to_trimesh()),
-            TypedShape::Voxels(voxels) => self.ground(voxels.to_trimesh()),
+            TypedShape::HeightField(field) => self.open(field.to_trimesh()),
+            TypedShape::Voxels(voxels) => self.open(voxels.to_trimesh()),
             TypedShape::HalfSpace(half_space) => {
                 let (u, v) = half_space.normal.any_orthonormal_pair();
                 let corners = [u + v, v - u, -u - v, u - v].map(|corner| corner * PLANE_REACH);
@@ -82,11 +80,6 @@ impl Geometry {
     fn open<T>(&mut self, mesh: T) -> T {
         self.is_open = true;
         mesh
-    }
-
-    fn ground<T>(&mut self, mesh: T) -> T {
-        self.is_ground = true;
-        self.open(mesh)
     }
 
     /// Adds the points that the triangles use, each place once. A triangle with two corners in one

@@ -8,6 +8,7 @@ mod model;
 mod motions;
 mod nearby;
 mod report;
+mod role;
 mod sets;
 mod surface;
 mod sweep;

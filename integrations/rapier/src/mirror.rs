@@ -3,47 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use ccd::scene::{self, BodyHandle, Groups, Scene};
+use ccd::scene::{self, BodyHandle, Scene};
 use rapier3d::data::Index;
 use rapier3d::prelude::*;
 
 use crate::model::{Key, Model, Owners};
 use crate::motions::Motions;
 use crate::nearby::{Pairs, pair};
+use crate::role::{Role, Settings};
 use crate::sets::Sets;
-
-/// A soft body may sink into a ball or a capsule by this share of its radius, up to this many of Rapier's
-/// units of length. Until then it is Rapier's to push out.
-const SINKING: f32 = 0.25;
-const DEEPEST: f32 = 0.1;
-
-/// All that a body of the scene has beside its model and its motion.
-#[derive(Clone, PartialEq)]
-pub(crate) struct Settings {
-    /// How far a soft body may sink into the largest radius. Rigid bodies may not at all.
-    deepest: Option<f32>,
-    skin: f32,
-    thickness: Option<f32>,
-    friction: f32,
-    groups: Groups,
-    collides_with_itself: bool,
-    pub pivot: Vector,
-    inverse_mass: f32,
-    inverse_inertia: [[f32; 3]; 3],
-}
-
-/// What a sweep asks of one body.
-pub(crate) struct Role {
-    pub key: Key,
-    pub model: Arc<Model>,
-    /// The factor on its inverse masses: 1 if it gives way freely, and 0 if not at all.
-    pub give: f32,
-    pub collides_with_itself: bool,
-    /// The sweep is that of the soft bodies.
-    pub meets_soft_bodies: bool,
-    /// The distance at which things rest on it, if that is the guard's job.
-    pub thickness: Option<f32>,
-}
+use crate::surface::{Anchor, Surface};
 
 #[derive(Clone)]
 pub(crate) struct Member {
@@ -59,7 +28,7 @@ struct Filter {
     /// The key and the colliders of each body, by its index.
     bodies: Vec<Option<(Key, Owners)>>,
     pairs: Pairs,
-    /// A vertex that is attached to a rigid body may well be inside it.
+    /// A soft body's vertex, and a rigid body that it may be inside because the two are attached.
     attached: BTreeSet<(Key, u32, Key)>,
     /// The first of each solid's inner particles, which do not meet their own surface.
     first_inner: BTreeMap<Key, u32>,
@@ -137,7 +106,7 @@ impl Mirror {
     }
 
     /// Lets only these pairs of colliders meet.
-    pub fn set_pairs(&mut self, pairs: &Pairs, sets: &Sets) {
+    pub fn set_pairs(&mut self, pairs: &Pairs, sets: &Sets, motions: &Motions) {
         let mut filter = Filter {
             pairs: pairs.clone(),
             ..Filter::default()
@@ -152,26 +121,10 @@ impl Mirror {
                 continue;
             };
             filter.first_inner.insert(key, surface.first_inner);
-            let attachments = sets.soft_bodies[surface.body].particle_attachments();
-            let holders = BTreeMap::from_iter(
-                attachments
-                    .iter()
-                    .map(|own| (own.particle as usize, own.body)),
-            );
-            for (anchor, vertex) in surface
-                .anchors
-                .iter()
-                .zip(0..)
-                .filter(|_| !holders.is_empty())
-            {
-                let holders = anchor
-                    .terms()
-                    .filter_map(|(particle, _)| sets.bodies.get(*holders.get(&particle)?));
-                let colliders = holders.flat_map(|holder| holder.colliders());
-                filter
-                    .attached
-                    .extend(colliders.map(|&own| (key, vertex, Key::of(own, sets))));
-            }
+            let held = held_vertices(surface, sets, motions).into_iter();
+            filter
+                .attached
+                .extend(held.map(|(vertex, holder)| (key, vertex, Key::of(holder, sets))));
         }
         if *self.filter != filter {
             self.filter = Arc::new(filter);
@@ -228,85 +181,45 @@ impl Member {
     }
 }
 
+/// The vertices that are attached to a collider's body, and any others that start inside that collider, as
+/// those of a rope do that is tied to the middle of a ball.
+fn held_vertices(surface: &Surface, sets: &Sets, motions: &Motions) -> Vec<(u32, ColliderHandle)> {
+    let mut holders = BTreeMap::<_, BTreeSet<_>>::new();
+    for own in sets.soft_bodies[surface.body].particle_attachments() {
+        holders
+            .entry(own.body.0)
+            .or_default()
+            .insert(own.particle as usize);
+    }
+    let (start, mut held) = (&motions.soft[&surface.body.0].start, Vec::new());
+    for (holder, particles) in holders {
+        let Some(body) = sets.bodies.get(RigidBodyHandle(holder)) else {
+            continue;
+        };
+        let [pose, _] = motions.poses(RigidBodyHandle(holder), sets.bodies);
+        for &collider in body.colliders() {
+            let own = &sets.colliders[collider];
+            let pose = pose * own.position_wrt_parent().unwrap_or(&Pose::IDENTITY);
+            let is_held = |anchor: &Anchor| {
+                anchor
+                    .terms()
+                    .any(|(particle, _)| particles.contains(&particle))
+                    || own.shape().contains_point(&pose, anchor.position(start))
+            };
+            let vertices = (0..)
+                .zip(&surface.anchors)
+                .filter(|(_, anchor)| is_held(anchor));
+            held.extend(vertices.map(|(vertex, _)| (vertex, collider)));
+        }
+    }
+    held
+}
+
 /// Where a model that is posed starts and ends.
 fn poses(key: Key, sets: &Sets, motions: &Motions) -> [Pose; 2] {
     let placed = |collider: Index| *sets.colliders[ColliderHandle(collider)].position();
     match key {
         Key::Rigid(body) => motions.poses(RigidBodyHandle(body), sets.bodies),
         Key::Fixed(collider) | Key::Surface(collider) => [placed(collider); 2],
-    }
-}
-
-fn sinking(radius: f32, deepest: Option<f32>) -> f32 {
-    deepest.map_or(0.0, |deepest| deepest.min(SINKING * radius))
-}
-
-impl Settings {
-    fn of(role: &Role, sets: &Sets) -> Self {
-        let collider = &sets.colliders[role.model.colliders.of(0)];
-        let least_radius = role.model.radii.iter().copied().reduce(f32::min);
-        let parameters = sets.integration_parameters;
-        let deepest = role
-            .meets_soft_bodies
-            .then_some(DEEPEST * parameters.length_unit);
-        let mut settings = Self {
-            deepest,
-            thickness: role.thickness,
-            // Two rigid things are left as far apart as Rapier lets them overlap.
-            skin: match deepest {
-                Some(_) => sinking(least_radius.unwrap_or(0.0), deepest) + collider.contact_skin(),
-                None => 0.5 * parameters.allowed_linear_error(),
-            },
-            friction: collider.friction().max(0.0),
-            groups: Groups::ALL,
-            collides_with_itself: role.collides_with_itself,
-            pivot: Vector::ZERO,
-            inverse_mass: 0.0,
-            inverse_inertia: Default::default(),
-        };
-        // The filter has the last word. Groups only save looking at strands that ignore each other.
-        let groups = collider.collision_groups();
-        if role.model.surface.is_some() && groups.test_mode == InteractionTestMode::And {
-            settings.groups = Groups::new(groups.memberships.bits(), groups.filter.bits());
-        }
-        if let Key::Rigid(body) = role.key {
-            let body = &sets.bodies[RigidBodyHandle(body)];
-            let masses = body.mass_properties();
-            settings.pivot = body.local_center_of_mass();
-            settings.inverse_mass = role.give * masses.effective_inv_mass.max_element();
-            if !masses.flags.intersects(LockedAxes::ROTATION_LOCKED) {
-                let tensor = masses.local_mprops.reconstruct_inverse_inertia_matrix();
-                settings.inverse_inertia = tensor.to_cols_array_2d();
-            }
-        }
-        settings
-    }
-
-    fn body(&self, model: &Model) -> scene::Body<f32> {
-        let mut body = model.body.clone();
-        if !model.radii.is_empty() {
-            body = body.radii(&Vec::from_iter(
-                model
-                    .radii
-                    .iter()
-                    .map(|&radius| radius - sinking(radius, self.deepest)),
-            ));
-        }
-        if model.is_posed {
-            body = body
-                .pivot(self.pivot.to_array())
-                .inverse_mass(self.inverse_mass);
-            body = body.inverse_inertia(self.inverse_inertia);
-        }
-        // Where soft bodies are swept, rigid ones need not be tested against each other.
-        let is_free = model.surface.is_some() || (self.deepest.is_none() && model.is_posed);
-        body = match self.thickness {
-            Some(thickness) => body.radius(thickness),
-            None => body.skin(self.skin),
-        };
-        body.friction(self.friction)
-            .groups(self.groups)
-            .self_collision(self.collides_with_itself)
-            .obstacle_collision(is_free)
     }
 }

@@ -73,7 +73,7 @@ pub(crate) struct Model {
     pub left_out: Vec<ColliderHandle>,
     /// It is in a frame of its own, and takes a pose.
     pub is_posed: bool,
-    /// Soft bodies get no contacts with it from Rapier, so the guard has to carry them.
+    /// See [`Sets::is_ground`].
     pub is_ground: bool,
     pub surface: Option<Surface>,
 }
@@ -208,6 +208,7 @@ impl Model {
                 colliders.push((0, *collider));
             }
         }
+        let is_ground = colliders.iter().any(|&(_, own)| sets.is_ground(own));
         let (points, triangles) = (&geometry.points, &geometry.triangles);
         let body = match source.plane().filter(|_| !is_posed) {
             Some([point, normal]) => Body::half_space(point.to_array(), normal.to_array())?,
@@ -220,7 +221,7 @@ impl Model {
         // closed, which Rapier does not check.
         let mut trial = Scene::new();
         // Ground will be rested on, for which a body with a radius is made ready.
-        trial.insert(body.clone().radius(f32::from(geometry.is_ground)))?;
+        trial.insert(body.clone().radius(f32::from(is_ground)))?;
         let may_be_solid = !geometry.is_open && !triangles.is_empty();
         let is_solid = may_be_solid && trial.insert(body.clone().solid()).is_ok();
         let has_radii = geometry.radii.iter().any(|&radius| radius != 0.0);
@@ -235,7 +236,7 @@ impl Model {
             colliders: Owners(colliders.into()),
             left_out,
             is_posed,
-            is_ground: geometry.is_ground && !has_radii,
+            is_ground: is_ground && !has_radii,
             surface,
         })
     }

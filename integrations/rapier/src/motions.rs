@@ -134,15 +134,13 @@ impl Motions {
         ]
     }
 
-    /// The rigid bodies that have moved, each with its poses.
-    pub fn movers<'a>(
+    /// The rigid bodies that are not fixed, each with its poses.
+    pub fn rigid<'a>(
         &self,
         bodies: &'a RigidBodySet,
     ) -> impl Iterator<Item = (&'a RigidBody, [Pose; 2])> {
         self.poses.iter().filter_map(|&(handle, start)| {
-            let body = bodies
-                .get(handle)
-                .filter(|body| *body.position() != start)?;
+            let body = bodies.get(handle)?;
             Some((body, [start, *body.position()]))
         })
     }

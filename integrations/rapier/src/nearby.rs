@@ -24,18 +24,19 @@ struct Swept {
     collider: ColliderHandle,
     /// Round all of it.
     bounds: Aabb,
-    has_moved: bool,
+    /// It moves enough to hit what is still.
+    is_seeking: bool,
     /// How far a rigid body's centre moves, and the most that its turn adds for any point.
     shift: Vector,
     swing: f32,
 }
 
 impl Swept {
-    fn straight(collider: ColliderHandle, bounds: Aabb, has_moved: bool) -> Self {
+    fn straight(collider: ColliderHandle, bounds: Aabb, is_seeking: bool) -> Self {
         Self {
             collider,
             bounds,
-            has_moved,
+            is_seeking,
             shift: Vector::ZERO,
             swing: 0.0,
         }
@@ -68,16 +69,25 @@ impl Swept {
     }
 }
 
-/// The colliders of the rigid bodies that have moved, in the order of their handles.
-fn rigid_movers(sets: &Sets, motions: &Motions) -> Vec<Swept> {
-    let mut movers = Vec::new();
-    for (body, poses) in motions.movers(sets.bodies) {
+/// The colliders of some rigid bodies, in the order of their handles.
+fn sweep<'a>(bodies: impl Iterator<Item = (&'a RigidBody, [Pose; 2])>, sets: &Sets) -> Vec<Swept> {
+    let mut swept = Vec::new();
+    for (body, poses) in bodies {
         let colliders = body.colliders().iter().copied();
         let rigid = colliders.filter(|&own| sets.is_solid(own) && sets.mesh(own).is_none());
-        movers.extend(rigid.map(|own| Swept::rigid(own, poses, body.local_center_of_mass(), sets)));
+        swept.extend(rigid.map(|own| Swept::rigid(own, poses, body.local_center_of_mass(), sets)));
     }
-    movers.sort_unstable_by_key(|mover| mover.collider.0);
-    movers
+    swept.sort_unstable_by_key(|own| own.collider.0);
+    swept
+}
+
+fn rigid_movers(sets: &Sets, motions: &Motions) -> Vec<Swept> {
+    sweep(
+        motions
+            .rigid(sets.bodies)
+            .filter(|(_, [start, end])| start != end),
+        sets,
+    )
 }
 
 /// Each pair of a seeker and anything else whose boxes overlap, if either has moved. Rapier's own tree
@@ -93,7 +103,7 @@ fn near(
         Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes),
         Vec::new(),
     );
-    let moved = seekers.iter().filter(|seeker| seeker.has_moved);
+    let moved = seekers.iter().filter(|seeker| seeker.is_seeking);
     for seeker in moved.clone() {
         let others = sets
             .colliders_in(seeker.bounds.loosened(margin))
@@ -154,22 +164,32 @@ pub(crate) fn with_surfaces(sets: &Sets, motions: &Motions) -> Pairs {
 /// smaller overlap the right way. Pairs in contact are Rapier's too, unless they were `watched` in the
 /// last step: a body that is still arriving touches with one corner, while the rest of it swings on.
 pub(crate) fn of_bullets(watched: &Pairs, sets: &Sets, motions: &Motions) -> Pairs {
-    if !motions
-        .movers(sets.bodies)
-        .any(|(body, _)| body.is_ccd_enabled())
-    {
+    let with_ccd = || {
+        motions
+            .rigid(sets.bodies)
+            .filter(|(body, _)| body.is_ccd_enabled())
+    };
+    if with_ccd().next().is_none() {
         return Pairs::new();
     }
     // Rapier's contacts reach this far, so they catch anything slower.
     let reach = sets.integration_parameters.prediction_distance();
     let half_thickness = |own: ColliderHandle| sets.colliders[own].shape().ccd_thickness();
+    let has_ccd = |own| sets.parent(own).is_some_and(RigidBody::is_ccd_enabled);
+    let is_fast = |own: &Swept| own.travel() > reach.max(half_thickness(own.collider));
     let movers = rigid_movers(sets, motions);
-    let seekers = Vec::from_iter(movers.iter().copied().filter(|own| {
-        own.travel() > reach.max(half_thickness(own.collider))
-            && sets
-                .parent(own.collider)
-                .is_some_and(RigidBody::is_ccd_enabled)
-    }));
+    let may_be_struck = movers
+        .iter()
+        .any(|own| is_fast(own) && !has_ccd(own.collider));
+    let mut seekers = sweep(
+        with_ccd().filter(|(_, [start, end])| may_be_struck || start != end),
+        sets,
+    );
+    seekers.retain_mut(|own| {
+        own.is_seeking = is_fast(own) || (own.travel() > 0.0 && sets.is_mesh(own.collider));
+        own.is_seeking || may_be_struck
+    });
+
     let step_of = |collider: ColliderHandle| match movers
         .binary_search_by_key(&collider.0, |own| own.collider.0)
     {
@@ -183,6 +203,19 @@ pub(crate) fn of_bullets(watched: &Pairs, sets: &Sets, motions: &Motions) -> Pai
             && !is_bullet(other.collider, sets)
             && other.travel() <= reach
     };
+    let is_missed = |key: &[Index; 2]| {
+        let pair @ [a, b] = key.map(ColliderHandle);
+        let [first, second] = pair.map(step_of);
+        let closing = first.shift.distance(second.shift) + first.swing + second.swing;
+        let contact = || sets.narrow_phase.contact_pair(a, b);
+        closing > reach.max(2.0 * half_thickness(a).min(half_thickness(b)))
+            && !(is_swept(a, second) || is_swept(b, first))
+            && (watched.contains(key)
+                || !contact().is_some_and(ContactPair::has_any_active_contact))
+    };
+    let is_carried = |own: ColliderHandle, other| {
+        sets.is_ground(other) && sets.colliders[own].shape().as_trimesh().is_some()
+    };
     let is_free = |own: ColliderHandle| {
         sets.colliders[own]
             .parent()
@@ -190,18 +223,9 @@ pub(crate) fn of_bullets(watched: &Pairs, sets: &Sets, motions: &Motions) -> Pai
     };
     let wanted = near(&seekers, &movers, sets).filter(|key| {
         let pair @ [a, b] = key.map(ColliderHandle);
-        let [first, second] = pair.map(step_of);
-        let closing = first.shift.distance(second.shift) + first.swing + second.swing;
-        let is_in_contact = || {
-            sets.narrow_phase
-                .contact_pair(a, b)
-                .is_some_and(ContactPair::has_any_active_contact)
-        };
-        closing > reach.max(2.0 * half_thickness(a).min(half_thickness(b)))
-            && !(is_swept(a, second) || is_swept(b, first))
+        (is_missed(key) || is_carried(a, b) || is_carried(b, a))
             && pair.iter().all(|&own| sets.mesh(own).is_none())
             && (is_free(a) || is_free(b))
-            && (watched.contains(key) || !is_in_contact())
             && sets.collide(pair)
     });
     wanted.collect()

@@ -82,6 +82,12 @@ impl<'a> Sets<'a> {
         matches!(shape, TriMesh | Polyline | HeightField | Voxels)
     }
 
+    /// Rapier lets triangle meshes, soft or rigid, fall through these. So the guard has to carry them.
+    pub(crate) fn is_ground(&self, collider: ColliderHandle) -> bool {
+        let shape = self.colliders[collider].shape().shape_type();
+        matches!(shape, ShapeType::HeightField | ShapeType::Voxels)
+    }
+
     /// Whether the guard may change a body's pose and velocity. A multibody's links take theirs from
     /// its joints, and the frame of a soft body from its particles.
     pub(crate) fn is_free(&self, body: RigidBodyHandle) -> bool {

@@ -14,6 +14,10 @@ use crate::motions::Tracks;
 /// The guard may stretch a path to this many times its length at rest, or as far as Rapier has.
 const MOST_STRETCH: f32 = 1.5;
 
+/// The share of its excess by which a particle that starts beyond its tether is drawn back in a step. All
+/// at once would toss what lies on it.
+const RECOVERY: f32 = 1.0 / 16.0;
+
 /// Draws the corrected particles back within their tethers. If any was outside, gives its pin.
 pub(crate) fn tighten(
     body: &SoftBody,
@@ -41,6 +45,8 @@ pub(crate) fn tighten(
         else {
             continue;
         };
+        let excess = tracks.start[particle].distance(tracks.start[pin]) - length;
+        let length = length + (1.0 - RECOVERY) * excess.max(0.0);
         let arm = tracks.end[particle] - tracks.target[pin];
         if arm.length() > length && pin != particle {
             tracks.end[particle] = tracks.target[pin] + arm.clamp_length_max(length);

@@ -30,6 +30,8 @@ pub(crate) struct Mover {
     /// For each axis. These are 0 for an obstacle.
     pub inverse_mass: Vector,
     pub inverse_inertia: Matrix,
+    /// Rapier would slow any faster turn to this.
+    pub fastest_turn: f32,
     /// How far the sweep has moved it, over the step's length.
     pub correction: Vector,
 }
@@ -85,7 +87,15 @@ impl Velocities {
     /// The new velocities of everything that is not an obstacle.
     pub fn solve(mut self) -> impl Iterator<Item = (Name, Mover)> {
         self.take_corrections();
-        let pushes = self.stop();
+        let is_free = Vec::from_iter(self.movers.iter().map(Mover::is_free));
+        let mut pushes = self.stop();
+        if self.limit_turns() {
+            // What cannot turn away has to be stopped, and bounced, as a whole.
+            pushes
+                .iter_mut()
+                .zip(self.stop())
+                .for_each(|(total, push)| *total += push);
+        }
         for (contact, &push) in self.contacts.iter().zip(&pushes) {
             contact.push(
                 contact.normal * push * contact.restitution,
@@ -100,9 +110,25 @@ impl Velocities {
             let drag = (speed * contact.mass(direction, &self.movers)).min(most);
             contact.push(-direction * drag, &mut self.movers);
         }
-        let named = self.numbers.into_iter();
-        let named = named.map(move |(name, number)| (name, self.movers[number]));
-        named.filter(|(_, mover)| mover.is_free())
+        self.limit_turns();
+        let free = self
+            .numbers
+            .into_iter()
+            .filter(move |&(_, number)| is_free[number]);
+        free.map(move |(name, number)| (name, self.movers[number]))
+    }
+
+    /// Slows the bodies that turn too fast, and fixes their turns. True if there were any.
+    fn limit_turns(&mut self) -> bool {
+        let too_fast = self
+            .movers
+            .iter_mut()
+            .filter(|own| own.angular.length() > own.fastest_turn);
+        let slowed = too_fast.map(|mover| {
+            mover.angular = mover.angular.clamp_length_max(mover.fastest_turn);
+            mover.inverse_inertia = Matrix::ZERO;
+        });
+        slowed.count() > 0
     }
 
     /// Adds the share of the corrections that takes out the most energy, in each group of bodies that

@@ -19,12 +19,10 @@ impl Sweep<'_, '_> {
         if first != second && is_pushed(first) && is_pushed(second) {
             self.progress.dragged.extend([first, second]);
         }
-        if matches!(self.subject, Subject::SoftBodies) {
-            let is_ground = |key: &Key| self.mirror.members[key].model.is_ground;
-            self.mirror
-                .carrying
-                .extend([first, second].into_iter().filter(is_ground));
-        }
+        let is_ground = |key: &Key| self.mirror.members[key].model.is_ground;
+        self.mirror
+            .carrying
+            .extend([first, second].into_iter().filter(is_ground));
         let contact = self.contact(impulse);
         self.progress.contacts.push(contact);
     }
@@ -123,8 +121,6 @@ impl Sweep<'_, '_> {
                 });
             }
         }
-        // Rapier would slow a faster turn to this, but only after it has bounced the body by it.
-        let fastest_turn = FRAC_PI_4 * self.sets.integration_parameters.inv_dt();
         for (name, mover) in velocities.solve() {
             match name {
                 Name::Particle(body, particle) => {
@@ -136,12 +132,7 @@ impl Sweep<'_, '_> {
                 Name::Body(body) => {
                     let own = &mut self.sets.bodies[RigidBodyHandle(body)];
                     own.set_linvel(mover.linear, true);
-                    let most = if own.is_fast_rotation_allowed() {
-                        f32::MAX
-                    } else {
-                        fastest_turn
-                    };
-                    own.set_angvel(mover.angular.clamp_length_max(most), true);
+                    own.set_angvel(mover.angular, true);
                     self.report.bodies.push(RigidBodyHandle(body));
                 }
             }
@@ -156,6 +147,7 @@ impl Sweep<'_, '_> {
             angular,
             inverse_mass: Vector::ZERO,
             inverse_inertia: Matrix::ZERO,
+            fastest_turn: f32::INFINITY,
             correction: Vector::ZERO,
         };
         match name {
@@ -199,12 +191,26 @@ impl Sweep<'_, '_> {
                     );
                 }
                 let asked = self.progress.moved.get(&index);
-                let asked = asked.filter(|_| matches!(self.subject, Subject::SoftBodies));
+                // A bullet's contacts make it bounce, and taking its correction would leave them nothing to do.
+                let is_own = |term: &Term<Name>| term.mover == name;
+                let has_contact = || {
+                    self.progress
+                        .contacts
+                        .iter()
+                        .any(|own| own.terms.iter().any(is_own))
+                };
+                let asked =
+                    asked.filter(|_| matches!(self.subject, Subject::SoftBodies) || !has_contact());
                 let tensor = masses.effective_world_inv_inertia;
                 let [x, y, z] = Vector::AXES.map(|axis| tensor.mul_vec(axis));
                 Mover {
                     inverse_mass: masses.effective_inv_mass,
                     inverse_inertia: Matrix::from_cols(x, y, z),
+                    fastest_turn: if body.is_fast_rotation_allowed() {
+                        f32::INFINITY
+                    } else {
+                        FRAC_PI_4 * rate
+                    },
                     correction: asked.map_or(Vector::ZERO, |&asked| (end * pivot - asked) * rate),
                     ..obstacle(body.linvel(), body.angvel())
                 }

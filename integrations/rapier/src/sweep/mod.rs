@@ -5,15 +5,13 @@ mod cracks;
 mod positions;
 mod state;
 
-use std::collections::BTreeMap;
-
 use ccd::scene::ResolveOptions;
 use rapier3d::prelude::*;
 
 use crate::error::Error;
-use crate::mirror::Role;
 use crate::model::Key;
 use crate::nearby::{self, Pairs, pair};
+use crate::role::{Need, Role};
 use positions::Taken;
 use state::TAUT_GIVE;
 pub(crate) use state::{Progress, Subject, Sweep};
@@ -79,49 +77,31 @@ impl Sweep<'_, '_> {
     /// Makes the scene hold the bodies of these pairs.
     fn load(&mut self, pairs: &Pairs) {
         let sets = &*self.sets;
-        let dominance = |own| {
-            sets.parent(own)
-                .map_or(i16::MAX, |body| body.effective_dominance_group())
-        };
-        // Whether each gives way to anything, and the least distance at which Rapier would rest anything on it.
-        let mut wanted = BTreeMap::new();
-        for [a, b] in pairs.iter().map(|key| key.map(ColliderHandle)) {
-            for (own, other) in [(a, b), (b, a)] {
-                let (gives_way, skin) = wanted
-                    .entry(Key::of(own, sets))
-                    .or_insert((false, f32::MAX));
-                *gives_way |= dominance(own) <= dominance(other);
-                *skin = skin
-                    .min(sets.colliders[own].contact_skin() + sets.colliders[other].contact_skin());
-            }
-        }
+        let wanted = Need::of_all(pairs, sets, self.motions);
         self.mirror.retain(|key| wanted.contains_key(&key));
         self.mirror.carrying.retain(|key| wanted.contains_key(key));
-        for (key, (gives_way, skin)) in wanted {
-            let (is_free, collides_with_itself) = match key {
-                Key::Fixed(_) => (false, false),
-                Key::Rigid(body) => (sets.is_free(RigidBodyHandle(body)), false),
-                Key::Surface(collider) => (true, pairs.contains(&[collider; 2])),
-            };
-            if is_free && gives_way {
-                self.progress.pushed.insert(key);
-            }
+        for (key, need) in wanted {
+            let is_pushed = need.gives_way
+                && match key {
+                    Key::Fixed(_) => false,
+                    Key::Rigid(body) => sets.is_free(RigidBodyHandle(body)),
+                    Key::Surface(_) => true,
+                };
+            self.progress.pushed.extend(is_pushed.then_some(key));
             let loaded = self.models.get(key, sets).and_then(|model| {
                 self.report.left_out.extend(&model.left_out);
                 let give = match &model.surface {
-                    _ if !(is_free && gives_way) || self.progress.held.contains(&key) => 0.0,
+                    _ if !is_pushed || self.progress.held.contains(&key) => 0.0,
                     Some(surface) if self.progress.taut.contains_key(&surface.body.0) => TAUT_GIVE,
                     _ => 1.0,
                 };
-                let meets_soft_bodies = matches!(self.subject, Subject::SoftBodies);
                 let role = Role {
-                    thickness: (model.is_ground && self.mirror.carrying.contains(&key))
-                        .then_some(skin),
+                    meets_soft_bodies: matches!(self.subject, Subject::SoftBodies),
+                    is_carrying: self.mirror.carrying.contains(&key),
                     key,
                     model,
+                    need,
                     give,
-                    collides_with_itself,
-                    meets_soft_bodies,
                 };
                 self.mirror.load(role, sets, self.motions)
             });
@@ -131,6 +111,6 @@ impl Sweep<'_, '_> {
                     .get_or_insert(Error::Invalid(key.object(sets), cause));
             }
         }
-        self.mirror.set_pairs(pairs, sets);
+        self.mirror.set_pairs(pairs, sets, self.motions);
     }
 }

@@ -52,6 +52,30 @@ fn two_bullets_stop_at_their_impact_and_bounce() {
 }
 
 #[test]
+fn bullets_bounce_back_when_they_meet_off_centre_or_in_thousands_of_pairs_at_once() {
+    let upright = ColliderBuilder::cylinder(0.05, 0.05);
+    let lying = upright
+        .clone()
+        .rotation(Vector::Z * std::f32::consts::FRAC_PI_2);
+    let cube = ColliderBuilder::cuboid(0.05, 0.05, 0.05);
+    for (shape, offset) in [
+        (cube, 0.013),
+        (upright, 0.013),
+        (lying.clone(), 0.013),
+        (lying, 0.0),
+    ] {
+        let mut world = two_bullets(&shape.restitution(1.0), 2.2);
+        first_body(&mut world).set_translation(Vector::new(-1.1, offset, offset / 2.0), true);
+        run(&mut world, true, 1).assert_energy_does_not_grow();
+        let [position, speed] = along_x(&world)[1];
+        assert!(
+            (0.05..0.06).contains(&position) && speed > 80.0,
+            "{position} {speed}"
+        );
+    }
+}
+
+#[test]
 fn bullets_that_graze_collide_and_those_that_just_miss_are_left_alone() {
     let make = |offset: f32| {
         let mut world = two_bullets(&ColliderBuilder::ball(0.05), 5.0);
@@ -133,6 +157,51 @@ fn kinematic_propeller_with_ccd_strikes_a_ball() {
     assert!(
         control == 0.0 && (25.0..45.0).contains(&guarded),
         "{control} {guarded}"
+    );
+}
+
+#[test]
+fn bat_with_no_ccd_strikes_a_slow_or_resting_ball_that_has_it() {
+    for (drift, is_guarded) in [(0.0, true), (0.5, true), (0.5, false)] {
+        let mut world = shooting_range();
+        let bat = RigidBodyBuilder::kinematic_velocity_based()
+            .translation(Vector::NEG_X * 0.25)
+            .linvel(Vector::X * 30.0);
+        world.insert(bat, ColliderBuilder::cuboid(0.01, 0.5, 0.5));
+        world.insert(
+            bullet(Vector::ZERO, Vector::Y * drift),
+            ColliderBuilder::ball(0.03),
+        );
+        run(&mut world, is_guarded, 2);
+        assert_eq!(
+            along_x(&world)[0][1] > 29.9,
+            is_guarded,
+            "{:?}",
+            along_x(&world)
+        );
+    }
+}
+
+#[test]
+fn mesh_comes_to_rest_on_a_height_field() {
+    let [control, guarded] = [false, true].map(|is_guarded| {
+        let mut world = PhysicsWorld::new();
+        world.insert_collider(
+            ColliderBuilder::heightfield(Array2::from_fn(9, 9, |_, _| 0.0), Vector::splat(8.0)),
+            None,
+        );
+        let (points, triangles) = Cuboid::new(Vector::splat(0.1)).to_trimesh();
+        let body = bullet(Vector::Y, Vector::X).rotation(Vector::new(0.3, 0.2, 0.1));
+        let (body, _) = world.insert(body, ColliderBuilder::trimesh(points, triangles).unwrap());
+        assert_eq!(run(&mut world, is_guarded, 180).frames_let_go, 0);
+        (
+            world.bodies[body].translation().y,
+            world.bodies[body].linvel().length(),
+        )
+    });
+    assert!(
+        control.0 < -1.0 && (guarded.0 - 0.105).abs() < 1e-3 && guarded.1 < 0.02,
+        "{guarded:?}"
     );
 }
 

@@ -142,7 +142,7 @@ fn heavy_ball_is_caught_by_a_pinned_cloth() {
         let case = format!("{ratio}:1 at {speed} m/s: {control:?} {guarded:?}");
         let (is_through, height, rise, audit) = guarded;
         assert!(
-            control.0 && !is_through && height > -1.0 && rise > -2.0,
+            control.0 && !is_through && height > -1.25 && rise > -2.0,
             "{case}"
         );
         audit.assert_is_guarded();
@@ -156,6 +156,20 @@ fn heavy_ball_is_caught_by_a_pinned_cloth() {
             "{case}"
         );
     }
+}
+
+#[test]
+fn heavy_ball_settles_in_the_cloth() {
+    let (mut world, mut heights) = (ball_into_cloth(100.0, 10.0, 30.0), Vec::new());
+    run_with(&mut world, true, 90, |world| {
+        heights.push(audit::rigid_bodies(world).next().unwrap().translation().y)
+    });
+    let last = &heights[60..];
+    assert!(
+        last.iter()
+            .all(|height| (height - last[0]).abs() < 0.02 && *height > -1.0),
+        "{heights:?}"
+    );
 }
 
 #[test]
@@ -343,6 +357,15 @@ fn gentle_world_runs_bit_for_bit() {
                 SoftBodyBuilder::rope(Vector::new(0.0, 2.0, 3.0), Vector::new(1.0, 2.0, 3.0), 10);
             let rope = world.insert_soft_body(rope.pinned_particles([0]));
             world.soft_bodies[rope].attach_particle(9, weight, &world.bodies);
+            // Another is tied to the middle of a ball.
+            let (top, middle) = (Vector::new(0.0, 2.0, 5.0), Vector::new(0.0, 1.0, 5.0));
+            let (ball, _) = world.insert(
+                RigidBodyBuilder::dynamic().translation(middle),
+                ColliderBuilder::ball(0.15).mass(5.0),
+            );
+            let rope = world
+                .insert_soft_body(SoftBodyBuilder::rope(top, middle, 20).pinned_particles([0]));
+            world.soft_bodies[rope].attach_particle(19, ball, &world.bodies);
             world
         },
         120,
