@@ -153,6 +153,10 @@ fn find(poses: &[(RigidBodyHandle, Pose)], body: RigidBodyHandle) -> Option<usiz
 }
 
 impl Tracks {
+    pub fn corrected(&self) -> impl Iterator<Item = usize> {
+        (0..self.end.len()).filter(|&own| self.end[own] != self.target[own])
+    }
+
     fn new(body: &SoftBody) -> Self {
         Self {
             start: body.particle_positions().collect(),

@@ -157,3 +157,9 @@ impl Surface {
         }
     }
 }
+
+/// Whether a body collides through a mesh that rides in its cells.
+pub(crate) fn has_skin(body: &SoftBody) -> bool {
+    body.meshes()
+        .any(|mesh| mesh.is_skinned() && mesh.collision_enabled())
+}

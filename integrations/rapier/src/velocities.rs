@@ -32,8 +32,9 @@ pub(crate) struct Mover {
     pub inverse_inertia: Matrix,
     /// Rapier would slow any faster turn to this.
     pub fastest_turn: f32,
-    /// How far the sweep has moved it, over the step's length.
-    pub correction: Vector,
+    /// How far the sweep has moved it, over the step's length. `None` under a skin, where the cells only
+    /// follow what the impulses did, so that their corrections would not keep momentum.
+    pub correction: Option<Vector>,
 }
 
 /// One mover's part in a contact.
@@ -70,13 +71,22 @@ impl Velocities {
     }
 
     pub fn add_contact(&mut self, contact: &Contact<Name>, mover: impl Fn(Name) -> Mover) {
-        let terms = contact.terms.iter().map(|term| Term {
-            mover: self.add_mover(term.mover, &mover),
-            weight: term.weight,
-            arm: term.arm,
-        });
+        let mut terms = Vec::<Term<usize>>::new();
+        for &Term {
+            mover: name,
+            weight,
+            arm,
+        } in &contact.terms
+        {
+            let mover = self.add_mover(name, &mover);
+            // The vertices of a skin share particles, and a contact's mass is right only if each counts once.
+            match terms.iter_mut().find(|own| own.mover == mover) {
+                Some(own) => own.weight += weight,
+                None => terms.push(Term { mover, weight, arm }),
+            }
+        }
         let contact = Contact {
-            terms: terms.collect(),
+            terms,
             normal: contact.normal,
             friction: contact.friction,
             restitution: contact.restitution,
@@ -135,22 +145,31 @@ impl Velocities {
     /// have met. This reaches what the sweep has moved with no contact of its own.
     fn take_corrections(&mut self) {
         let groups = self.groups();
-        let mut sums = vec![[0.0_f64; 2]; self.movers.len()];
+        let mut sums = vec![Some([0.0_f64; 2]); self.movers.len()];
         for (mover, &group) in self
             .movers
             .iter()
             .zip(&groups)
             .filter(|(own, _)| own.is_free())
         {
-            let momentum =
-                mover.correction / mover.inverse_mass.max_element().max(f32::MIN_POSITIVE);
-            sums[group][0] -= f64::from(momentum.dot(mover.linear));
-            sums[group][1] += f64::from(momentum.dot(mover.correction));
+            let mass = mover
+                .inverse_mass
+                .max_element()
+                .max(f32::MIN_POSITIVE)
+                .recip();
+            sums[group] = sums[group]
+                .zip(mover.correction)
+                .map(|([gain, size], own)| {
+                    let along = |other: Vector| f64::from(mass) * f64::from(own.dot(other));
+                    [gain - along(mover.linear), size + along(own)]
+                });
         }
         for (mover, &group) in self.movers.iter_mut().zip(&groups) {
-            let [gain, size] = sums[group];
-            if size > 0.0 {
-                mover.linear += mover.correction * (gain / size).clamp(0.0, 1.0) as f32;
+            if let Some(([gain, size], own)) = sums[group]
+                .filter(|sums| sums[1] > 0.0)
+                .zip(mover.correction)
+            {
+                mover.linear += own * (gain / size).clamp(0.0, 1.0) as f32;
             }
         }
     }

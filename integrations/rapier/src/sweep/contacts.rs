@@ -9,6 +9,7 @@ use rapier3d::prelude::*;
 use super::state::{Subject, Sweep, TAUT_GIVE};
 use crate::model::Key;
 use crate::nearby::pair;
+use crate::surface::has_skin;
 use crate::velocities::{Contact, Mover, Name, Term, Velocities};
 
 impl Sweep<'_, '_> {
@@ -99,27 +100,15 @@ impl Sweep<'_, '_> {
         for contact in &self.progress.contacts {
             velocities.add_contact(contact, |name| self.mover(name));
         }
-        for &body in self.progress.moved.keys() {
-            velocities.add_mover(Name::Body(body), |name| self.mover(name));
-        }
-        for surface in self
-            .mirror
-            .members
-            .values()
-            .filter_map(|own| own.model.surface.as_ref())
-        {
-            let tracks = &self.motions.soft[&surface.body.0];
-            for (_, particle) in tracks
-                .end
-                .iter()
-                .zip(&tracks.target)
-                .zip(0..)
-                .filter(|((end, target), _)| end != target)
-            {
-                velocities.add_mover(Name::Particle(surface.body.0, particle), |name| {
-                    self.mover(name)
-                });
-            }
+        let bodies = self.progress.moved.keys().map(|&body| Name::Body(body));
+        let members = self.mirror.members.values();
+        let surfaces = members.filter_map(|own| own.model.surface.as_ref());
+        let particles = surfaces.flat_map(|surface| {
+            let corrected = self.motions.soft[&surface.body.0].corrected();
+            corrected.map(|particle| Name::Particle(surface.body.0, particle as u32))
+        });
+        for name in bodies.chain(particles) {
+            velocities.add_mover(name, |name| self.mover(name));
         }
         for (name, mover) in velocities.solve() {
             match name {
@@ -148,7 +137,7 @@ impl Sweep<'_, '_> {
             inverse_mass: Vector::ZERO,
             inverse_inertia: Matrix::ZERO,
             fastest_turn: f32::INFINITY,
-            correction: Vector::ZERO,
+            correction: Some(Vector::ZERO),
         };
         match name {
             Name::Particle(body, index) => {
@@ -174,7 +163,8 @@ impl Sweep<'_, '_> {
                 }
                 Mover {
                     inverse_mass: Vector::splat(particle.inv_mass()),
-                    correction: (tracks.end[index] - tracks.target[index]) * rate,
+                    correction: (!has_skin(own))
+                        .then(|| (tracks.end[index] - tracks.target[index]) * rate),
                     ..obstacle(particle.velocity(), Vector::ZERO)
                 }
             }
@@ -211,7 +201,9 @@ impl Sweep<'_, '_> {
                     } else {
                         FRAC_PI_4 * rate
                     },
-                    correction: asked.map_or(Vector::ZERO, |&asked| (end * pivot - asked) * rate),
+                    correction: Some(
+                        asked.map_or(Vector::ZERO, |&asked| (end * pivot - asked) * rate),
+                    ),
                     ..obstacle(body.linvel(), body.angvel())
                 }
             }

@@ -260,6 +260,35 @@ fn skin_is_guarded_through_its_cells() {
 }
 
 #[test]
+fn skin_that_is_much_finer_than_its_cells_shares_an_impulse_and_gains_no_energy() {
+    let (points, triangles) = Ball::new(0.15).to_trimesh(16, 16);
+    let cage = SoftBodyBuilder::cuboid(Vector::ZERO, Vector::splat(0.2), 2, 2, 2)
+        .mass(1.0)
+        .particle_radius(0.01);
+    let mut world = shooting_range();
+    throw(
+        &mut world,
+        cage.skin(points, triangles)
+            .skin_collision(true)
+            .self_contacts(true),
+        DOWN,
+    );
+    let below = RigidBodyBuilder::dynamic().translation(Vector::NEG_Y);
+    let (plate, _) = world.insert(below, ColliderBuilder::cuboid(2.0, 0.1, 2.0).mass(1.0));
+    let audit = run(&mut world, true, 1);
+    audit.assert_is_guarded();
+    assert!(
+        audit.last_energy < 0.7 && momentum(&world).distance(DOWN) < 0.1,
+        "{audit:?}"
+    );
+    assert!(
+        (-125.0..-90.0).contains(&world.bodies[plate].linvel().y),
+        "{:?}",
+        world.bodies[plate].linvel()
+    );
+}
+
+#[test]
 fn kinematic_blade_carries_cloth_along_and_stops_it_at_a_wall() {
     let [control, guarded] = [false, true].map(|is_guarded| {
         let mut world = shooting_range();
