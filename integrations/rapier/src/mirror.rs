@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use ccd::scene::{self, BodyHandle, Scene};
+use ccd::scene::{self, BodyHandle, Groups, Scene};
 use rapier3d::data::Index;
 use rapier3d::prelude::*;
 
@@ -130,6 +130,31 @@ impl Mirror {
             self.filter = Arc::new(filter);
             let filter = self.filter.clone();
             self.scene.set_filter(move |pair| filter.keeps(pair));
+            self.set_groups(pairs, sets);
+        }
+    }
+
+    /// The filter has the last word, but saves no time. So each body is put in one of the 32 groups, and
+    /// looks only at those of its partners.
+    fn set_groups(&mut self, pairs: &Pairs, sets: &Sets) {
+        let group = |body: BodyHandle| 1 << (body.index() % 32);
+        let body = |own: Index| {
+            Some(
+                self.members
+                    .get(&Key::of(ColliderHandle(own), sets))?
+                    .handle,
+            )
+        };
+        let mut partners = BTreeMap::<_, u32>::new();
+        for (a, b) in pairs.iter().filter_map(|&[a, b]| body(a).zip(body(b))) {
+            *partners.entry(a).or_default() |= group(b);
+            *partners.entry(b).or_default() |= group(a);
+        }
+        for (body, filter) in partners {
+            let changed = self
+                .scene
+                .set_groups(body, Groups::new(group(body), filter));
+            changed.expect("a member is in the scene");
         }
     }
 

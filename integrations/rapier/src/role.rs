@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use ccd::scene::{self, Groups};
+use ccd::scene;
 use rapier3d::prelude::*;
 
 use crate::model::{Key, Model};
@@ -85,7 +85,6 @@ pub(crate) struct Settings {
     skin: f32,
     thickness: Option<f32>,
     friction: f32,
-    groups: Groups,
     collides_with_itself: bool,
     pub pivot: Vector,
     inverse_mass: f32,
@@ -119,17 +118,11 @@ impl Settings {
                 None => 0.5 * parameters.allowed_linear_error(),
             },
             friction: collider.friction().max(0.0),
-            groups: Groups::ALL,
             collides_with_itself: role.need.meets_itself,
             pivot: Vector::ZERO,
             inverse_mass: 0.0,
             inverse_inertia: Default::default(),
         };
-        // The filter has the last word. Groups only save looking at strands that ignore each other.
-        let groups = collider.collision_groups();
-        if role.model.surface.is_some() && groups.test_mode == InteractionTestMode::And {
-            settings.groups = Groups::new(groups.memberships.bits(), groups.filter.bits());
-        }
         if let Key::Rigid(body) = role.key {
             let body = &sets.bodies[RigidBodyHandle(body)];
             let masses = body.mass_properties();
@@ -170,7 +163,6 @@ impl Settings {
             None => body.skin(self.skin),
         };
         body.friction(self.friction)
-            .groups(self.groups)
             .self_collision(self.collides_with_itself)
             .obstacle_collision(is_free)
     }
