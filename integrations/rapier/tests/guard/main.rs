@@ -1,4 +1,4 @@
-//! Real Rapier worlds, each with a control in which Rapier alone fails.
+//! Real Rapier worlds, with controls in which Rapier alone fails.
 
 mod audit;
 mod bullets;
