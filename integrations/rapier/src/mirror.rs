@@ -158,6 +158,12 @@ impl Mirror {
         }
     }
 
+    pub fn surfaces(&self) -> impl Iterator<Item = &Surface> {
+        self.members
+            .values()
+            .filter_map(|own| own.model.surface.as_ref())
+    }
+
     pub fn member(&self, body: BodyHandle) -> &Member {
         &self.members[&self.filter.body(body).0]
     }

@@ -37,10 +37,11 @@ impl Key {
         match self {
             Self::Rigid(body) => Object::RigidBody(RigidBodyHandle(body)),
             Self::Fixed(index) | Self::Surface(index) => {
-                let mesh = sets.colliders[ColliderHandle(index)].deformable_mesh_ref();
-                mesh.map_or(Object::Collider(ColliderHandle(index)), |mesh| {
-                    Object::SoftBody(mesh.body)
-                })
+                let collider = ColliderHandle(index);
+                sets.mesh(collider)
+                    .map_or(Object::Collider(collider), |(body, _)| {
+                        Object::SoftBody(body)
+                    })
             }
         }
     }
@@ -128,14 +129,17 @@ impl Models {
         let known = self.built.get(&key);
         let mut is_posed =
             known.is_some_and(|model| model.is_posed) || matches!(key, Key::Rigid(_));
-        let source = Source::of(key, is_posed, sets);
+        let mut source = Source::of(key, is_posed, sets);
         match known {
             Some(model) if model.source == source => return Ok(model.clone()),
             // A level that has been moved may be moved again, and should not be rebuilt each time.
-            Some(_) if matches!(key, Key::Fixed(_)) => is_posed = source.plane().is_none(),
+            Some(_) if matches!(key, Key::Fixed(_)) => {
+                is_posed = source.plane().is_none();
+                source = Source::of(key, is_posed, sets);
+            }
             _ => {}
         }
-        let model = Arc::new(Model::new(Source::of(key, is_posed, sets), is_posed, sets)?);
+        let model = Arc::new(Model::new(source, is_posed, sets)?);
         self.built.insert(key, model.clone());
         Ok(model)
     }

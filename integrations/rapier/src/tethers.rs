@@ -2,7 +2,7 @@
 //!
 //! A sweep knows masses and no elasticity, so a heavy ball would carry a few light particles away for
 //! ever. Each particle is therefore tethered to its nearest pin, by the length of the material between
-//! them (Kim, Chentanez and Müller-Fischer 2012, "Long Range Attachments").
+//! them. Cloth solvers know this as a long-range attachment.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -38,11 +38,9 @@ pub(crate) fn tighten(
     if pins.is_empty() {
         return None;
     }
-    let mut taut = None;
-    for (particle, tether) in tethers(body, tracks, &pins).into_iter().enumerate() {
-        let Some((length, pin)) =
-            tether.filter(|_| tracks.end[particle] != tracks.target[particle])
-        else {
+    let (tethers, mut taut) = (tethers(body, tracks, &pins), None);
+    for particle in Vec::from_iter(tracks.corrected()) {
+        let Some((length, pin)) = tethers[particle] else {
             continue;
         };
         let excess = tracks.start[particle].distance(tracks.start[pin]) - length;

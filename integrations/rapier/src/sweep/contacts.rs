@@ -101,9 +101,7 @@ impl Sweep<'_, '_> {
             velocities.add_contact(contact, |name| self.mover(name));
         }
         let bodies = self.progress.moved.keys().map(|&body| Name::Body(body));
-        let members = self.mirror.members.values();
-        let surfaces = members.filter_map(|own| own.model.surface.as_ref());
-        let particles = surfaces.flat_map(|surface| {
+        let particles = self.mirror.surfaces().flat_map(|surface| {
             let corrected = self.motions.soft[&surface.body.0].corrected();
             corrected.map(|particle| Name::Particle(surface.body.0, particle as u32))
         });

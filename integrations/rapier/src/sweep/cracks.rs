@@ -9,6 +9,7 @@ use rapier3d::prelude::*;
 use std::collections::BTreeSet;
 
 use super::state::Sweep;
+use crate::surface::Surface;
 
 const MOST_TRIES: u32 = 48;
 
@@ -18,12 +19,8 @@ const SPREAD: Vector = Vector::new(0.819_172_5, 0.671_043_6, 0.549_700_5);
 impl Sweep<'_, '_> {
     /// `reload` gives the scene the new start.
     pub(super) fn open_cracks(&mut self, reload: impl Fn(&mut Self)) {
-        if self
-            .motions
-            .soft
-            .values()
-            .all(|tracks| tracks.copies.is_empty())
-        {
+        let has_copies = |own: &Surface| !self.motions.soft[&own.body.0].copies.is_empty();
+        if !self.mirror.surfaces().any(has_copies) {
             return;
         }
         let mut count = 0.0;
