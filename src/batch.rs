@@ -10,7 +10,7 @@ use core::sync::atomic::{AtomicBool, Ordering};
 use fearless_simd::{Level, Simd, dispatch};
 
 use crate::pair::{self, Block, Culled, Stage};
-use crate::point::{Xyz, tracks, widen_pair};
+use crate::point::{Xyz, trajectories, widen_pair};
 use crate::polygon::MovingPair;
 use crate::simd::best_level;
 use crate::{Error, Kind, Point, Scalar, threads, toi};
@@ -145,7 +145,7 @@ impl<'a, T: Scalar, P: Point<T>> Batch<'a, T, P> {
             let [start, end] = self.source.query(kind, query);
             MovingPair {
                 kind,
-                tracks: &tracks(&start, &end),
+                trajectories: &trajectories(&start, &end),
             }
             .check_finite()
             .map_err(|error| match error {
@@ -260,7 +260,7 @@ impl<P: Copy> Source<'_, P> {
                 }
                 for (slot, &index) in block.queries.iter_mut().zip(&indices[..count]) {
                     let [start, end] = self.query(kind, index);
-                    *slot = tracks(&start, &end);
+                    *slot = trajectories(&start, &end);
                 }
             };
         }

@@ -5,7 +5,7 @@
 use crate::Kind;
 pub use crate::pair::Stage;
 use crate::pair::{self, RootParity};
-use crate::point::tracks;
+use crate::point::trajectories;
 use crate::polygon::{MovingPair, exact};
 use crate::predicates::Question;
 use crate::simd::best_level;
@@ -13,8 +13,8 @@ use crate::simd::best_level;
 type Points = [[f64; 3]; 4];
 
 fn with_pair<R>(kind: Kind, start: &Points, end: &Points, ask: impl FnOnce(MovingPair) -> R) -> R {
-    let tracks = &tracks(start, end);
-    ask(MovingPair { kind, tracks })
+    let trajectories = &trajectories(start, end);
+    ask(MovingPair { kind, trajectories })
 }
 
 /// Touch, and the stage that settled it.
@@ -65,10 +65,10 @@ pub fn exact_toi(kind: Kind, start: &Points, end: &Points, gap: f64) -> Option<f
 
 /// A rigid pair's time of impact, and whether floats or the exact stage gave it.
 pub fn rigid_time(pair: &crate::rigid::Pair, gap: f64) -> (Option<f64>, Stage) {
-    pair.course().first_time_and_stage(gap, 1.0)
+    pair.pair_motion().first_time_and_stage(gap, 1.0)
 }
 
 /// The same from the exact stage alone, for a pair with a rigid primitive.
 pub fn exact_rigid_time(pair: &crate::rigid::Pair, gap: f64) -> Option<f64> {
-    pair.course().exact_first_time(gap, 1.0)
+    pair.pair_motion().exact_first_time(gap, 1.0)
 }

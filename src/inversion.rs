@@ -4,7 +4,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use crate::pair::{self, Block};
-use crate::point::Track;
+use crate::point::Trajectory;
 use crate::simd::best_level;
 use crate::threads;
 
@@ -30,15 +30,18 @@ impl Inversion {
     }
 }
 
-/// In order. `tracks` gives the finite points of each of `count` tetrahedra.
-pub(crate) fn all(count: usize, tracks: impl Fn(usize) -> [Track; 4] + Sync) -> Vec<Inversion> {
+/// In order. `trajectories` gives the finite points of each of `count` tetrahedra.
+pub(crate) fn all(
+    count: usize,
+    trajectories: impl Fn(usize) -> [Trajectory; 4] + Sync,
+) -> Vec<Inversion> {
     let mut jobs = vec![Vec::new(); count.div_ceil(TETRAHEDRA_PER_JOB)];
     threads::for_each_chunk(&mut jobs, 1, |job, found| {
         let (mut block, level) = (Block::new(), best_level());
         let end = count.min((job + 1) * TETRAHEDRA_PER_JOB);
         for first in (job * TETRAHEDRA_PER_JOB..end).step_by(Block::CAPACITY) {
             for (query, element) in block.queries.iter_mut().zip(first..end) {
-                *query = tracks(element);
+                *query = trajectories(element);
             }
             for (slot, moving, culled) in block.flattening(level, Block::CAPACITY.min(end - first))
             {
@@ -64,7 +67,7 @@ pub(crate) fn earliest(inversions: &[Inversion]) -> Option<Inversion> {
 /// The earliest of [`all`].
 pub(crate) fn first(
     count: usize,
-    tracks: impl Fn(usize) -> [Track; 4] + Sync,
+    trajectories: impl Fn(usize) -> [Trajectory; 4] + Sync,
 ) -> Option<Inversion> {
-    earliest(&all(count, tracks))
+    earliest(&all(count, trajectories))
 }

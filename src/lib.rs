@@ -43,10 +43,11 @@ extern crate alloc;
 
 pub mod batch;
 #[cfg(feature = "std")]
+mod body;
+#[cfg(feature = "std")]
 mod broad;
 #[cfg(feature = "std")]
 pub mod contact;
-mod course;
 mod error;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
@@ -56,14 +57,19 @@ mod inversion;
 pub mod io;
 mod kind;
 #[cfg(feature = "std")]
+mod manifold;
+#[cfg(feature = "std")]
 pub mod mesh;
 mod number;
 mod pair;
+mod pair_motion;
 pub mod parity;
 pub mod planar;
 mod point;
 mod polygon;
 pub mod predicates;
+#[cfg(feature = "std")]
+mod query;
 pub mod ray;
 pub mod ray_patch;
 pub mod ray_triangle;
@@ -78,12 +84,18 @@ mod simd;
 #[cfg(feature = "std")]
 mod simplex;
 #[cfg(feature = "std")]
-mod sweep;
+mod step;
 #[cfg(test)]
 mod testing;
 mod threads;
 pub mod toi;
 mod touch;
+#[cfg(feature = "std")]
+mod traverse;
+#[cfg(feature = "std")]
+mod untangle;
+#[cfg(feature = "std")]
+mod world;
 
 pub use error::{Error, Frame};
 pub use kind::Kind;

@@ -8,7 +8,7 @@
 //! [`edge_edge`](crate::edge_edge), which cost about the same.
 
 use crate::pair;
-use crate::point::{Xyz, tracks, widen_pair};
+use crate::point::{Xyz, trajectories, widen_pair};
 use crate::polygon::MovingPair;
 use crate::simd::best_level;
 use crate::{Kind, Point, Scalar};
@@ -54,7 +54,7 @@ fn is_odd(kind: Kind, start: &[Xyz; 4], end: &[Xyz; 4]) -> bool {
     !pair::axis::is_apart(kind, start, end, 0.0)
         && is_odd_past_axes(MovingPair {
             kind,
-            tracks: &tracks(start, end),
+            trajectories: &trajectories(start, end),
         })
 }
 

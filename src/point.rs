@@ -57,27 +57,27 @@ pub(crate) fn widen_pair<T: Scalar, P: Point<T>, const N: usize>(points: [P; N])
 }
 
 /// A point's (start, end) couple for each axis, which is what a SIMD vector loads.
-pub(crate) type Track = [[f64; 2]; 3];
+pub(crate) type Trajectory = [[f64; 2]; 3];
 
 #[inline(always)]
-pub(crate) fn track<T: Scalar, P: Point<T>>(start: P, end: P) -> Track {
+pub(crate) fn trajectory<T: Scalar, P: Point<T>>(start: P, end: P) -> Trajectory {
     let (start, end) = (widen(start), widen(end));
     [[start[0], end[0]], [start[1], end[1]], [start[2], end[2]]]
 }
 
 #[inline(always)]
-pub(crate) fn tracks(start: &[Xyz; 4], end: &[Xyz; 4]) -> [Track; 4] {
+pub(crate) fn trajectories(start: &[Xyz; 4], end: &[Xyz; 4]) -> [Trajectory; 4] {
     [
-        track(start[0], end[0]),
-        track(start[1], end[1]),
-        track(start[2], end[2]),
-        track(start[3], end[3]),
+        trajectory(start[0], end[0]),
+        trajectory(start[1], end[1]),
+        trajectory(start[2], end[2]),
+        trajectory(start[3], end[3]),
     ]
 }
 
-/// Where a track is at the start (0) or at the end (1).
+/// Where a trajectory is at the start (0) or at the end (1).
 #[inline(always)]
-pub(crate) fn position([x, y, z]: &Track, frame: usize) -> Xyz {
+pub(crate) fn position([x, y, z]: &Trajectory, frame: usize) -> Xyz {
     [x[frame], y[frame], z[frame]]
 }
 

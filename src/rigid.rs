@@ -28,10 +28,10 @@
 //! Every function here refuses a point that holds a NaN or an infinity, and a gap that is negative
 //! or not finite.
 
-pub use crate::course::Motion;
+pub use crate::pair_motion::Motion;
 
-use crate::course::Course;
-use crate::point::{Track, check_finite, tracks, widen_pair};
+use crate::pair_motion::PairMotion;
+use crate::point::{Trajectory, check_finite, trajectories, widen_pair};
 use crate::polygon::MovingPair;
 use crate::toi::{HalfSpace, check_gap_and_bound};
 use crate::{Error, Kind, Point, Scalar};
@@ -88,9 +88,9 @@ pub fn vertex_plane<T: Scalar>(
     check_gap_and_bound(gap, 1.0)?;
     let local = MovingPair {
         kind: Kind::VertexVertex,
-        tracks: &tracks(points, points),
+        trajectories: &trajectories(points, points),
     };
-    Ok(Course {
+    Ok(PairMotion {
         local,
         motions: [Some(motion), None],
         half_space: Some(half_space),
@@ -101,7 +101,7 @@ pub fn vertex_plane<T: Scalar>(
 /// A vertex, an edge or a face, of 1, 2 or 3 points, with the way that it moves.
 #[derive(Clone, Copy, Debug)]
 pub struct Primitive<'a, const N: usize> {
-    tracks: [Track; N],
+    trajectories: [Trajectory; N],
     motion: Option<&'a Motion>,
 }
 
@@ -117,7 +117,7 @@ impl<'a, const N: usize> Primitive<'a, N> {
     /// Points that move on straight lines, such as those of cloth.
     pub fn linear<T: Scalar, P: Point<T>>(start: [P; N], end: [P; N]) -> Self {
         Self {
-            tracks: core::array::from_fn(|i| crate::point::track(start[i], end[i])),
+            trajectories: core::array::from_fn(|i| crate::point::trajectory(start[i], end[i])),
             motion: None,
         }
     }
@@ -138,7 +138,7 @@ impl<'a, const N: usize> Primitive<'a, N> {
 #[derive(Clone, Copy, Debug)]
 pub struct Pair<'a> {
     kind: Kind,
-    tracks: [Track; 4],
+    trajectories: [Trajectory; 4],
     motions: [Option<&'a Motion>; 2],
 }
 
@@ -162,7 +162,7 @@ impl<'a> Pair<'a> {
         }
         Ok(Self {
             kind,
-            tracks: tracks(points, points),
+            trajectories: trajectories(points, points),
             motions: [Some(a), Some(b)],
         })
     }
@@ -181,19 +181,19 @@ impl<'a> Pair<'a> {
                 _ => panic!("a pair is a vertex and any primitive, or two edges"),
             }
         };
-        let track = |point: usize| {
+        let trajectory = |point: usize| {
             if point < M {
-                first.tracks[point]
+                first.trajectories[point]
             } else {
-                second.tracks[(point - M).min(N - 1)]
+                second.trajectories[(point - M).min(N - 1)]
             }
         };
         let pair = Self {
             kind,
-            tracks: core::array::from_fn(track),
+            trajectories: core::array::from_fn(trajectory),
             motions: [first.motion, second.motion],
         };
-        pair.course().local.check_finite().map(|()| pair)
+        pair.pair_motion().local.check_finite().map(|()| pair)
     }
 
     /// The first time at which the primitives are within `gap`, rounded down.
@@ -206,7 +206,7 @@ impl<'a> Pair<'a> {
     #[inline]
     pub fn until(&self, gap: f64, bound: f64) -> Result<Option<f64>, Error> {
         check_gap_and_bound(gap, bound)?;
-        Ok(self.course().first_time(gap, bound))
+        Ok(self.pair_motion().first_time(gap, bound))
     }
 
     /// The closest points and the normal at a time between 0 and 1, in floating point and in the world's
@@ -214,18 +214,18 @@ impl<'a> Pair<'a> {
     #[cfg(feature = "std")]
     pub fn contact(&self, t: f64) -> Result<crate::contact::Contact, Error> {
         Error::check_parameter((0.0..=1.0).contains(&t), "t", t, "between 0 and 1")?;
-        Ok(self.course().contact(t))
+        Ok(self.pair_motion().contact(t))
     }
 
     #[inline(always)]
-    pub(crate) fn course(&self) -> Course<'_> {
+    pub(crate) fn pair_motion(&self) -> PairMotion<'_> {
         let local = MovingPair {
             kind: self.kind,
-            tracks: &self.tracks,
+            trajectories: &self.trajectories,
         };
-        Course {
+        PairMotion {
             motions: self.motions,
-            ..Course::straight(local)
+            ..PairMotion::straight(local)
         }
     }
 }

@@ -10,15 +10,17 @@
 //! Every function here refuses a point that holds a NaN or an infinity, and a gap that is negative
 //! or not finite.
 
-pub use crate::course::HalfSpace;
 pub use crate::inversion::Inversion;
+pub use crate::pair_motion::HalfSpace;
 
 use alloc::vec::Vec;
 
-use crate::course::Course;
 use crate::inversion;
 use crate::pair::{self, Stage};
-use crate::point::{Xyz, between, check_frame, narrow, track, tracks, widen, widen_pair};
+use crate::pair_motion::PairMotion;
+use crate::point::{
+    Xyz, between, check_frame, narrow, trajectories, trajectory, widen, widen_pair,
+};
 use crate::polygon::MovingPair;
 use crate::simd::best_level;
 use crate::{Error, Frame, Kind, Point, Scalar};
@@ -172,12 +174,12 @@ pub fn vertex_plane<T: Scalar, P: Point<T>>(
     let [start, end] = [start, end].map(|vertex| widen_pair([widen(vertex), half_space.point()]));
     let local = MovingPair {
         kind: Kind::VertexVertex,
-        tracks: &tracks(&start, &end),
+        trajectories: &trajectories(&start, &end),
     };
     local.check_finite()?;
-    Ok(Course {
+    Ok(PairMotion {
         half_space: Some(half_space),
-        ..Course::straight(local)
+        ..PairMotion::straight(local)
     }
     .first_time(gap, 1.0))
 }
@@ -196,10 +198,10 @@ pub fn tetrahedron<T: Scalar, P: Point<T>>(
     start: [P; 4],
     end: [P; 4],
 ) -> Result<Option<f64>, Error> {
-    let tracks = &tracks(&widen_pair(start), &widen_pair(end));
+    let trajectories = &trajectories(&widen_pair(start), &widen_pair(end));
     let moving = MovingPair {
         kind: Kind::VertexFace,
-        tracks,
+        trajectories,
     };
     moving.check_finite()?;
     Ok(pair::first_flat_time(
@@ -223,7 +225,7 @@ pub fn first_inversion<T: Scalar, P: Point<T>>(
     Error::check_elements("tetrahedron", tetrahedra, start.len())?;
     check_frame(start, Some(Frame::Start))?;
     check_frame(end, Some(Frame::End))?;
-    let of_vertex = |vertex: u32| track(start[vertex as usize], end[vertex as usize]);
+    let of_vertex = |vertex: u32| trajectory(start[vertex as usize], end[vertex as usize]);
     Ok(inversion::first(tetrahedra.len(), |element| {
         tetrahedra[element].map(of_vertex)
     }))
@@ -268,7 +270,7 @@ pub fn back_off<T: Scalar, P: Point<T> + From<[T; 3]>>(
             return Ok(None);
         }
         let at_time = |(&from, &to): (&P, &P)| {
-            narrow(track(from, to).map(|[from, to]| between(from, to, time)))
+            narrow(trajectory(from, to).map(|[from, to]| between(from, to, time)))
         };
         first_impact(&start.iter().zip(end).map(at_time).collect::<Vec<P>>())
     })
@@ -315,7 +317,7 @@ fn checked(
     time_past_axes(
         MovingPair {
             kind,
-            tracks: &tracks(start, end),
+            trajectories: &trajectories(start, end),
         },
         gap,
         bound,

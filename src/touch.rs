@@ -1,7 +1,7 @@
 //! Whether two moving primitives touch at any time.
 
 use crate::pair;
-use crate::point::{Xyz, tracks, widen_pair};
+use crate::point::{Xyz, trajectories, widen_pair};
 use crate::polygon::MovingPair;
 use crate::simd::best_level;
 use crate::{Kind, Point, Scalar};
@@ -64,7 +64,7 @@ fn ever_meets(kind: Kind, start: &[Xyz; 4], end: &[Xyz; 4]) -> bool {
     !pair::axis::is_apart(kind, start, end, 0.0)
         && touches_past_axes(MovingPair {
             kind,
-            tracks: &tracks(start, end),
+            trajectories: &trajectories(start, end),
         })
 }
 

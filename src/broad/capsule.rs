@@ -5,7 +5,7 @@ use crate::Kind;
 use crate::number::power_of_two;
 use crate::number::vector::per_axis;
 use crate::pair::{Culled, cull_step};
-use crate::point::{Track, Xyz, position, track};
+use crate::point::{Trajectory, Xyz, position, trajectory};
 use crate::polygon::MovingPair;
 use crate::simd::best_level;
 
@@ -18,7 +18,7 @@ const ROUNDED_UP: f64 = 1.0 + power_of_two(-45);
 /// The points within `radius` of a segment whose ends move on lines.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Capsule {
-    pub(super) ends: [Track; 2],
+    pub(super) ends: [Trajectory; 2],
     /// Infinite when a square has overflowed.
     pub(super) radius: f64,
     pub(super) is_thin: bool,
@@ -37,7 +37,7 @@ impl Capsule {
     /// Any segment will do, since the radius is measured afterwards. Each ball is measured from the
     /// same share of the segment at both ends of the step. The offset from there is linear in time,
     /// so it is longest at an end.
-    pub(super) fn around<'a>(balls: impl Iterator<Item = (&'a Track, f64)> + Clone) -> Self {
+    pub(super) fn around<'a>(balls: impl Iterator<Item = (&'a Trajectory, f64)> + Clone) -> Self {
         let Some(ends) = long_axis(balls.clone().map(|(centre, _)| centre)) else {
             return Self::NONE;
         };
@@ -76,14 +76,14 @@ impl Capsule {
         // A point may be on one side of the centre at the start and on the other at the end, but
         // its offset is still linear in time.
         Self {
-            ends: [track(centres[0], centres[1]); 2],
+            ends: [trajectory(centres[0], centres[1]); 2],
             radius: length(start).max(length(end)) * ROUNDED_UP,
             is_thin: false,
         }
     }
 
     /// A capsule is the hull of these, so one that holds them holds it.
-    pub(super) fn balls(&self) -> impl Iterator<Item = (&Track, f64)> + Clone {
+    pub(super) fn balls(&self) -> impl Iterator<Item = (&Trajectory, f64)> + Clone {
         self.ends.iter().map(|end| (end, self.radius))
     }
 
@@ -93,22 +93,22 @@ impl Capsule {
         let gap = (self.radius + other.radius + reach) * ROUNDED_UP;
         let moving = MovingPair {
             kind: Kind::EdgeEdge,
-            tracks: &[self.ends[0], self.ends[1], other.ends[0], other.ends[1]],
+            trajectories: &[self.ends[0], self.ends[1], other.ends[0], other.ends[1]],
         };
         gap.is_finite() && matches!(cull_step(best_level(), moving, gap), Culled::Clear(_))
     }
 }
 
 /// A segment through the middle of some points, along their longest extent.
-fn long_axis<'a>(points: impl Iterator<Item = &'a Track> + Clone) -> Option<[Track; 2]> {
-    let furthest_from = |from: &Track| {
-        let distance = |point: &Track| dot(offset(point, from, 0), offset(point, from, 0));
+fn long_axis<'a>(points: impl Iterator<Item = &'a Trajectory> + Clone) -> Option<[Trajectory; 2]> {
+    let furthest_from = |from: &Trajectory| {
+        let distance = |point: &Trajectory| dot(offset(point, from, 0), offset(point, from, 0));
         let measured = points.clone().map(|point| (distance(point), point));
         Some(measured.reduce(|a, b| if b.0 > a.0 { b } else { a })?.1)
     };
     let from = furthest_from(points.clone().next()?)?;
     let along = offset(furthest_from(from)?, from, 0);
-    let share = |point: &Track| dot(offset(point, from, 0), along) / dot(along, along);
+    let share = |point: &Trajectory| dot(offset(point, from, 0), along) / dot(along, along);
 
     // The axis runs through the means of the near half and of the far half.
     let (mut sums, mut shares, mut counts) = ([[[0.0; 2]; 3]; 2], [0.0; 2], [0.0; 2]);
@@ -141,7 +141,7 @@ fn long_axis<'a>(points: impl Iterator<Item = &'a Track> + Clone) -> Option<[Tra
     Some(if is_finite { ends } else { [*from; 2] })
 }
 
-fn offset(point: &Track, from: &Track, frame: usize) -> Xyz {
+fn offset(point: &Trajectory, from: &Trajectory, frame: usize) -> Xyz {
     let (point, from) = (position(point, frame), position(from, frame));
     per_axis!(k => point[k] - from[k])
 }

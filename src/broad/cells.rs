@@ -7,7 +7,7 @@ use super::build::WIDTH;
 use super::node::Node;
 use crate::number::power_of_two;
 use crate::number::vector::per_axis;
-use crate::point::Track;
+use crate::point::Trajectory;
 
 /// The three points of each cell, as `[corner][cell]`. A cell with fewer repeats its last, and a
 /// leaf with fewer cells repeats one.
@@ -42,16 +42,16 @@ impl Cells {
         simd: S,
         node: &mut Node,
         corners: &Corners,
-        tracks: &[Track],
+        trajectories: &[Trajectory],
     ) {
         // `[axis][vector]`: each vector holds the (start, end) couples of four corners.
         let mut couples = [[f64x8::splat(simd, 0.0); 6]; 3];
         for (vector, &[a, b, c, d]) in corners.as_flattened().as_chunks().0.iter().enumerate() {
             let points = [
-                &tracks[a as usize],
-                &tracks[b as usize],
-                &tracks[c as usize],
-                &tracks[d as usize],
+                &trajectories[a as usize],
+                &trajectories[b as usize],
+                &trajectories[c as usize],
+                &trajectories[d as usize],
             ];
             for (axis, couples) in couples.iter_mut().enumerate() {
                 let couple = |point: usize| f64x2::load_array(simd, points[point][axis]);

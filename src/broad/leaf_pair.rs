@@ -34,10 +34,10 @@ pub(super) const ROUNDED_UP: f32 = 1.0 + 1.0 / (1 << 19) as f32;
 ///     row 1     · · A … A
 ///     row 7     · · · … ·
 /// ```
-pub(crate) type Meetings = u64;
+pub(crate) type CellPairs = u64;
 
-const FIRST_COLUMN: Meetings = u64::from_le_bytes([1; WIDTH]);
-const ABOVE_DIAGONAL: Meetings = u64::from_le_bytes([
+const FIRST_COLUMN: CellPairs = u64::from_le_bytes([1; WIDTH]);
+const ABOVE_DIAGONAL: CellPairs = u64::from_le_bytes([
     0b1111_1110,
     0b1111_1100,
     0b1111_1000,
@@ -50,7 +50,7 @@ const ABOVE_DIAGONAL: Meetings = u64::from_le_bytes([
 
 /// Every pair between two leaves with these numbers of cells, or within one.
 #[inline(always)]
-pub(crate) fn every_meeting([rows, columns]: [usize; 2], is_one_leaf: bool) -> Meetings {
+pub(crate) fn all_cell_pairs([rows, columns]: [usize; 2], is_one_leaf: bool) -> CellPairs {
     let table = (FIRST_COLUMN >> (WIDTH * (WIDTH - rows))) * ((1 << columns) - 1);
     if is_one_leaf {
         table & ABOVE_DIAGONAL
@@ -172,7 +172,7 @@ impl<'a> LeafPair<'a> {
 
     /// The pairs that no axis keeps apart.
     #[inline(always)]
-    pub(crate) fn by_boxes<S: Simd, const STILL: bool>(&self, simd: S) -> Meetings {
+    pub(crate) fn by_boxes<S: Simd, const STILL: bool>(&self, simd: S) -> CellPairs {
         let (reach, last) = (self.reach + AXIS_ERROR, usize::from(!STILL));
         let columns = per_axis!(k => self.leaves[1].sides(simd, k));
         // Reading a lane from memory is cheaper than moving it within a vector.
@@ -183,7 +183,7 @@ impl<'a> LeafPair<'a> {
                 |[low, high]| [low.to_array(), high.to_array()],
             )
         }));
-        let mut meetings = 0;
+        let mut cell_pairs = 0;
         for row in 0..WIDTH {
             let [x, y, z] = per_axis!(k => {
                 let ([low, high], [start, end]) = (&columns[k], &rows[k]);
@@ -194,8 +194,8 @@ impl<'a> LeafPair<'a> {
                         & (high[0] - start[0][row]).max(high[1] - end[0][row]).simd_ge(0.0)
                 }
             });
-            meetings |= (x & y & z).to_bitmask() << (WIDTH * row);
+            cell_pairs |= (x & y & z).to_bitmask() << (WIDTH * row);
         }
-        meetings
+        cell_pairs
     }
 }

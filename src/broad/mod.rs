@@ -12,7 +12,7 @@ mod tree;
 
 pub(crate) use build::{Order, WIDTH};
 pub(crate) use cells::{Cells, Corners};
-pub(crate) use leaf_pair::{LeafPair, Meetings, every_meeting};
+pub(crate) use leaf_pair::{CellPairs, LeafPair, all_cell_pairs};
 pub(crate) use node::{Horizon, Node, Tags};
 pub(crate) use slabs::Slabs;
 pub(crate) use tree::{NodeId, Tree};

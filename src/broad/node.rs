@@ -106,6 +106,18 @@ impl Node {
         self.tags = self.tags.union(other.tags);
     }
 
+    /// Whether including another node would change nothing.
+    pub(super) fn holds(&self, other: &Self) -> bool {
+        let mut sides = self
+            .sides
+            .as_flattened()
+            .iter()
+            .zip(other.sides.as_flattened());
+        sides.all(|(own, other)| own <= other)
+            && self.radius >= other.radius
+            && self.tags.union(other.tags) == self.tags
+    }
+
     /// The box with its halves swapped, as [`Horizon::parts`] takes its second one.
     #[inline(always)]
     pub(super) fn facing<S: Simd>(&self, simd: S) -> [f64x8<S>; 2] {

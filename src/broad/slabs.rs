@@ -12,7 +12,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, u32x8};
 
 use super::build::WIDTH;
-use super::leaf_pair::{LeafPair, Meetings, ROUNDED_UP};
+use super::leaf_pair::{CellPairs, LeafPair, ROUNDED_UP};
 use crate::number::vector::{other_axes, per_axis};
 use crate::simd::{best_level, set_bits};
 
@@ -23,7 +23,7 @@ pub(super) const SLAB_ERROR: f32 = 2.5;
 const FLOOR: f32 = 1e-18;
 
 const CAPACITY: usize = 64;
-const PAIRS_PER_LEAF_PAIR: u32 = Meetings::BITS;
+const PAIRS_PER_LEAF_PAIR: u32 = CellPairs::BITS;
 
 type Lanes = [f32; CAPACITY];
 type Vector<S> = [<S as Simd>::f32s; 3];
@@ -37,7 +37,7 @@ pub(crate) struct Slabs {
     /// `[first or second cell][frame][corner][axis]`.
     corners: [[[[Lanes; 3]; 3]; 2]; 2],
     reaches: Lanes,
-    /// The index of each pair's leaves, times 64, plus its bit among their meetings.
+    /// The index of each pair's leaves, times 64, plus its bit among their cell pairs.
     names: [u32; CAPACITY],
     count: usize,
 }
@@ -61,21 +61,21 @@ impl Slabs {
         &mut self,
         simd: S,
         pair: &LeafPair,
-        mut meetings: Meetings,
+        mut cell_pairs: CellPairs,
         index: usize,
-        open: &mut [Meetings],
+        open: &mut [CellPairs],
     ) {
-        while meetings != 0 {
+        while cell_pairs != 0 {
             if self.count > CAPACITY - WIDTH {
                 self.flush::<STILL>(open);
             }
             let lanes = self.count.min(CAPACITY - WIDTH)..self.count.min(CAPACITY - WIDTH) + WIDTH;
-            self.count += WIDTH.min(meetings.count_ones() as usize);
+            self.count += WIDTH.min(cell_pairs.count_ones() as usize);
             // Lanes beyond the last pair are overwritten by the next, or ignored.
             let mut bits = [0; WIDTH];
             for bit in &mut bits {
-                *bit = meetings.trailing_zeros();
-                meetings &= meetings.wrapping_sub(1);
+                *bit = cell_pairs.trailing_zeros();
+                cell_pairs &= cell_pairs.wrapping_sub(1);
             }
             let bits = u32x8::load_array(simd, bits);
             (bits + index as u32 * PAIRS_PER_LEAF_PAIR).store_slice(&mut self.names[lanes.clone()]);
@@ -100,7 +100,7 @@ impl Slabs {
 
     /// Tests the pairs that are queued.
     #[inline(never)]
-    pub(crate) fn flush<const STILL: bool>(&mut self, open: &mut [Meetings]) {
+    pub(crate) fn flush<const STILL: bool>(&mut self, open: &mut [CellPairs]) {
         if self.count == 0 {
             return;
         }

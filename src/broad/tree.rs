@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use super::build::{Order, WIDTH};
 use super::capsule::Capsule;
 use super::node::{Horizon, Node};
-use crate::point::{Track, Xyz};
+use crate::point::{Trajectory, Xyz};
 use crate::simd::{best_level, set_bits};
 use crate::threads;
 
@@ -164,18 +164,57 @@ impl Tree {
     /// their `centre`.
     pub(crate) fn fit(&mut self, centre: impl Fn(&Node) -> Xyz + Sync) {
         self.capsules.leaves.clear();
-        if !self.levels.is_empty() {
+        let is_built = !self.levels.is_empty();
+        if is_built {
             self.fit_branches();
-            // A single branch cannot be grouped in another way.
-            if self.children.len() <= 1
-                || !Self::has_drifted(&self.nodes.branches, self.mean_size_when_built)
-            {
-                return;
+        }
+        // A single branch cannot be grouped in another way.
+        let is_loose = || {
+            self.children.len() > 1
+                && Self::has_drifted(&self.nodes.branches, self.mean_size_when_built)
+        };
+        if !is_built || is_loose() {
+            self.build(centre);
+            self.fit_branches();
+            self.mean_size_when_built = Self::mean_size(&self.nodes.branches);
+        }
+        if cfg!(debug_assertions) {
+            self.assert_well_formed();
+        }
+    }
+
+    /// Panics unless the tree is fitted, and reaches each leaf once from its root. A query that
+    /// prunes by a node relies on both. It allocates nothing, since a warm step must not.
+    pub(super) fn assert_well_formed(&self) {
+        assert_eq!(self.children.len(), self.nodes.branches.len());
+        // Branches are numbered in the order in which they are reached.
+        let (mut next_branch, mut leaf_count, mut leaf_sum) = (self.children.len().min(1), 0, 0);
+        let mix = |sum: u64, leaf: usize| sum.wrapping_add((leaf as u64 + 1).wrapping_pow(3));
+        for (branch, children) in self.nodes.branches.iter().zip(&self.children) {
+            assert!(
+                children.as_slice().len() >= 2,
+                "a branch has at least two children"
+            );
+            for &child in children.as_slice() {
+                assert!(
+                    branch.holds(self.node(child)),
+                    "a branch holds its children"
+                );
+                if let Some(leaf) = child.leaf() {
+                    (leaf_count, leaf_sum) = (leaf_count + 1, mix(leaf_sum, leaf));
+                } else {
+                    assert_eq!(child.index(), next_branch, "a branch has one parent");
+                    next_branch += 1;
+                }
             }
         }
-        self.build(centre);
-        self.fit_branches();
-        self.mean_size_when_built = Self::mean_size(&self.nodes.branches);
+        assert_eq!(next_branch, self.children.len(), "a branch has one parent");
+        // A tree of one leaf has no branch. Comparing sums finds a repeated leaf without a table.
+        let leaves = 0..self.nodes.leaves.len();
+        assert!(
+            leaves.len() == 1 || (leaf_count, leaf_sum) == (leaves.len(), leaves.fold(0, mix)),
+            "a leaf has one parent"
+        );
     }
 
     /// About the mean of the base-2 logarithms of the nodes' sizes, which their bits are close to.
@@ -250,11 +289,11 @@ impl Tree {
     /// Gives the nodes of a fitted tree capsules as well. `points` gives those of a leaf.
     pub(crate) fn fit_capsules<'a, I>(&mut self, points: impl Fn(usize) -> I + Sync)
     where
-        I: Iterator<Item = &'a Track> + Clone,
+        I: Iterator<Item = &'a Trajectory> + Clone,
     {
         let (nodes, children) = (&self.nodes, &self.children);
         threads::fill(&mut self.capsules.leaves, nodes.leaves.len(), |leaf| {
-            Capsule::around(points(leaf).map(|track| (track, 0.0)))
+            Capsule::around(points(leaf).map(|trajectory| (trajectory, 0.0)))
         });
         self.capsules
             .branches
@@ -349,17 +388,59 @@ impl Tree {
         for (row, &id) in rows.iter().enumerate() {
             open_rows |= u64::from(!horizon.parts(a.node(id), facing, reach)) << row;
         }
-        let mut meetings = 0;
+        let mut cell_pairs = 0;
         for row in set_bits(open_rows) {
             let facing = a.node(rows[row]).facing(simd);
             let first_column = if is_itself { row } else { 0 };
             for column in set_bits(open_columns >> first_column << first_column) {
                 let is_open = !horizon.parts(b.node(columns[column]), facing, reach);
-                meetings |= u64::from(is_open) << (WIDTH * row + column);
+                cell_pairs |= u64::from(is_open) << (WIDTH * row + column);
             }
         }
-        for bit in set_bits(meetings) {
+        for bit in set_bits(cell_pairs) {
             meet([rows[bit / WIDTH], columns[bit % WIDTH]]);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A fitted tree over 100 points on a line.
+    fn row_of_points() -> Tree {
+        let mut tree = Tree::default();
+        tree.reset(100);
+        for (x, leaf) in (0..).zip(tree.leaves_mut()) {
+            leaf.set_corners([[[f64::from(x), 0.0, 0.0]; 2]; 2]);
+        }
+        tree.fit(|leaf| leaf.centre(0));
+        tree.assert_well_formed();
+        tree
+    }
+
+    #[test]
+    #[should_panic = "a branch holds its children"]
+    fn a_leaf_that_has_left_its_branch_is_noticed() {
+        let mut tree = row_of_points();
+        tree.leaves_mut()[7].set_corners([[[7.0, 0.0, 0.0]; 2], [[7.0, 1.0, 0.0]; 2]]);
+        tree.assert_well_formed();
+    }
+
+    #[test]
+    #[should_panic = "a branch holds its children"]
+    fn a_flag_that_its_branch_lacks_is_noticed() {
+        let mut tree = row_of_points();
+        tree.leaves_mut()[7].tags.flags = 1;
+        tree.assert_well_formed();
+    }
+
+    #[test]
+    #[should_panic = "a leaf has one parent"]
+    fn a_leaf_that_is_listed_in_place_of_another_is_noticed() {
+        let mut tree = row_of_points();
+        let ids = &mut tree.children.last_mut().unwrap().ids;
+        ids[0] = ids[1];
+        tree.assert_well_formed();
     }
 }

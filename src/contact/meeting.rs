@@ -10,7 +10,7 @@ use crate::Kind;
 use crate::number::power_of_two;
 use crate::number::vector::per_axis;
 use crate::pair::{cull_step, first_time};
-use crate::point::{Xyz, tracks};
+use crate::point::{Xyz, trajectories};
 use crate::polygon::MovingPair;
 use crate::simd::best_level;
 
@@ -90,7 +90,7 @@ impl<'a> Approach<'a> {
     fn meet_exactly(&mut self, distance: f64) -> bool {
         let moving = MovingPair {
             kind: self.frames.kind,
-            tracks: &tracks(self.frames.start, self.frames.end),
+            trajectories: &trajectories(self.frames.start, self.frames.end),
         };
         let culled = cull_step(best_level(), moving, distance);
         let (time, _) = first_time(best_level(), moving, culled, distance, 1.0);
@@ -176,7 +176,7 @@ impl<'a> Approach<'a> {
 pub(crate) fn edges_are_closest_at_an_end(moving: MovingPair, slack: f64) -> bool {
     let [p, u, v] = per_axis!(row => {
         let [a, b] = Kind::EdgeEdge.spanning_points()[row];
-        let (a, b) = (&moving.tracks[a], &moving.tracks[b]);
+        let (a, b) = (&moving.trajectories[a], &moving.trajectories[b]);
         let at = |frame: usize| Vector::from(per_axis!(k => a[k][frame] - b[k][frame]));
         [at(0), at(1)]
     });

@@ -1,9 +1,9 @@
-//! The closest points of a [`Course`] at one time.
+//! The closest points of a [`PairMotion`] at one time.
 
 use super::Contact;
-use crate::course::Course;
 use crate::number::power_of_two;
 use crate::number::vector::per_axis;
+use crate::pair_motion::PairMotion;
 use crate::point::Xyz;
 
 /// Velocities are measured over this much of the step, on each side of a time.
@@ -18,8 +18,8 @@ fn finite(value: f64) -> f64 {
     }
 }
 
-impl Course<'_> {
-    /// The start and the end of the straight step that has the course's positions and velocities at a time.
+impl PairMotion<'_> {
+    /// The start and the end of the straight step that has the pair motion's positions and velocities at a time.
     pub(crate) fn tangent(&self, time: f64) -> [[Xyz; 4]; 2] {
         if self.motions.iter().all(Option::is_none) {
             return [self.local.frame(0), self.local.frame(1)];
@@ -33,7 +33,7 @@ impl Course<'_> {
                 per_axis!(k => match is_turning(point) {
                     // An overflow must not reach code that expects finite points.
                     true => finite(now[point][k] + factor * (after[point][k] - before[point][k])),
-                    false => self.local.tracks[point][k][frame as usize],
+                    false => self.local.trajectories[point][k][frame as usize],
                 })
             })
         })

@@ -5,7 +5,7 @@ use rand::Rng;
 use super::{Approach, edges_are_closest_at_an_end, of_finite};
 use crate::Kind;
 use crate::pair::{cull_step, first_time};
-use crate::point::{Xyz, tracks};
+use crate::point::{Xyz, trajectories};
 use crate::polygon::MovingPair;
 use crate::simd::best_level;
 use crate::testing::{Random, pick, seeded};
@@ -69,7 +69,7 @@ fn floats_find_a_meeting_only_when_there_is_one_even_at_the_least_distance() {
         let ([start, end], scale) = any_step(kind, random);
         let moving = MovingPair {
             kind,
-            tracks: &tracks(&start, &end),
+            trajectories: &trajectories(&start, &end),
         };
         // Bisection closes in on the pair's least distance, where a bound is most likely to fail.
         let (mut low, mut high) = (0.0, 4.0 * scale);
@@ -109,8 +109,8 @@ fn edges_that_are_said_to_be_closest_at_an_end_never_are_elsewhere() {
     let (random, mut counts) = (&mut seeded(), [0; 2]);
     for _ in 0..3000 {
         let (kind, ([start, end], scale)) = (Kind::EdgeEdge, any_step(Kind::EdgeEdge, random));
-        let (tracks, slack) = (&tracks(&start, &end), 1e-3 * scale);
-        let is_at_an_end = edges_are_closest_at_an_end(MovingPair { kind, tracks }, slack);
+        let (trajectories, slack) = (&trajectories(&start, &end), 1e-3 * scale);
+        let is_at_an_end = edges_are_closest_at_an_end(MovingPair { kind, trajectories }, slack);
         counts[usize::from(is_at_an_end)] += 1;
         for time in (0..=32)
             .map(|i| f64::from(i) / 32.0)

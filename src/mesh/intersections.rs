@@ -1,7 +1,8 @@
 //! The self-intersections of one frame.
 
 use super::{Intersection, Mesh};
-use crate::sweep::{Crossing, Gaps, Rules};
+use crate::body::{Gaps, Rules};
+use crate::query::ElementPair;
 use crate::{Error, Point, Scalar};
 
 impl Mesh {
@@ -24,11 +25,11 @@ impl Mesh {
         &mut self,
         positions: &[P],
     ) -> Result<Vec<Intersection>, Error> {
-        self.part_mut().load_frame(positions)?;
-        let crossings = self.world.crossings(&Rules::new(Gaps::NONE), false)?;
-        Ok(crossings
+        self.shape_mut().load_frame(positions)?;
+        let intersections = self.world.intersections(&Rules::new(Gaps::NONE), false)?;
+        Ok(intersections
             .iter()
-            .map(|crossing| Intersection(crossing.elements))
+            .map(|intersection| Intersection(intersection.elements))
             .collect())
     }
 
@@ -53,12 +54,12 @@ impl Mesh {
         positions: &[P],
         counts: impl Fn(Intersection) -> bool + Sync,
     ) -> Result<bool, Error> {
-        self.part_mut().load_frame(positions)?;
-        let counts = |crossing: &Crossing| counts(Intersection(crossing.elements));
+        self.shape_mut().load_frame(positions)?;
+        let counts = |intersection: &ElementPair| counts(Intersection(intersection.elements));
         let rules = Rules::new(Gaps::NONE);
         Ok(!self
             .world
-            .crossings_until(&rules, Some(&counts))?
+            .intersections_until(&rules, Some(&counts))?
             .is_empty())
     }
 }

@@ -37,15 +37,21 @@ mod solid_step;
 
 use std::sync::Arc;
 
+use crate::body::{BodyState, Geometry, Settings, Shape, Topology};
+use crate::point::{narrow, position};
+use crate::query::Event;
+use crate::traverse::Hit;
+use crate::world::World;
+use crate::{Error, Point, Scalar};
+
 pub use local_step::LocalStep;
 pub use options::Options;
 pub use safe_step::SafeStep;
 pub use solid_step::SolidStep;
 
-use crate::point::{narrow, position};
-pub use crate::sweep::{ContactPoint, Detection, Element, Groups, Impact, Intersection, Pair};
-use crate::sweep::{Event, Hit, Instance, Part, Settings, Topology, World};
-use crate::{Error, Point, Scalar};
+pub use crate::body::{Detection, Element, Groups, Pair};
+pub use crate::manifold::ContactPoint;
+pub use crate::query::{Impact, Intersection};
 
 /// A mesh's topology, with a tree and buffers that its queries reuse from step to step.
 ///
@@ -80,27 +86,27 @@ impl Mesh {
         triangles: &[[u32; 3]],
         edges: &[[u32; 2]],
     ) -> Result<Self, Error> {
-        let part = Part::new(Topology::new(vertex_count, triangles, edges)?);
-        let mut instance = Instance::new(Arc::new(part), Settings::FREE);
-        instance.has_target = true;
+        let shape = Shape::new(Topology::new(vertex_count, triangles, edges)?);
+        let mut state = BodyState::new(Arc::new(shape), Geometry::Deforming, Settings::DEFORMABLE);
+        state.has_target = true;
         let mut world = World::default();
-        world.bodies.set(Self::BODY, Some(instance));
+        world.bodies.set(Self::BODY, Some(state));
         Ok(Self { world })
     }
 
     /// How many positions a query takes.
     pub fn vertex_count(&self) -> usize {
-        self.part().topology.vertex_count
+        self.shape().topology.vertex_count
     }
 
     /// The triangles, as they were given.
     pub fn triangles(&self) -> &[[u32; 3]] {
-        &self.part().topology.triangles
+        &self.shape().topology.triangles
     }
 
     /// Every edge once, loose or not, with its smaller vertex first and in ascending order.
     pub fn edges(&self) -> &[[u32; 2]] {
-        self.part().topology.edges()
+        self.shape().topology.edges()
     }
 
     /// Every pair that collides during the step, with its time, in the order of [`Pair`].
@@ -114,7 +120,7 @@ impl Mesh {
         end: &[P],
         options: Options,
     ) -> Result<Vec<Impact>, Error> {
-        self.part_mut().load_step(start, end)?;
+        self.shape_mut().load_step(start, end)?;
         let event = Event::Impact(options.detection);
         options.apply(0.0, |rules| {
             Ok(self
@@ -137,7 +143,7 @@ impl Mesh {
         end: &[P],
         options: Options,
     ) -> Result<Option<Impact>, Error> {
-        self.part_mut().load_step(start, end)?;
+        self.shape_mut().load_step(start, end)?;
         let first = options.apply(0.0, |rules| {
             self.world.first(Event::Impact(options.detection), rules)
         })?;
@@ -158,7 +164,7 @@ impl Mesh {
         end: &[P],
         options: Options,
     ) -> Result<bool, Error> {
-        self.part_mut().load_step(start, end)?;
+        self.shape_mut().load_step(start, end)?;
         Ok(!options.apply(0.0, |rules| {
             self.world.any(Event::Impact(options.detection), rules)
         })?)
@@ -187,10 +193,10 @@ impl Mesh {
         options: Options,
     ) -> Result<Vec<Pair>, Error> {
         Error::check_length("distance", distance)?;
-        self.part_mut().load_frame(positions)?;
+        self.shape_mut().load_frame(positions)?;
         options.gap(0.0).apply(distance, |rules| {
             let close = self.world.all(Event::Closeness, rules)?;
-            Ok(close.iter().map(|hit| hit.site.pair).collect())
+            Ok(close.iter().map(|hit| hit.pair.indices).collect())
         })
     }
 
@@ -222,28 +228,30 @@ impl Mesh {
         options: Options,
     ) -> Result<Vec<ContactPoint>, Error> {
         Error::check_length("margin", margin)?;
-        self.part_mut().load_step(start, end)?;
+        self.shape_mut().load_step(start, end)?;
         options.detection(Detection::Touch).apply(margin, |rules| {
             let contacts = self.world.contacts(rules)?;
             Ok(contacts
-                .map(|contact| contact.map_pair(|site| site.pair))
+                .map(|contact| contact.map_pair(|pair| pair.indices))
                 .collect())
         })
     }
 
-    pub(crate) fn part(&self) -> &Part {
-        self.world.bodies[Self::BODY].part()
+    pub(crate) fn shape(&self) -> &Shape {
+        self.world.bodies[Self::BODY].shape()
     }
 
     /// Where the step now ends, in the caller's type.
     pub(crate) fn ends<T: Scalar, P: From<[T; 3]>>(&self) -> Vec<P> {
-        let tracks = self.part().tracks.iter();
-        tracks.map(|track| narrow(position(track, 1))).collect()
+        let trajectories = self.shape().trajectories.iter();
+        trajectories
+            .map(|trajectory| narrow(position(trajectory, 1)))
+            .collect()
     }
 
     /// For loading positions.
-    pub(crate) fn part_mut(&mut self) -> &mut Part {
-        self.world.bodies.moving(Self::BODY).part_mut()
+    pub(crate) fn shape_mut(&mut self) -> &mut Shape {
+        self.world.bodies.moving(Self::BODY).shape_mut()
     }
 }
 

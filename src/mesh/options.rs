@@ -3,7 +3,8 @@
 use core::fmt;
 
 use crate::Error;
-use crate::sweep::{Caution, Detection, Gaps, Pair, Rules, Site};
+use crate::body::{Detection, Gaps, Pair, PrimitivePair, Rules};
+use crate::step::StepPolicy;
 
 /// Settings of a mesh query. By default it finds every touch, with no gap.
 ///
@@ -19,7 +20,7 @@ use crate::sweep::{Caution, Detection, Gaps, Pair, Rules, Site};
 pub struct Options<'a> {
     pub(super) gap: f64,
     pub(super) detection: Detection,
-    pub(super) caution: Caution,
+    pub(super) policy: StepPolicy,
     pub(super) filter: Option<&'a (dyn Fn(Pair) -> bool + Sync)>,
 }
 
@@ -29,7 +30,7 @@ impl<'a> Options<'a> {
         Self {
             gap: 0.0,
             detection: Detection::Touch,
-            caution: Caution::DEFAULT,
+            policy: StepPolicy::DEFAULT,
             filter: None,
         }
     }
@@ -51,7 +52,7 @@ impl<'a> Options<'a> {
     /// The share of the time to the first impact that [`safe_step`](super::Mesh::safe_step) takes:
     /// above 0 and below 1, and 0.8 by default.
     pub const fn step_fraction(mut self, step_fraction: f64) -> Self {
-        self.caution.fraction = step_fraction;
+        self.policy.fraction = step_fraction;
         self
     }
 
@@ -65,7 +66,7 @@ impl<'a> Options<'a> {
     /// Each pair counts by itself. So a vertex slides across the seams of a floor if it is at least
     /// that share of its gap above it.
     pub const fn approach(mut self, share: f64) -> Self {
-        self.caution.approach = Some(share);
+        self.policy.approach = Some(share);
         self
     }
 
@@ -87,7 +88,7 @@ impl<'a> Options<'a> {
         self.check()?;
         let filter = self
             .filter
-            .map(|filter| move |site: Site| filter(site.pair));
+            .map(|filter| move |pair: PrimitivePair| filter(pair.indices));
         query(&Rules::new(Gaps::new(self.gap, margin)).filtered(&filter))
     }
 
@@ -100,7 +101,7 @@ impl<'a> Options<'a> {
             self.gap,
             "0 when detecting by parity",
         )?;
-        self.caution.check()
+        self.policy.check()
     }
 }
 
@@ -115,8 +116,8 @@ impl fmt::Debug for Options<'_> {
         f.debug_struct("Options")
             .field("gap", &self.gap)
             .field("detection", &self.detection)
-            .field("step_fraction", &self.caution.fraction)
-            .field("approach", &self.caution.approach)
+            .field("step_fraction", &self.policy.fraction)
+            .field("approach", &self.policy.approach)
             .field("has_filter", &self.filter.is_some())
             .finish_non_exhaustive()
     }

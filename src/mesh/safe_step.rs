@@ -86,14 +86,14 @@ impl Mesh {
         end: &[P],
         options: Options,
     ) -> Result<SafeStep<P>, Error> {
-        self.part_mut().load_step(start, end)?;
+        self.shape_mut().load_step(start, end)?;
         let shortened = options.apply(0.0, |rules| {
             self.world
-                .shorten::<T>(options.detection, rules, options.caution, &[])
+                .shorten::<T>(options.detection, rules, options.policy, &[])
         })?;
         Ok(match (shortened.first.hit, shortened.at_start.hit) {
             (_, Some(close)) => SafeStep::InContact {
-                pair: close.site.pair,
+                pair: close.pair.indices,
             },
             (Some(hit), None) => SafeStep::Partial {
                 time: shortened.time,

@@ -1,8 +1,8 @@
 //! What a mesh keeps from query to query: which pairs count, and how near they may come.
 
 use super::{Groups, Mesh};
+use crate::body::{BodyState, Neighbours, check_radius};
 use crate::point::widen;
-use crate::sweep::{Instance, Neighbours, check_radius};
 use crate::{Error, Point, Scalar};
 
 impl Mesh {
@@ -25,13 +25,13 @@ impl Mesh {
             };
             *is_free.get_mut(vertex as usize).ok_or(out_of_range)? = false;
         }
-        self.instance().part_mut().is_free = is_free;
+        self.state().shape_mut().is_free = is_free;
         Ok(())
     }
 
     /// Whether a vertex was passed to [`set_obstacles`](Self::set_obstacles).
     pub fn is_obstacle(&self, vertex: u32) -> bool {
-        self.part().is_free.get(vertex as usize) == Some(&false)
+        self.shape().is_free.get(vertex as usize) == Some(&false)
     }
 
     /// Gives each vertex a radius, or none any if the list is empty.
@@ -56,9 +56,9 @@ impl Mesh {
         self.check_per_vertex("radii", radii.len())?;
         let radii: Vec<f64> = radii.iter().map(|&radius| radius.into()).collect();
         radii.iter().copied().try_for_each(check_radius)?;
-        let instance = self.instance();
-        instance.part_mut().radii = radii;
-        instance
+        let state = self.state();
+        state.shape_mut().radii = radii;
+        state
             .neighbours
             .iter_mut()
             .for_each(Neighbours::forget_paths);
@@ -75,7 +75,7 @@ impl Mesh {
     /// The list has the wrong length.
     pub fn set_groups(&mut self, groups: &[Groups]) -> Result<(), Error> {
         self.check_per_vertex("groups", groups.len())?;
-        self.instance().part_mut().groups = groups.iter().map(|groups| groups.0).collect();
+        self.state().shape_mut().groups = groups.iter().map(|groups| groups.0).collect();
         Ok(())
     }
 
@@ -94,7 +94,7 @@ impl Mesh {
         if !rest.is_empty() {
             Neighbours::check_rest(&rest, self.vertex_count())?;
         }
-        self.instance().neighbours = (!rest.is_empty()).then(|| Neighbours::new(rest.into()));
+        self.state().neighbours = (!rest.is_empty()).then(|| Neighbours::new(rest.into()));
         Ok(())
     }
 
@@ -102,7 +102,7 @@ impl Mesh {
     /// then each is a particle. Their positions must still be finite.
     #[must_use]
     pub fn without_unused_vertices(mut self) -> Self {
-        self.instance().part_mut().drop_particles(|_| true);
+        self.state().shape_mut().drop_particles(|_| true);
         self
     }
 
@@ -146,7 +146,7 @@ impl Mesh {
         distance: f64,
         slack: f64,
     ) -> Result<(), Error> {
-        self.part_mut().load_step(start, end)?;
+        self.shape_mut().load_step(start, end)?;
         self.world.keep_candidates(distance, slack)
     }
 
@@ -160,7 +160,7 @@ impl Mesh {
         self.world.candidate_builds
     }
 
-    fn instance(&mut self) -> &mut Instance {
+    fn state(&mut self) -> &mut BodyState {
         self.world.bodies.edit(Self::BODY)
     }
 

@@ -1,8 +1,9 @@
 //! Safe steps that also keep tetrahedra from inverting.
 
 use super::{Impact, Mesh, Options, Pair};
-use crate::sweep::{Hit, Obstacles};
+use crate::step::Blockers;
 use crate::toi::Inversion;
+use crate::traverse::Hit;
 use crate::{Error, Point, Scalar};
 
 /// The outcome of [`Mesh::safe_step_of_solid`] or [`Mesh::local_step_of_solid`].
@@ -11,7 +12,7 @@ use crate::{Error, Point, Scalar};
 pub struct SolidStep<P> {
     pub(super) positions: Vec<P>,
     pub(super) shares: Vec<f64>,
-    first: Obstacles,
+    first: Blockers,
     pub(super) in_contact: Vec<Pair>,
     flat: Vec<usize>,
 }
@@ -87,10 +88,10 @@ impl Mesh {
         options: Options,
     ) -> Result<SolidStep<P>, Error> {
         Error::check_elements("tetrahedron", tetrahedra, self.vertex_count())?;
-        self.part_mut().load_step(start, end)?;
+        self.shape_mut().load_step(start, end)?;
         let step = options.apply(0.0, |rules| {
             self.world
-                .shorten::<T>(options.detection, rules, options.caution, tetrahedra)
+                .shorten::<T>(options.detection, rules, options.policy, tetrahedra)
         })?;
         Ok(SolidStep {
             positions: if step.time == 0.0 {
@@ -100,7 +101,12 @@ impl Mesh {
             },
             shares: vec![step.time; start.len()],
             first: step.first,
-            in_contact: step.at_start.hit.iter().map(|hit| hit.site.pair).collect(),
+            in_contact: step
+                .at_start
+                .hit
+                .iter()
+                .map(|hit| hit.pair.indices)
+                .collect(),
             flat: step
                 .at_start
                 .inversion
@@ -123,16 +129,16 @@ impl Mesh {
         options: Options,
     ) -> Result<SolidStep<P>, Error> {
         Error::check_elements("tetrahedron", tetrahedra, self.vertex_count())?;
-        self.part_mut().load_step(start, end)?;
+        self.shape_mut().load_step(start, end)?;
         let mut step = options.apply(0.0, |rules| {
             self.world
-                .shorten_locally::<T>(options.detection, rules, options.caution, tetrahedra)
+                .shorten_locally::<T>(options.detection, rules, options.policy, tetrahedra)
         })?;
         Ok(SolidStep {
             positions: self.ends(),
             shares: step.shares.swap_remove(Self::BODY as usize),
             first: step.first,
-            in_contact: step.in_contact.iter().map(|site| site.pair).collect(),
+            in_contact: step.in_contact.iter().map(|pair| pair.indices).collect(),
             flat: step.flat,
         })
     }

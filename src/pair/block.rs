@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 use super::cull::SweptPolygon;
 use super::dispatch::{Culled, load, specialised};
 use crate::Kind;
-use crate::point::Track;
+use crate::point::Trajectory;
 use crate::polygon::MovingPair;
 use crate::simd::CoupleMask;
 
@@ -22,7 +22,7 @@ const WITHIN: u8 = 1 << 6;
 
 #[repr(align(64))]
 pub(crate) struct Block {
-    pub(crate) queries: [[Track; 4]; Block::CAPACITY],
+    pub(crate) queries: [[Trajectory; 4]; Block::CAPACITY],
     /// Each query's gap, for [`Block::survivors_until`].
     pub(crate) gaps: [f64; Block::CAPACITY],
     /// The queries that are still open, with room to read a whole vector at the end.
@@ -99,7 +99,7 @@ impl Block {
                 slot,
                 MovingPair {
                     kind,
-                    tracks: &queries[slot],
+                    trajectories: &queries[slot],
                 },
                 culled,
             )

@@ -16,7 +16,7 @@ impl Question for RootParity<'_> {
     /// The boundary is the polygon itself at both ends of the step, and a patch for each side.
     #[inline(always)]
     fn ask<N: Signed>(&self, difference: impl Fn(usize, f64, f64) -> N) -> Option<bool> {
-        let MovingPair { kind, tracks } = self.0;
+        let MovingPair { kind, trajectories } = self.0;
         let is_cube = kind.is_parallelogram();
         // A triangle's fourth corner is its first again.
         let four_corners =
@@ -29,7 +29,7 @@ impl Question for RootParity<'_> {
         let corners = |frame: usize| -> [Vector<N>; 4] {
             core::array::from_fn(|corner| {
                 let [a, b] = points[corner];
-                per_axis!(k => difference(k, tracks[a][k][frame], tracks[b][k][frame]))
+                per_axis!(k => difference(k, trajectories[a][k][frame], trajectories[b][k][frame]))
             })
         };
         let (start, end) = (corners(0), corners(1));

@@ -146,11 +146,11 @@ fn search_end(bound: f64) -> f64 {
 /// An axis along which some points are level at both ends, and so throughout.
 #[inline(always)]
 fn level_axis<const N: usize>(moving: &MovingPair, points: [usize; N]) -> Option<usize> {
-    let first = &moving.tracks[points[0]];
+    let first = &moving.trajectories[points[0]];
     (0..3).find(|&axis| {
         points[1..]
             .iter()
-            .all(|&point| moving.tracks[point][axis] == first[axis])
+            .all(|&point| moving.trajectories[point][axis] == first[axis])
     })
 }
 
@@ -175,7 +175,7 @@ fn flat_sides(moving: &MovingPair) -> impl Iterator<Item = Feature> {
 /// of itself. That is at the very end of its sides, where no search of them can succeed.
 fn passes_through_a_corner(moving: &MovingPair) -> bool {
     moving.kind.corners().iter().any(|&[a, b]| {
-        let (a, b) = (&moving.tracks[a], &moving.tracks[b]);
+        let (a, b) = (&moving.trajectories[a], &moving.trajectories[b]);
         let crosses = |k: usize| (a[k][0] < b[k][0]) != (a[k][1] < b[k][1]);
         (0..3).filter(|&k| a[k] == b[k]).count() == 2 && (0..3).any(crosses)
     })

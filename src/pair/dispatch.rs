@@ -6,7 +6,7 @@ use fearless_simd::{Level, f64x2};
 use super::Stage;
 use super::cull::SweptPolygon;
 use crate::number::{Bernstein, ROUNDS_ONCE};
-use crate::point::Track;
+use crate::point::Trajectory;
 use crate::polygon::MovingPair;
 
 /// Calls `kernel::<_, QUAD, GAP>(simd, arguments…)`, compiled for the level, the kind and the gap.
@@ -27,7 +27,7 @@ pub(super) use specialised;
 #[inline(always)]
 pub(super) fn load<S: Simd, V: SimdFloat<S, Element = f64>>(
     simd: S,
-    queries: &[&[Track; 4]],
+    queries: &[&[Trajectory; 4]],
 ) -> [[V; 3]; 4] {
     let mut points = [[V::splat(simd, 0.0); 3]; 4];
     for (point, vectors) in points.iter_mut().enumerate() {
@@ -43,11 +43,11 @@ pub(super) fn load<S: Simd, V: SimdFloat<S, Element = f64>>(
 #[inline(always)]
 fn swept_polygon<S: Simd, const QUAD: bool, const GAP: bool>(
     simd: S,
-    tracks: &[Track; 4],
+    trajectories: &[Trajectory; 4],
     gap: f64,
 ) -> SweptPolygon<S, f64x2<S>, QUAD, GAP> {
     SweptPolygon::new(
-        &load(simd, &[tracks]),
+        &load(simd, &[trajectories]),
         f64x2::splat(simd, if GAP { gap } else { 0.0 }),
     )
 }
@@ -75,16 +75,21 @@ impl Culled {
 /// The tests after that of the [`axis`](super::axis).
 #[inline(always)]
 pub(crate) fn cull_step(level: Level, moving: MovingPair, gap: f64) -> Culled {
-    specialised!(level, moving.kind, gap, step_kernel(moving.tracks, gap))
+    specialised!(
+        level,
+        moving.kind,
+        gap,
+        step_kernel(moving.trajectories, gap)
+    )
 }
 
 #[inline(always)]
 fn step_kernel<S: Simd, const QUAD: bool, const GAP: bool>(
     simd: S,
-    tracks: &[Track; 4],
+    trajectories: &[Trajectory; 4],
     gap: f64,
 ) -> Culled {
-    let swept = swept_polygon::<S, QUAD, GAP>(simd, tracks, gap);
+    let swept = swept_polygon::<S, QUAD, GAP>(simd, trajectories, gap);
     if swept.in_range() == 0 {
         Culled::OutOfRange
     } else if swept.off_plane() != 0 {
@@ -98,7 +103,7 @@ fn step_kernel<S: Simd, const QUAD: bool, const GAP: bool>(
 
 /// Whether a query is in range for the float stages, with no culling.
 pub(crate) fn range_of(level: Level, moving: MovingPair) -> Culled {
-    let in_range = fearless_simd::dispatch!(level, simd => swept_polygon::<_, false, false>(simd, moving.tracks, 0.0).in_range());
+    let in_range = fearless_simd::dispatch!(level, simd => swept_polygon::<_, false, false>(simd, moving.trajectories, 0.0).in_range());
     if in_range == 0 {
         Culled::OutOfRange
     } else {
@@ -110,16 +115,21 @@ pub(crate) fn range_of(level: Level, moving: MovingPair) -> Culled {
 /// point too, which is nearly exact for a pair that moves little.
 #[inline]
 pub(crate) fn stays_beyond(level: Level, moving: MovingPair, gap: f64) -> bool {
-    specialised!(level, moving.kind, 1.0, beyond_kernel(moving.tracks, gap))
+    specialised!(
+        level,
+        moving.kind,
+        1.0,
+        beyond_kernel(moving.trajectories, gap)
+    )
 }
 
 #[inline(always)]
 fn beyond_kernel<S: Simd, const QUAD: bool, const GAP: bool>(
     simd: S,
-    tracks: &[Track; 4],
+    trajectories: &[Trajectory; 4],
     gap: f64,
 ) -> bool {
-    let swept = swept_polygon::<S, QUAD, GAP>(simd, tracks, gap);
+    let swept = swept_polygon::<S, QUAD, GAP>(simd, trajectories, gap);
     swept.in_range() != 0
         && (swept.off_plane() != 0
             || swept.beyond_and_within()[0] != 0
@@ -148,7 +158,7 @@ fn span_kernel<S: Simd, const QUAD: bool, const GAP: bool>(
     gap: f64,
     span: [f64; 2],
 ) -> Verdict {
-    let swept = swept_polygon::<S, QUAD, GAP>(simd, moving.tracks, gap).during(span);
+    let swept = swept_polygon::<S, QUAD, GAP>(simd, moving.trajectories, gap).during(span);
     // With no gap the caller is following the volume itself.
     if swept.beside_axis_plane() != 0 || (GAP && swept.off_plane() != 0) {
         return Verdict::Outside;
@@ -165,7 +175,12 @@ fn span_kernel<S: Simd, const QUAD: bool, const GAP: bool>(
 
 /// The volume during part of a step that is in range.
 pub(super) fn volume(level: Level, moving: &MovingPair, span: [f64; 2]) -> Bernstein<4> {
-    specialised!(level, moving.kind, 0.0, volume_kernel(moving.tracks, span))
+    specialised!(
+        level,
+        moving.kind,
+        0.0,
+        volume_kernel(moving.trajectories, span)
+    )
 }
 
 /// Bernstein form divides the inner coefficients by 3. That rounds, but it also divides their error
@@ -173,10 +188,10 @@ pub(super) fn volume(level: Level, moving: &MovingPair, span: [f64; 2]) -> Berns
 #[inline(always)]
 fn volume_kernel<S: Simd, const QUAD: bool, const GAP: bool>(
     simd: S,
-    tracks: &[Track; 4],
+    trajectories: &[Trajectory; 4],
     span: [f64; 2],
 ) -> Bernstein<4> {
-    let mut swept = swept_polygon::<S, QUAD, GAP>(simd, tracks, 0.0);
+    let mut swept = swept_polygon::<S, QUAD, GAP>(simd, trajectories, 0.0);
     if span != [0.0, 1.0] {
         swept = swept.during(span);
     }

@@ -28,7 +28,7 @@ impl Mesh {
     /// repeated.
     pub fn new(vertex_count: usize, edges: &[[u32; 2]]) -> Result<Self, Error> {
         let mut mesh = mesh::Mesh::with_edges(vertex_count, &[], edges)?;
-        mesh.part_mut().topology.is_planar = true;
+        mesh.shape_mut().topology.is_planar = true;
         Ok(Self(mesh))
     }
 

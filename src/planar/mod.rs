@@ -16,7 +16,7 @@ mod mesh;
 #[cfg(feature = "std")]
 pub use mesh::Mesh;
 
-use crate::point::{Track, Xyz, check_frame, track};
+use crate::point::{Trajectory, Xyz, check_frame, trajectory};
 use crate::toi::{self, Inversion};
 use crate::{Error, Frame, Scalar, inversion};
 
@@ -58,12 +58,12 @@ pub fn first_inversion<T: Scalar, P: Point<T>>(
     Error::check_elements("triangle", triangles, start.len())?;
     check_frame(&all_lifted(start), Some(Frame::Start))?;
     check_frame(&all_lifted(end), Some(Frame::End))?;
-    let tracks = |element: usize| -> [Track; 4] {
+    let trajectories = |element: usize| -> [Trajectory; 4] {
         let [start, end] = [start, end]
             .map(|frame| pyramid(triangles[element].map(|vertex| frame[vertex as usize])));
-        [0, 1, 2, 3].map(|point| track(start[point], end[point]))
+        [0, 1, 2, 3].map(|point| trajectory(start[point], end[point]))
     };
-    Ok(inversion::first(triangles.len(), tracks))
+    Ok(inversion::first(triangles.len(), trajectories))
 }
 
 fn lifted<T: Scalar>(point: impl Point<T>) -> [T; 3] {

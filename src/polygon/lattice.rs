@@ -85,8 +85,8 @@ fn sizes(moving: MovingPair) -> [f64; 3] {
 #[inline(always)]
 fn ends(moving: MovingPair, grids: [Grid; 3]) -> Polygon<[i128; 2]> {
     let mut points = [[[0; 2]; 3]; 4];
-    for (point, track) in points.iter_mut().zip(moving.tracks) {
-        *point = per_axis!(k => [grids[k].wrapped(track[k][0]), grids[k].wrapped(track[k][1])]);
+    for (point, trajectory) in points.iter_mut().zip(moving.trajectories) {
+        *point = per_axis!(k => [grids[k].wrapped(trajectory[k][0]), grids[k].wrapped(trajectory[k][1])]);
     }
     Polygon::spanning(moving.kind, &points, |_, start: [i128; 2], end| {
         [start[0].wrapping_sub(start[1]), end[0].wrapping_sub(end[1])]

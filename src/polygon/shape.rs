@@ -2,29 +2,34 @@
 
 use crate::number::vector::{self, Vector, per_axis};
 use crate::number::{Grid, Ring};
-use crate::point::{Track, Xyz, check_finite_step, position};
+use crate::point::{Trajectory, Xyz, check_finite_step, position};
 use crate::{Error, Kind};
 
 /// A pair's points at both ends of the step. A pair with fewer than four repeats its last.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct MovingPair<'a> {
     pub(crate) kind: Kind,
-    pub(crate) tracks: &'a [Track; 4],
+    pub(crate) trajectories: &'a [Trajectory; 4],
 }
 
 impl MovingPair<'_> {
     /// The points at the start (0) or at the end (1).
     pub(crate) fn frame(&self, frame: usize) -> [Xyz; 4] {
-        self.tracks.map(|track| position(&track, frame))
+        self.trajectories
+            .map(|trajectory| position(&trajectory, frame))
     }
 
     pub(crate) fn coordinates(&self) -> impl Iterator<Item = f64> {
-        self.tracks.as_flattened().as_flattened().iter().copied()
+        self.trajectories
+            .as_flattened()
+            .as_flattened()
+            .iter()
+            .copied()
     }
 
     /// The grid of each axis. See [`Grid::per_axis`].
     pub(crate) fn grids(&self) -> [Grid; 3] {
-        let [a, b, c, d] = self.tracks;
+        let [a, b, c, d] = self.trajectories;
         per_axis!(k => Grid::holding([a[k], b[k], c[k], d[k]].as_flattened().iter().copied()))
     }
 
@@ -36,15 +41,16 @@ impl MovingPair<'_> {
     /// Whether no point moves.
     #[inline(always)]
     pub(crate) fn is_still(&self) -> bool {
-        (self.tracks.as_flattened().iter()).all(|[start, end]| start == end)
+        (self.trajectories.as_flattened().iter()).all(|[start, end]| start == end)
     }
 
     /// Whether a point of one primitive starts where a point of the other does, as happens all over
     /// a mesh whose vertices are not welded.
     #[inline(always)]
     pub(crate) fn starts_at_a_corner(&self) -> bool {
-        let meet =
-            |&[a, b]: &[usize; 2]| (0..3).all(|k| self.tracks[a][k][0] == self.tracks[b][k][0]);
+        let meet = |&[a, b]: &[usize; 2]| {
+            (0..3).all(|k| self.trajectories[a][k][0] == self.trajectories[b][k][0])
+        };
         if self.kind.is_parallelogram() {
             Kind::EdgeEdge.corners().iter().any(meet)
         } else {
@@ -66,7 +72,7 @@ impl MovingPair<'_> {
     /// the start and at the end.
     #[inline(always)]
     pub(crate) fn polygon<R>(&self, line: impl Fn(usize, [f64; 2], [f64; 2]) -> R) -> Polygon<R> {
-        Polygon::spanning(self.kind, self.tracks, line)
+        Polygon::spanning(self.kind, self.trajectories, line)
     }
 }
 
@@ -84,16 +90,16 @@ pub(crate) struct Polygon<R> {
 }
 
 impl<R> Polygon<R> {
-    /// [`MovingPair::polygon`] for tracks of any type.
+    /// [`MovingPair::polygon`] for trajectories of any type.
     #[inline(always)]
     pub(super) fn spanning<T: Copy>(
         kind: Kind,
-        tracks: &[[[T; 2]; 3]; 4],
+        trajectories: &[[[T; 2]; 3]; 4],
         line: impl Fn(usize, [T; 2], [T; 2]) -> R,
     ) -> Self {
         let points = kind.spanning_points();
         let [p, u, v] = per_axis!(row => {
-            let (a, b) = (&tracks[points[row][0]], &tracks[points[row][1]]);
+            let (a, b) = (&trajectories[points[row][0]], &trajectories[points[row][1]]);
             per_axis!(k => line(k, [a[k][0], b[k][0]], [a[k][1], b[k][1]]))
         });
         Self { kind, p, u, v }

@@ -63,12 +63,12 @@ impl StartsWithin<'_> {
     #[inline(never)]
     pub(crate) fn settle(&self, doubts: Doubts) -> bool {
         // Where the points end plays no part, and could only make the integers longer.
-        let tracks = &self
+        let trajectories = &self
             .moving
-            .tracks
-            .map(|track| track.map(|[start, _]| [start; 2]));
+            .trajectories
+            .map(|trajectory| trajectory.map(|[start, _]| [start; 2]));
         let still = MovingPair {
-            tracks,
+            trajectories,
             ..self.moving
         };
         let Some(lattice) = Lattice::for_distance(still, self.gap) else {

@@ -8,7 +8,7 @@ use super::{MovingPair, StartsWithin, exact};
 use crate::Kind;
 use crate::number::vector::cross;
 use crate::number::{Grid, Int, Ring, Sign, power_of_two};
-use crate::point::Track;
+use crate::point::Trajectory;
 use crate::predicates::Question;
 use crate::testing::{Random, pick, seeded};
 
@@ -21,7 +21,7 @@ const KINDS: [Kind; 4] = [
 
 /// A pair on a coarse grid, and so often degenerate, with some zeros replaced by a power of two
 /// that makes its integers any length.
-fn tracks(kind: Kind, random: &mut Random) -> [Track; 4] {
+fn trajectories(kind: Kind, random: &mut Random) -> [Trajectory; 4] {
     let (reach, tiny) = (
         pick(&[1, 2, 7], random),
         power_of_two(-random.random_range(0..135)),
@@ -40,8 +40,9 @@ fn every_width_gives_the_answers_of_big_integers() {
         let kind = pick(&KINDS, random);
         let exponent = pick(&[0, 0, 0, 1021, -900, -1000], random);
         let scaled = |x| libm::scalbn(x, exponent);
-        let tracks = &tracks(kind, random).map(|track| track.map(|ends| ends.map(scaled)));
-        let moving = MovingPair { kind, tracks };
+        let trajectories =
+            &trajectories(kind, random).map(|trajectory| trajectory.map(|ends| ends.map(scaled)));
+        let moving = MovingPair { kind, trajectories };
         let time = exact::long_first_time(moving, 0.0);
         assert_eq!(exact::first_touch(moving, 1.0), time, "{moving:?}");
         assert_eq!(exact::touches(moving), time.is_some(), "{moving:?}");
@@ -83,8 +84,9 @@ fn lattice_bounds_the_polynomials_and_not_by_much() {
     for _ in 0..5000 {
         let kind = pick(&KINDS, random);
         let mut coordinate = |()| pick(&[0.0, 0.0, 0.0, 0.0, 1.0, 42.0, -42.0, 127.0], random);
-        let tracks = &kind.padded([(); 4].map(|()| [(); 3].map(|()| [(); 2].map(&mut coordinate))));
-        let moving = MovingPair { kind, tracks };
+        let trajectories =
+            &kind.padded([(); 4].map(|()| [(); 3].map(|()| [(); 2].map(&mut coordinate))));
+        let moving = MovingPair { kind, trajectories };
         let bits = Lattice::for_incidence(moving).unwrap().bits;
         let polygon = polygon_before_the_step(moving, moving.grids());
         check(0, &polygon.volume(), bits);

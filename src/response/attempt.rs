@@ -1,86 +1,54 @@
-//! One run through the stages: sweep, mend what comes too close, and sweep again.
+//! What each phase does, in one attempt at a step.
 
 use std::collections::{HashMap, HashSet};
 
-use super::breach::{Breach, Standard};
-use super::constraint::{Constraint, Demand, Role};
 use super::detector::{Detector, timed};
+use super::distances::Clearance;
 use super::error::Failure;
+use super::material::friction_at;
 use super::outcome::{Impulse, Stats};
+use super::phase::{ConstraintKind, Phase};
 use super::plan::Plan;
-use super::proposal::{Proposal, friction_at};
-use super::remedy::Case;
-use super::rigid::Rigid;
-use super::solver::Solver;
-use super::zones::Zones;
-use super::{crush, thickness};
-use crate::sweep::{Event, Rules, Site, World};
-
-/// The first rounds give impulses, with friction. The next project, without. Then zones move rigidly.
-const IMPULSE_ROUNDS: usize = 4;
-const SOFT_ROUNDS: usize = 12;
-
-/// Out of sweeps, this many more hold back what collides. The next holds back everything.
-const HOLDING_ROUNDS: usize = 8;
-
-/// More breaches than this for each vertex, and this many more, are beyond constraints.
-const BREACHES_PER_VERTEX: usize = 8;
-const BREACHES_MORE: usize = 2000;
-
-/// Breaches within this share of the step count as one impact.
-const AT_ONCE: f64 = 1.0 / 1024.0;
+use super::rows::RowBuilder;
+use super::solver::{Constraint, Proposal, Purpose, Solver};
+use super::thickness::add_resting_contacts;
+use super::tuning::{SIMULTANEOUS, VIOLATIONS_MORE, VIOLATIONS_PER_DOF};
+use super::violation::Violation;
+use super::zones::{RigidZone, Zones, crushed_patches, spread_zones};
+use crate::body::{PrimitivePair, Rules};
+use crate::query::Event;
+use crate::world::World;
 
 pub(super) struct Attempt<'a> {
     pub world: &'a mut World,
-    pub plan: &'a Plan<'a>,
+    pub plan: Plan<'a>,
     pub proposal: &'a mut Proposal,
     pub solver: &'a mut Solver,
     pub detector: &'a mut Detector,
     pub progress: Progress,
 }
 
+/// What an attempt has done so far. Another attempt starts without it.
 #[derive(Default)]
 pub(super) struct Progress {
-    round: usize,
-    holding_rounds: usize,
-    /// The last remedy of each site that has been a breach.
-    remedies: HashMap<Site, Remedy>,
+    has_swept: bool,
+    /// What was last done about each pair that has been a violation.
+    constraint_kinds: HashMap<PrimitivePair, ConstraintKind>,
+    /// The groups of vertices that projections connect. They are only counted.
     projected: Zones<()>,
-    rigid: Zones<Rigid>,
-    /// The sites that no motion could keep clear.
-    pub lost: HashSet<Site>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Remedy {
-    Wait,
-    Stop,
-    Part,
+    pub rigid: Zones<RigidZone>,
+    /// The pairs that no motion could keep clear.
+    pub lost: HashSet<PrimitivePair>,
 }
 
 impl Attempt<'_> {
-    /// Ends when all that still comes too close is lost.
-    pub fn run(&mut self) -> Result<(), Failure> {
-        self.begin()?;
-        loop {
-            self.sweep()?;
-            if self.detector.breaches.is_empty() {
-                return Ok(());
-            }
-            self.mend();
-            if self.plan.tangles.is_none() && !self.progress.lost.is_empty() {
-                return Ok(());
-            }
-            self.progress.round += 1;
-        }
-    }
-
-    /// Does all that needs no sweep.
-    fn begin(&mut self) -> Result<(), Failure> {
+    /// Does all that needs no sweep: crushed patches, resting contacts and depenetration.
+    pub fn start(&mut self) -> Result<(), Failure> {
+        self.progress = Progress::default();
         self.solver.reset(self.proposal);
         self.detector.reset(self.proposal);
         if self.gather_crushed()? {
-            self.proposal.commit(self.world);
+            self.proposal.commit(&mut self.world.bodies);
         }
         let Self {
             world,
@@ -90,27 +58,24 @@ impl Attempt<'_> {
             detector,
             progress,
         } = self;
-        if !plan.cores_only && (plan.rules.gaps.added > 0.0 || world.bodies.has_radii()) {
+        if plan.has_thickness(&world.bodies) {
             timed(&mut detector.time, || {
-                thickness::constrain(world, plan, proposal, solver, &mut detector.nearest)
+                add_resting_contacts(world, plan, proposal, solver, &mut detector.nearest)
             })?;
         }
-        if progress.rigid.iter().next().is_none() {
+        // The last step's impulses would deform a zone that has just been made rigid.
+        if progress.rigid.is_empty() {
             plan.memory.recall(&mut solver.constraints, proposal);
         }
-        for &demand in plan
-            .tangles
-            .iter()
-            .flat_map(|tangles| tangles.ways_out(&world.bodies))
-        {
-            let demand = world.bodies.with_course(&demand.site, |course| {
-                demand.with_levers(course, 0.0, proposal)
+        for row in (plan.depenetration)(&world.bodies) {
+            let row = world.bodies.with_pair_motion(&row.pair, |pair_motion| {
+                row.with_levers(pair_motion, 0.0, proposal)
             });
-            if let Some(constraint) = Constraint::new(demand, Role::Other, 0.0, proposal) {
+            if let Some(constraint) = Constraint::new(row, Purpose::Other, 0.0, proposal) {
                 solver.add(constraint);
             }
         }
-        solver.retire(|vertices| progress.rigid.has_any(vertices));
+        solver.retire(|dofs| progress.rigid.has_any(dofs));
         if !solver.constraints.is_empty() {
             solver.solve(proposal);
             self.gather_crushed()?;
@@ -118,18 +83,18 @@ impl Attempt<'_> {
         Ok(())
     }
 
-    fn is_out_of_sweeps(&self) -> bool {
-        self.detector.sweeps >= self.plan.max_sweeps
+    /// Sweeps the step, and corrects the violations as the phase says. Returns false if there were none
+    /// but for those that are lost.
+    pub fn round(&mut self, phase: Phase) -> Result<bool, Failure> {
+        self.sweep(phase)?;
+        let has_violations = !self.detector.violations.is_empty();
+        if has_violations {
+            self.correct(phase);
+        }
+        Ok(has_violations)
     }
 
-    fn sweep(&mut self) -> Result<(), Failure> {
-        let is_last = self.detector.sweeps + 1 >= self.plan.max_sweeps;
-        let round = self.progress.round;
-        let standard = match self.plan.cores_only {
-            true => Standard::Core,
-            false if round < IMPULSE_ROUNDS && !is_last => Standard::Aimed,
-            false => Standard::Guarded,
-        };
+    fn sweep(&mut self, phase: Phase) -> Result<(), Failure> {
         let Self {
             world,
             plan,
@@ -138,182 +103,169 @@ impl Attempt<'_> {
             progress,
             ..
         } = self;
-        detector.sweep(world, plan, proposal, standard, round > 0)?;
-        // No response can mend these.
-        let touches_at_start = |breach: &&Breach| breach.time == 0.0 && breach.limit == 0.0;
-        let is_scripted = |breach: &&Breach| {
-            !proposal
-                .numbers(&breach.site)
-                .iter()
-                .any(|&v| proposal.is_free(v))
+        let clearance = match phase {
+            _ if plan.cores_only => Clearance::Core,
+            Phase::Impulses(_) => Clearance::Aimed,
+            _ => Clearance::Guarded,
         };
-        if round == 0 {
-            let touching = sites(detector.breaches.iter().filter(touches_at_start));
-            let scripted = sites(detector.breaches.iter().filter(is_scripted));
-            match plan.tangles {
-                None if !touching.is_empty() => return Err(Failure::StartInContact(touching)),
-                None if !scripted.is_empty() => return Err(Failure::Unresolved(scripted)),
+        let is_first = !core::mem::replace(&mut progress.has_swept, true);
+        detector.sweep(world, plan, proposal, clearance, !is_first)?;
+        if is_first {
+            // No correction can help a pair that touches at the start, or that has nothing free.
+            let touching =
+                detector.pairs_where(|own| own.time == 0.0 && own.distances.acted_on == 0.0);
+            let scripted = detector.pairs_where(|own| {
+                !proposal
+                    .dofs(&own.pair)
+                    .iter()
+                    .any(|&dof| proposal.is_free(dof))
+            });
+            match plan.may_let_go {
+                false if !touching.is_empty() => return Err(Failure::StartInContact(touching)),
+                false if !scripted.is_empty() => return Err(Failure::Unresolved(scripted)),
                 _ => progress.lost.extend(touching.into_iter().chain(scripted)),
             }
         }
         if !progress.lost.is_empty() {
             detector
-                .breaches
-                .retain(|breach| !progress.lost.contains(&breach.site));
+                .violations
+                .retain(|violation| !progress.lost.contains(&violation.pair));
         }
         Ok(())
     }
 
-    fn mend(&mut self) {
-        let (breaches, round) = (
-            core::mem::take(&mut self.detector.breaches),
-            self.progress.round,
-        );
-        let most = BREACHES_PER_VERTEX * self.proposal.len() as usize + BREACHES_MORE;
-        // However many a rigid body has, the first few constraints settle the rest.
-        let straight = breaches
+    /// Gives each violation a constraint or puts it into a rigid zone, and then solves.
+    fn correct(&mut self, phase: Phase) {
+        let violations = core::mem::take(&mut self.detector.violations);
+        // Those of rigid bodies are not counted: however many there are, the first few rows settle the rest.
+        let straight = violations
             .iter()
-            .filter(|own| self.world.bodies.is_straight(own.site.bodies));
-        let is_soft = round < SOFT_ROUNDS && straight.count() <= most && !self.is_out_of_sweeps();
+            .filter(|own| self.world.bodies.is_straight(own.pair.bodies));
+        let most = VIOLATIONS_PER_DOF * self.proposal.len() as usize + VIOLATIONS_MORE;
+        let makes_constraints = phase.makes_constraints() && straight.count() <= most;
         let mut is_hit = vec![false; self.proposal.len() as usize];
         let mut first_times = HashMap::new();
-        for breach in &breaches {
-            let vertices = self.proposal.numbers(&breach.site);
-            if is_soft && !self.progress.rigid.has_any(vertices) {
-                if self.is_aftermath(breach, &mut first_times) {
-                    continue;
-                }
-                self.constrain(breach);
-                vertices
-                    .into_iter()
-                    .for_each(|v| is_hit[v as usize] = self.proposal.is_free(v));
-            } else {
+        for violation in &violations {
+            let dofs = self.proposal.dofs(&violation.pair);
+            if !makes_constraints || self.progress.rigid.has_any(dofs) {
                 self.progress
                     .rigid
-                    .take(breach, self.proposal, &self.world.bodies);
+                    .take(violation, self.proposal, &self.world.bodies);
+            } else if !self.is_aftermath(violation, &mut first_times) {
+                self.constrain(violation, phase);
+                dofs.into_iter()
+                    .for_each(|dof| is_hit[dof as usize] = self.proposal.is_free(dof));
             }
         }
-        self.detector.breaches = breaches;
-        if self.is_out_of_sweeps() {
-            self.progress.holding_rounds += 1;
-        }
-        if self.progress.holding_rounds > HOLDING_ROUNDS {
+        self.detector.violations = violations;
+        if phase == Phase::HoldAll {
             self.progress
                 .rigid
                 .join(&Vec::from_iter(0..self.proposal.len()), self.proposal);
         }
-        self.move_zones();
-        if is_soft {
-            // Pairs that push each other out of one overlap and into another would never settle. A
-            // guard pushes nothing out of an overlap, so it can wait before it gives up any skin.
-            let keeps_skins = self.plan.cores_only && self.world.bodies.has_skins();
-            if round >= if keeps_skins { IMPULSE_ROUNDS } else { 1 } {
+        self.move_zones(phase.holds_back());
+        if makes_constraints {
+            let has_skin = |(body, _)| self.plan.materials.core(body).skin().is_some();
+            if phase.relaxes_rows(|| self.plan.cores_only && self.world.bodies.iter().any(has_skin))
+            {
                 self.solver
-                    .ask_less(|vertices| vertices.iter().any(|&v| is_hit[v as usize]));
+                    .relax_rows(|dofs| dofs.iter().any(|&dof| is_hit[dof as usize]));
             }
             self.solver.solve(self.proposal);
         }
     }
 
-    /// Whether a breach comes well after the first of its two bodies, if those are hard. One would be deep
-    /// in the other by then, and the normal could point anywhere. If it still matters, the next sweep finds
-    /// it again. Breaches are asked in the order of their times.
-    fn is_aftermath(&self, breach: &Breach, first_times: &mut HashMap<[u32; 2], f64>) -> bool {
-        let [a, b] = breach.site.bodies;
+    /// Whether a violation between two hard bodies comes well after their first. One body would be deep in
+    /// the other by then, and the normal could point anywhere. If the pair still matters once the first is
+    /// stopped, the next sweep finds it again.
+    ///
+    /// It must be called in the order of the violations' times.
+    fn is_aftermath(
+        &self,
+        violation: &Violation,
+        first_times: &mut HashMap<[u32; 2], f64>,
+    ) -> bool {
+        let [a, b] = violation.pair.bodies;
         let is_hard = |body: u32| {
-            let instance = &self.world.bodies[body];
-            instance.settings.skin.is_some()
-                && (instance.rigid.is_some() || instance.settings.is_fixed)
+            let state = &self.world.bodies[body];
+            (state.motion().is_some() || state.settings.is_fixed())
+                && self.plan.materials.core(body).skin().is_some()
         };
-        is_hard(a)
-            && is_hard(b)
-            && breach.time
-                > *first_times
-                    .entry([a.min(b), a.max(b)])
-                    .or_insert(breach.time)
-                    + AT_ONCE
+        is_hard(a) && is_hard(b) && {
+            let first = first_times
+                .entry([a.min(b), a.max(b)])
+                .or_insert(violation.time);
+            violation.time > *first + SIMULTANEOUS
+        }
     }
 
-    /// Gives a breach the next remedy, unless an earlier one of this round has settled it too.
-    fn constrain(&mut self, breach: &Breach) {
-        let (last, proposal) = (
-            self.progress.remedies.get(&breach.site).copied(),
-            &*self.proposal,
-        );
-        if breach.is_sheltered && last.is_none() {
-            self.progress.remedies.insert(breach.site, Remedy::Wait);
+    /// Gives a violation its next kind of constraint, unless an earlier one of this round has settled it.
+    fn constrain(&mut self, violation: &Violation, phase: Phase) {
+        let (pair, proposal, progress) = (violation.pair, &*self.proposal, &mut self.progress);
+        let last = progress.constraint_kinds.get(&pair).copied();
+        let is_straight = self.world.bodies.is_straight(pair.bodies);
+        let mut kind = ConstraintKind::next(last, violation.is_local_minimum, is_straight);
+        if kind == ConstraintKind::Deferred {
+            progress.constraint_kinds.insert(pair, kind);
             return;
         }
-        let case = Case::new(breach, proposal, &self.world.bodies);
-        let Some(stop) = case.stop() else { return };
-        let is_projecting = self.progress.round >= IMPULSE_ROUNDS;
-        if is_projecting {
-            self.progress
-                .projected
-                .join(&proposal.numbers(&breach.site), proposal);
+        let rows = RowBuilder::new(violation, proposal, &self.world.bodies);
+        let Some(row) = rows.stop() else { return };
+        let (purpose, friction) = match phase {
+            Phase::Projection(_) => {
+                progress.projected.join(&proposal.dofs(&pair), proposal);
+                (Purpose::Other, 0.0)
+            }
+            _ => (
+                Purpose::Impulse,
+                friction_at(self.plan.materials, &pair, row.weights),
+            ),
+        };
+        let stop = Constraint::new(row, purpose, friction, proposal)
+            .filter(|_| row.shortfall(proposal) > 0.0);
+        // The pair collides although this row is met or can move nothing, so it would not help.
+        if stop.is_none() && is_straight {
+            kind = ConstraintKind::Separate;
         }
-        let role = if is_projecting {
-            Role::Other
-        } else {
-            Role::Impulse
-        };
-        let friction = if is_projecting {
-            0.0
-        } else {
-            friction_at(self.plan.materials, &breach.site, stop.weights)
-        };
-        let stop = Constraint::new(stop, role, friction, proposal)
-            .filter(|_| stop.shortfall(proposal) > 0.0);
-        match stop {
-            // No plane keeps what turns apart for a whole step, so it is stopped anew wherever it meets.
-            _ if !self.world.bodies.is_straight(breach.site.bodies) => {
-                self.progress.remedies.insert(breach.site, Remedy::Stop);
-                stop.into_iter()
-                    .for_each(|stop| self.solver.add_and_relax(stop, self.proposal));
+        progress.constraint_kinds.insert(pair, kind);
+        match (kind, stop) {
+            (ConstraintKind::Stop, Some(stop)) => self.solver.add_and_relax(stop, self.proposal),
+            (ConstraintKind::Separate, _) if last != Some(kind) => {
+                for row in rows.separate() {
+                    if let Some(constraint) =
+                        Constraint::new(row, Purpose::Other, 0.0, self.proposal)
+                    {
+                        self.solver.add_and_relax(constraint, self.proposal);
+                    }
+                }
             }
-            _ if last == Some(Remedy::Part) => {}
-            Some(stop) if last < Some(Remedy::Stop) => {
-                self.progress.remedies.insert(breach.site, Remedy::Stop);
-                self.solver.add_and_relax(stop, self.proposal);
-            }
-            _ => {
-                self.progress.remedies.insert(breach.site, Remedy::Part);
-                case.part()
-                    .into_iter()
-                    .for_each(|demand| self.demand(demand));
-            }
+            _ => {}
         }
     }
 
-    fn demand(&mut self, demand: Demand) {
-        if let Some(constraint) = Constraint::new(demand, Role::Other, 0.0, self.proposal) {
-            self.solver.add_and_relax(constraint, self.proposal);
-        }
-    }
-
-    fn move_zones(&mut self) {
-        let is_out_of_sweeps = self.is_out_of_sweeps();
+    fn move_zones(&mut self, holds_back: bool) {
         let Progress { rigid, lost, .. } = &mut self.progress;
-        lost.extend(rigid.move_all(self.proposal, is_out_of_sweeps));
-        while !is_out_of_sweeps && crush::spread(rigid, &self.world.bodies, self.proposal) {
+        lost.extend(rigid.move_all(self.proposal, holds_back));
+        while !holds_back && spread_zones(rigid, &self.world.bodies, self.proposal) {
             rigid.move_all(self.proposal, false);
         }
-        if rigid.iter().next().is_some() {
-            self.solver.retire(|vertices| rigid.has_any(vertices));
+        if !rigid.is_empty() {
+            self.solver.retire(|dofs| rigid.has_any(dofs));
         }
     }
 
-    /// Makes rigid zones of the large patches that are crushed, if anything in them collides.
+    /// Makes rigid zones of the large patches that are crushed, if anything in them collides. Returns
+    /// whether it did.
     fn gather_crushed(&mut self) -> Result<bool, Failure> {
-        let patches = crush::patches(&self.world.bodies, self.proposal);
+        let patches = crushed_patches(&self.world.bodies, self.proposal);
         if patches.is_empty() {
             return Ok(false);
         }
         patches
             .iter()
             .flatten()
-            .for_each(|&vertex| self.proposal.suspect(vertex));
-        self.proposal.commit(self.world);
+            .for_each(|&dof| self.proposal.mark(dof));
+        self.proposal.commit(&mut self.world.bodies);
         let rules = Rules {
             only_changed: true,
             ..self.plan.rules_within(0.0)
@@ -324,7 +276,7 @@ impl Attempt<'_> {
             for patch in patches {
                 self.progress.rigid.join(&patch, self.proposal);
             }
-            self.move_zones();
+            self.move_zones(self.plan.max_sweeps == 0);
         }
         Ok(collides)
     }
@@ -335,15 +287,15 @@ impl Attempt<'_> {
             .constraints
             .iter()
             .filter(|constraint| constraint.is_pushing());
-        let count = |role: Role| {
+        let count = |purpose: Purpose| {
             pushing
                 .clone()
-                .filter(|constraint| constraint.role == role)
+                .filter(|constraint| constraint.purpose == purpose)
                 .count()
         };
         Stats {
-            repulsions: count(Role::Repulsion),
-            impulses: count(Role::Impulse),
+            repulsions: count(Purpose::Repulsion),
+            impulses: count(Purpose::Impulse),
             projected_zones: self.progress.projected.iter().count(),
             rigid_zones: self.progress.rigid.iter().count(),
             frozen_zones: self.progress.rigid.frozen_count(),
@@ -353,7 +305,7 @@ impl Attempt<'_> {
         }
     }
 
-    pub fn impulses(&self) -> impl Iterator<Item = Impulse<Site>> {
+    pub fn impulses(&self) -> impl Iterator<Item = Impulse<PrimitivePair>> {
         let pushing = self
             .solver
             .constraints
@@ -363,11 +315,4 @@ impl Attempt<'_> {
             .map(Constraint::impulse)
             .chain(self.progress.rigid.impulses())
     }
-}
-
-/// In order.
-pub(super) fn sites<'a>(breaches: impl Iterator<Item = &'a Breach>) -> Vec<Site> {
-    let mut sites = Vec::from_iter(breaches.map(|breach| breach.site));
-    sites.sort_unstable_by_key(Site::order);
-    sites
 }

@@ -1,78 +1,107 @@
-//! The queries of a response, and the list of what still comes too close.
+//! The sweeps of a response, and the violations that the last one found.
 
 use std::time::{Duration, Instant};
 
-use super::breach::{AIMED, Breach, Judge, Standard};
+use super::distances::Clearance;
+use super::material::Materials;
 use super::plan::Plan;
-use super::proposal::Proposal;
+use super::solver::Proposal;
+use super::tuning::AIMED;
+use super::violation::{Violation, ViolationTest};
 use crate::Error;
-use crate::sweep::{Crew, Rules, World};
+use crate::body::{Bodies, PrimitivePair, Rules};
+use crate::traverse::Workers;
+use crate::world::World;
 
 /// It keeps nothing from one step to the next but its buffers.
 #[derive(Clone, Default)]
 pub(super) struct Detector {
     /// Those of the last sweep, earliest first.
-    pub breaches: Vec<Breach>,
-    /// For each vertex, the least distance at which it starts from anything.
+    pub violations: Vec<Violation>,
+    /// For each degree of freedom, the least distance at which it starts from anything.
     pub nearest: Vec<f64>,
     pub sweeps: usize,
     pub time: Duration,
-    crew: Crew<Breach>,
+    /// A share of the gap that covers the cores of every pair.
+    core_share: f64,
+    workers: Workers<Violation>,
 }
 
 impl Detector {
+    /// Prepares for another step.
+    pub fn load(&mut self, bodies: &Bodies, materials: &dyn Materials) {
+        (self.sweeps, self.time) = (0, Duration::ZERO);
+        let shares = bodies.iter().map(|(body, _)| materials.core(body).share());
+        // The allowance is for the rounding of the sums of cores and radii, and of the product.
+        self.core_share = shares.fold(0.0, f64::max) * (1.0 + 8.0 * f64::EPSILON);
+    }
+
+    /// Prepares for another attempt at the step.
     pub fn reset(&mut self, proposal: &Proposal) {
-        self.breaches.clear();
+        self.violations.clear();
         self.nearest.clear();
         self.nearest.resize(proposal.len() as usize, f64::INFINITY);
     }
 
-    /// Sweeps the world's step, which is the proposal as it was last committed.
+    /// Commits the proposal, and sweeps it.
     ///
-    /// A sweep of `only_changed` pairs is as complete as a full one, as long as the standard does not
+    /// A sweep of `only_changed` pairs is as complete as a full one, as long as the clearance does not
     /// rise: a pair that was clear and has not changed is still clear, and the others are looked at.
     pub fn sweep(
         &mut self,
         world: &mut World,
         plan: &Plan,
         proposal: &mut Proposal,
-        standard: Standard,
+        clearance: Clearance,
         only_changed: bool,
     ) -> Result<(), Error> {
-        for breach in self.breaches.drain(..) {
-            // One vertex is enough to bring a pair back, and a free one has few neighbours.
-            let vertices = proposal.numbers(&breach.site);
-            let free = vertices.iter().find(|&&vertex| proposal.is_free(vertex));
-            // A pair with none may be of a fixed body and a scripted one, which alone is swept.
-            for &vertex in free.map_or(&vertices[..], core::slice::from_ref) {
-                proposal.suspect(vertex);
+        for violation in self.violations.drain(..) {
+            // An earlier violation must be tested again even if nothing has moved it. Marking one of its
+            // points is enough, and a free one usually has the fewest other pairs.
+            let dofs = proposal.dofs(&violation.pair);
+            let free = dofs.iter().find(|&&dof| proposal.is_free(dof));
+            // With no free point all are marked, since marking a fixed one does nothing.
+            for &dof in free.map_or(&dofs[..], core::slice::from_ref) {
+                proposal.mark(dof);
             }
         }
-        proposal.commit(world);
-        let thick = if standard == Standard::Core {
+        proposal.commit(&mut world.bodies);
+        let thick = if clearance == Clearance::Core {
             0.0
         } else {
             AIMED
         };
         let rules = Rules {
             only_changed,
-            ..plan.rules_within(world.bodies.core_share().max(thick))
+            ..plan.rules_within(self.core_share.max(thick))
         };
-        let judge = Judge {
+        let test = ViolationTest {
             proposal,
+            materials: plan.materials,
             nearest: &self.nearest,
             detection: plan.detection,
-            standard,
+            clearance,
         };
         let found = timed(&mut self.time, || {
-            world.judged(&rules, &mut self.crew, |suspect| judge.verdict(suspect))
+            world.filter_map(&rules, &mut self.workers, |candidate| test.run(candidate))
         })?;
-        self.breaches.append(found);
-        crate::threads::sort_by_key(&mut self.breaches, |breach| {
-            (breach.time.to_bits(), breach.site.order())
+        self.violations.append(found);
+        crate::threads::sort_by_key(&mut self.violations, |violation| {
+            (violation.time.to_bits(), violation.pair.order())
         });
         self.sweeps += 1;
         Ok(())
+    }
+
+    /// The pairs of the violations that pass a test, in order.
+    pub fn pairs_where(&self, is_wanted: impl Fn(&Violation) -> bool) -> Vec<PrimitivePair> {
+        let wanted = self
+            .violations
+            .iter()
+            .filter(|violation| is_wanted(violation));
+        let mut pairs = Vec::from_iter(wanted.map(|violation| violation.pair));
+        PrimitivePair::sort(&mut pairs);
+        pairs
     }
 }
 

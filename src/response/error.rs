@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::sweep::{Crossing, Intersection, Pair, Site};
+use crate::body::{Pair, PrimitivePair};
+use crate::query::{ElementPair, Intersection};
 
 /// Why [`resolve`](super::resolve) returned no positions.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,12 +49,12 @@ impl Error {
     }
 }
 
-/// The same for a world of any number of bodies.
+/// An [`Error`] in the terms of a world, which may have any number of bodies.
 pub(crate) enum Failure {
     Input(crate::Error),
-    TangledStart(Vec<Crossing>),
-    StartInContact(Vec<Site>),
-    Unresolved(Vec<Site>),
+    TangledStart(Vec<ElementPair>),
+    StartInContact(Vec<PrimitivePair>),
+    Unresolved(Vec<PrimitivePair>),
 }
 
 impl From<crate::Error> for Failure {
@@ -65,20 +66,20 @@ impl From<crate::Error> for Failure {
 impl Failure {
     /// For a world of one body.
     pub(super) fn into_error(self) -> Error {
-        let pairs = |sites: Vec<Site>| sites.iter().map(|site| site.pair).collect();
+        let of_mesh = |pairs: Vec<PrimitivePair>| pairs.iter().map(|pair| pair.indices).collect();
         match self {
             Self::Input(error) => Error::Input(error),
-            Self::TangledStart(crossings) => Error::TangledStart {
-                intersections: crossings
+            Self::TangledStart(intersections) => Error::TangledStart {
+                intersections: intersections
                     .iter()
-                    .map(|crossing| Intersection(crossing.elements))
+                    .map(|intersection| Intersection(intersection.elements))
                     .collect(),
             },
-            Self::StartInContact(sites) => Error::StartInContact {
-                pairs: pairs(sites),
+            Self::StartInContact(pairs) => Error::StartInContact {
+                pairs: of_mesh(pairs),
             },
-            Self::Unresolved(sites) => Error::Unresolved {
-                pairs: pairs(sites),
+            Self::Unresolved(pairs) => Error::Unresolved {
+                pairs: of_mesh(pairs),
             },
         }
     }

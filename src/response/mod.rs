@@ -1,41 +1,37 @@
 //! Collision response: turns a proposed step into one that the exact test certifies.
 //!
-//! [`resolve`] filters the step's velocities in three stages (Bridson, Fedkiw and Anderson 2002;
-//! Harmon, Vouga, Tamstorf and Grinspun 2008):
+//! [`resolve`] filters the step's velocities (Bridson, Fedkiw and Anderson 2002; Harmon, Vouga,
+//! Tamstorf and Grinspun 2008). It goes through these phases until a sweep finds nothing too close:
 //!
-//! 1. Pairs land at their thickness and rest there, with Coulomb friction.
-//! 2. A sweep finds what still comes too close. Each such pair gets an inelastic constraint, all
-//!    constraints are solved together, and the step is swept again.
-//! 3. What outlasts those rounds is gathered into impact zones, which move rigidly.
+//! 1. Thickness: pairs land at their gap and rest there, with Coulomb friction.
+//! 2. Impulses: each pair that still comes too close gets an inelastic constraint, and all constraints
+//!    are solved together.
+//! 3. Projection: the same without friction.
+//! 4. Rigid zones: what still collides is gathered into impact zones, which move rigidly.
+//! 5. Holding back: once the [sweeps are spent](Options::max_sweeps), what collides stays at its start.
 //!
 //! The impulses are floating point. Whether the result collides is decided exactly, on the
 //! positions as they are returned, so after rounding to `f32` if that is the caller's type.
 //!
-//! Among free vertices every stage keeps linear momentum (but see [`Stats::frozen_zones`] and
+//! Among free vertices every phase keeps linear momentum (but see [`Stats::frozen_zones`] and
 //! [`Stats::held_back`]). Only restoring the thickness adds kinetic energy.
 
 mod attempt;
-mod breach;
-mod constraint;
-mod crush;
 mod detector;
+mod distances;
 mod error;
-mod friction;
+mod material;
 mod memory;
 mod options;
 mod outcome;
+mod phase;
 mod plan;
-mod proposal;
-mod remedy;
-mod rigid;
+mod rows;
 mod solver;
-mod spin;
-mod tangles;
 mod thickness;
-mod through;
-mod twist;
+pub(crate) mod tuning;
 mod validity;
-mod way_out;
+mod violation;
 mod workspace;
 mod zones;
 
@@ -44,18 +40,20 @@ pub use memory::Memory;
 pub use options::Options;
 pub use outcome::{Impulse, Resolved, Stats};
 
+pub(crate) use distances::Rhs;
 pub(crate) use error::Failure;
+pub(crate) use material::{Core, Materials};
 pub(crate) use plan::Plan;
-pub(crate) use proposal::Material;
-pub(crate) use tangles::Tangles;
+pub(crate) use solver::{Row, Vector};
 pub(crate) use workspace::Workspace;
 
 use std::time::Duration;
 
+use crate::body::{Gaps, PrimitivePair, Rules};
 use crate::mesh::Mesh;
-use crate::sweep::{Gaps, Rules, Site};
 use crate::{Point, Scalar};
 use detector::timed;
+use options::Friction;
 
 /// Changes the proposed positions `end` until the step from `start` is free of collisions.
 ///
@@ -123,7 +121,7 @@ pub fn resolve_with<T: Scalar, P: Point<T> + From<[T; 3]>>(
     crate::Error::check_count("start", start.len(), mesh.vertex_count())?;
     crate::Error::check_count("end", end.len(), mesh.vertex_count())?;
     crate::Error::check_count("inverse_masses", inverse_masses.len(), mesh.vertex_count())?;
-    mesh.part_mut().load_step(start, end)?;
+    mesh.shape_mut().load_step(start, end)?;
     for (vertex, value) in inverse_masses.iter().map(|&value| value.into()).enumerate() {
         if !(0.0..f64::INFINITY).contains(&value) {
             return Err(Error::InvalidInverseMass { vertex, value });
@@ -131,18 +129,19 @@ pub fn resolve_with<T: Scalar, P: Point<T> + From<[T; 3]>>(
     }
     let filter = options
         .filter
-        .map(|filter| move |site: Site| filter(site.pair));
+        .map(|filter| move |pair: PrimitivePair| filter(pair.indices));
     let plan = Plan {
-        materials: &|_, vertex| Material {
-            inverse_mass: inverse_masses[vertex as usize].into(),
-            friction: Some(options.friction.of(vertex)),
+        materials: &MeshMaterials {
+            inverse_masses,
+            friction: options.friction,
         },
         rules: Rules::new(Gaps::new(options.thickness, 0.0)).filtered(&filter),
         detection: options.detection,
         cores_only: false,
         max_sweeps: options.max_sweeps,
         memory,
-        tangles: None,
+        may_let_go: false,
+        depenetration: &|_| Vec::new(),
     };
     let (world, mut workspace, mut checking) =
         (&mut mesh.world, Workspace::default(), Duration::ZERO);
@@ -162,7 +161,23 @@ pub fn resolve_with<T: Scalar, P: Point<T> + From<[T; 3]>>(
         positions: mesh.ends(),
         stats,
         impulses: impulses
-            .map(|impulse| impulse.map_pair(|site| site.pair))
+            .map(|impulse| impulse.map_pair(|pair| pair.indices))
             .collect(),
     })
+}
+
+/// The materials of a mesh, which is a world of one body.
+struct MeshMaterials<'a, M> {
+    inverse_masses: &'a [M],
+    friction: Friction<'a>,
+}
+
+impl<M: Scalar> Materials for MeshMaterials<'_, M> {
+    fn inverse_mass(&self, _: u32, vertex: u32) -> f64 {
+        self.inverse_masses[vertex as usize].into()
+    }
+
+    fn friction(&self, _: u32, vertex: u32) -> Option<f64> {
+        Some(self.friction.of(vertex))
+    }
 }

@@ -3,7 +3,6 @@
 use core::fmt;
 use core::panic::RefUnwindSafe;
 
-use super::friction::Friction;
 use crate::Error;
 use crate::mesh::{Detection, Pair};
 
@@ -121,5 +120,31 @@ impl fmt::Debug for Options<'_> {
             .field("max_sweeps", &self.max_sweeps)
             .field("has_filter", &self.filter.is_some())
             .finish()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Friction<'a> {
+    Uniform(f64),
+    PerVertex(&'a [f64]),
+}
+
+impl Friction<'_> {
+    pub fn check(self, vertex_count: usize) -> Result<(), Error> {
+        let check = |&coefficient: &f64| Error::check_length("friction", coefficient);
+        match self {
+            Self::Uniform(coefficient) => check(&coefficient),
+            Self::PerVertex(coefficients) => {
+                Error::check_count("friction", coefficients.len(), vertex_count)?;
+                coefficients.iter().try_for_each(check)
+            }
+        }
+    }
+
+    pub fn of(self, vertex: u32) -> f64 {
+        match self {
+            Self::Uniform(coefficient) => coefficient,
+            Self::PerVertex(coefficients) => coefficients[vertex as usize],
+        }
     }
 }

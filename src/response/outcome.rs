@@ -3,8 +3,8 @@
 use std::ops::AddAssign;
 use std::time::Duration;
 
+use crate::body::Pair;
 use crate::point::Xyz;
-use crate::sweep::Pair;
 
 /// A certified step.
 #[derive(Clone, Debug)]

@@ -1,31 +1,38 @@
 //! The checked settings of one response, for a mesh and for a scene alike.
 
+use super::material::Materials;
 use super::memory::Memory;
-use super::proposal::Materials;
-use super::tangles::Tangles;
-use crate::sweep::{Detection, Gaps, Rules};
+use super::solver::Row;
+use crate::body::{Bodies, Detection, Gaps, Rules};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Plan<'a> {
-    pub materials: Materials<'a>,
-    /// Their added gap is the thickness.
+    pub materials: &'a dyn Materials,
+    /// The added gap of these is the thickness.
     pub rules: Rules<'a>,
     pub detection: Detection,
-    /// It acts only where cores would meet.
+    /// Act only where cores would meet, and keep no thickness.
     pub cores_only: bool,
     pub max_sweeps: usize,
     pub memory: &'a Memory,
-    /// With these it never fails: it lets go of them, and of whatever else it cannot keep clear.
-    pub tangles: Option<&'a Tangles>,
+    /// Let go of the pairs that cannot be kept clear. Otherwise they are a failure.
+    pub may_let_go: bool,
+    /// Gives the rows that push things out of the tangles that the step starts with.
+    pub depenetration: &'a dyn Fn(&Bodies) -> Vec<Row>,
 }
 
 impl<'a> Plan<'a> {
-    /// The rules of a search that looks a share of each pair's gap far.
-    pub(super) fn rules_within(&self, stretch: f64) -> Rules<'a> {
+    /// The rules of a query that looks this many gaps far.
+    pub(super) fn rules_within(&self, scale: f64) -> Rules<'a> {
         let gaps = Gaps {
-            stretch,
+            scale,
             ..self.rules.gaps
         };
         Rules { gaps, ..self.rules }
+    }
+
+    /// Whether any pair may have a thickness to keep.
+    pub(super) fn has_thickness(&self, bodies: &Bodies) -> bool {
+        !self.cores_only && (self.rules.gaps.added > 0.0 || bodies.has_radii())
     }
 }

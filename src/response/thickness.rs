@@ -1,87 +1,70 @@
-//! The first stage: pairs land at their gap, and rest there.
+//! The constraints that need no sweep: pairs land at their gap, and rest there.
 
-use super::breach::{counts, is_sheltered};
-use super::constraint::{Constraint, Demand, Role};
+use super::distances::{Distances, Rhs};
+use super::material::{Materials, friction_at};
 use super::plan::Plan;
-use super::proposal::{Proposal, Vector, friction_at};
-use super::solver::Solver;
+use super::solver::{Constraint, Proposal, Purpose, Row, Solver, Vector};
+use super::tuning::{BUMP, MOST_LEAN, REACH, RESTING};
+use super::violation::{counts, is_local_minimum};
 use crate::Error;
-use crate::sweep::{Detection, Encounter, Meeting, World};
+use crate::body::Detection;
+use crate::manifold::{ClosestPoints, Tracker};
+use crate::world::World;
 
-/// Pairs up to this many gaps apart get a constraint even if they are not on their way in, since
-/// another contact may push them there.
-const REACH: f64 = 1.2;
-
-/// A pair rests when it is within this share of its gap from that gap.
-const RESTING: f64 = 1.0 / 64.0;
-
-/// The share of an overlap that one step removes. All of it at once would make piles bounce.
-const RECOVERY: f64 = 0.1;
-
-/// Sheets that lie on each other are never quite parallel. If only their closest points were held,
-/// the others would drop for a step, in turns. So a pair with a closer neighbour is held too, along the
-/// normal of a face, if its own leans from that by no more than this sine, and sliding along that lean
-/// would lift it by no more than `BUMP` gaps.
-const MOST_LEAN: f64 = 1.0 / 32.0;
-const BUMP: f64 = 1.0 / 1024.0;
-
-/// Adds a constraint for each contact, in the order of the sites. `nearest` gets the least distance
+/// Adds a constraint for each contact, in the order of the pairs. `nearest` gets the least distance
 /// at which each free vertex starts from anything.
-pub(super) fn constrain(
+pub(super) fn add_resting_contacts(
     world: &mut World,
     plan: &Plan,
     proposal: &Proposal,
     solver: &mut Solver,
     nearest: &mut [f64],
 ) -> Result<(), Error> {
-    let detection = plan.detection;
-    let (bodies, drafts) = world.chosen_contacts(&plan.rules_within(REACH), &|encounter| {
-        choose(encounter, proposal, detection)
+    let (detection, materials) = (plan.detection, plan.materials);
+    let (bodies, raw_contacts) = world.chosen_contacts(&plan.rules_within(REACH), &|tracker| {
+        choose(tracker, proposal, materials, detection)
     })?;
-    for draft in drafts {
-        let (site, weights) = (draft.point.pair(), draft.point.weights());
+    for raw in raw_contacts {
+        let (pair, weights) = (raw.point.pair(), raw.point.weights());
         let (mut distance, gap, normal) = (
-            draft.point.distance(),
-            draft.point.gap(),
-            Vector::from(draft.point.normal()),
+            raw.point.distance(),
+            raw.point.gap(),
+            Vector::from(raw.point.normal()),
         );
-        let is_straight = bodies.is_straight(site.bodies);
-        if !is_straight && draft.time > 0.0 {
-            let [start, _] = bodies.with_course(&site, |course| course.tangent(draft.time));
+        let is_straight = bodies.is_straight(pair.bodies);
+        if !is_straight && raw.time > 0.0 {
+            // The row is stated on the tangent at the landing, so it needs that tangent's start distance.
+            let [start, _] =
+                bodies.with_pair_motion(&pair, |pair_motion| pair_motion.tangent(raw.time));
             distance = (1..4)
                 .map(|i| {
                     weights[i] * normal.dot(&(Vector::from(start[i]) - Vector::from(start[0])))
                 })
                 .sum();
         }
-        let overlap = gap - distance;
-        let recovery = if draft.time == 0.0 {
-            RECOVERY * overlap
-        } else {
-            0.0
-        };
-        let mut demand = Demand {
-            site,
+        let mut row = Row {
+            pair,
             weights,
             normal,
-            least: overlap.min(recovery.max(0.0)),
-            lowest: overlap.min(0.0),
+            rhs: Rhs::resting(gap, distance, raw.time == 0.0),
             scale: gap,
             levers: None,
         };
         if !is_straight {
-            demand = bodies.with_course(&site, |course| demand.along(course, draft.time, proposal));
+            row = bodies.with_pair_motion(&pair, |pair_motion| {
+                row.along(pair_motion, raw.time, proposal)
+            });
         }
-        let role = if distance <= REACH * gap {
-            Role::Repulsion
+        let purpose = if distance <= REACH * gap {
+            Purpose::Repulsion
         } else {
-            Role::Impulse
+            Purpose::Impulse
         };
-        let friction = friction_at(plan.materials, &site, weights);
-        if let Some(constraint) = Constraint::new(demand, role, friction, proposal) {
-            for (vertex, share) in constraint.vertices.into_iter().zip(constraint.shares) {
-                if draft.time == 0.0 && share != 0.0 {
-                    nearest[vertex as usize] = nearest[vertex as usize].min(distance);
+        let friction = friction_at(plan.materials, &pair, weights);
+        if let Some(constraint) = Constraint::new(row, purpose, friction, proposal) {
+            for (dof, share) in constraint.dofs.into_iter().zip(constraint.shares) {
+                if raw.time == 0.0 && share != 0.0 {
+                    nearest[dof as usize] = nearest[dof as usize].min(distance);
                 }
             }
             solver.add(constraint);
@@ -90,32 +73,38 @@ pub(super) fn constrain(
     Ok(())
 }
 
-/// The moment that gives a pair its constraint: the start if it rests then, or else its landing.
+/// The closest points that give a pair its constraint: those at the start if it rests then, or else
+/// those at its landing.
 fn choose<'a>(
-    encounter: &mut Encounter<'a>,
+    tracker: &mut Tracker<'a>,
     proposal: &Proposal,
+    materials: &dyn Materials,
     detection: Detection,
-) -> Option<Meeting<'a>> {
-    let (gap, suspect) = (encounter.gap, encounter.suspect);
-    let vertices = proposal.numbers(suspect.site());
-    if gap == 0.0 || suspect.has_skins() || !proposal.has_room(vertices) {
+) -> Option<ClosestPoints<'a>> {
+    let (gap, candidate) = (tracker.gap, tracker.candidate);
+    let dofs = proposal.dofs(candidate.pair);
+    if !Distances::new(candidate, materials, proposal.has_room(dofs)).is_thick {
         return None;
     }
-    let is_exposed = |meeting: &Meeting| !is_sheltered(meeting, proposal.is_free(vertices[0]));
-    let is_near = encounter.start_distance() <= REACH * gap;
-    let start = is_near.then(|| encounter.start()).and_then(|start| {
-        if is_exposed(&start) {
+    let is_minimum = |closest: &ClosestPoints| is_local_minimum(closest, proposal.is_free(dofs[0]));
+    let is_near = tracker.start_distance() <= REACH * gap;
+    let start = is_near.then(|| tracker.start()).and_then(|start| {
+        if is_minimum(&start) {
             return Some(start);
         }
+        // Sheets that lie on each other are never quite parallel. If only their local minima were held,
+        // the other points would drop for a step, in turns. So nearly level pairs are held too.
         let lean = MOST_LEAN.min(BUMP * gap / start.slide());
         start.levelled(lean)
     });
-    // A pair that only passes by would be turned aside by the plane that it starts with.
-    let holds =
-        |start: &Meeting| start.distance <= (1.0 + RESTING) * gap || start.along_normal(1.0) >= gap;
+    // The start's plane suits a pair that rests, or that stays on its outer side. It would turn aside a
+    // pair that only passes by.
+    let holds = |start: &ClosestPoints| {
+        start.distance <= (1.0 + RESTING) * gap || start.along_normal(1.0) >= gap
+    };
     start.filter(holds).or_else(|| {
-        let landing = encounter.meet((1.0 - RESTING) * gap)?;
-        let is_new = landing.time > 0.0 && is_exposed(&landing);
-        (is_new && counts(detection, suspect.moving(), gap)).then_some(landing)
+        let landing = tracker.meet((1.0 - RESTING) * gap)?;
+        let is_new = landing.time > 0.0 && is_minimum(&landing);
+        (is_new && counts(detection, candidate.moving, gap)).then_some(landing)
     })
 }

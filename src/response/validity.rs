@@ -1,13 +1,15 @@
-//! Whether a mesh's frame is one that a response can start from.
+//! Checks that a mesh's step starts untangled, and that it ends so.
 
 use super::error::Failure;
+use crate::body::{Bodies, PrimitivePair, Rules};
 use crate::polygon::MovingPair;
-use crate::sweep::{Bodies, Crossing, Rules, Site, World, first_time_within};
+use crate::query::{ElementPair, first_time_within};
+use crate::world::World;
 
 pub(super) fn check_start(world: &mut World, rules: &Rules) -> Result<(), Failure> {
     match tangles(world, rules)? {
-        crossings if crossings.is_empty() => Ok(()),
-        crossings => Err(Failure::TangledStart(crossings)),
+        intersections if intersections.is_empty() => Ok(()),
+        intersections => Err(Failure::TangledStart(intersections)),
     }
 }
 
@@ -24,44 +26,45 @@ pub(super) fn check_end(world: &mut World, rules: &Rules) -> Result<(), Failure>
     let mut new = at_end?;
     if !new.is_empty() {
         let at_start = tangles(world, rules)?;
-        new.retain(|crossing| at_start.binary_search(crossing).is_err());
+        new.retain(|intersection| at_start.binary_search(intersection).is_err());
     }
-    let touches = |site: &Site| {
-        let (kind, tracks) = (site.pair.kind, &world.bodies.tracks(site));
-        first_time_within(MovingPair { kind, tracks }, 0.0, 1.0).is_some()
+    let touches = |pair: &PrimitivePair| {
+        let (kind, trajectories) = (pair.indices.kind, &world.bodies.trajectories(pair));
+        first_time_within(MovingPair { kind, trajectories }, 0.0, 1.0).is_some()
     };
-    let sites = new
+    let pairs = new
         .iter()
-        .flat_map(|crossing| crossing.sites(&world.bodies));
-    let mut sites = Vec::from_iter(sites.filter(touches));
-    sites.sort_unstable_by_key(Site::order);
-    sites.dedup();
+        .flat_map(|intersection| intersection.pairs(&world.bodies));
+    let mut pairs = Vec::from_iter(pairs.filter(touches));
+    PrimitivePair::sort(&mut pairs);
+    pairs.dedup();
     match new.is_empty() {
         true => Ok(()),
-        false => Err(Failure::Unresolved(sites)),
+        false => Err(Failure::Unresolved(pairs)),
     }
 }
 
-/// The intersections of the start frame, but for those that the groups let come about.
-fn tangles(world: &mut World, rules: &Rules) -> Result<Vec<Crossing>, Failure> {
-    let mut crossings = world.crossings(rules, false)?.to_vec();
+/// The intersections of the start frame. Those between primitives whose groups do not collide are
+/// left out, since a response lets them happen.
+fn tangles(world: &mut World, rules: &Rules) -> Result<Vec<ElementPair>, Failure> {
+    let mut intersections = world.intersections(rules, false)?.to_vec();
     let bodies = &world.bodies;
-    crossings.retain(|crossing| {
-        crossing
-            .sites(bodies)
+    intersections.retain(|intersection| {
+        intersection
+            .pairs(bodies)
             .iter()
-            .all(|site| bodies.groups_agree(site))
+            .all(|pair| bodies.groups_agree(pair))
     });
-    Ok(crossings)
+    Ok(intersections)
 }
 
 /// Whether an obstacle moves, and some edge joins an obstacle to a vertex that is none.
 fn may_drag(bodies: &Bodies) -> bool {
-    let part = bodies[0].part();
-    let moves = |vertex: u32| part.position(vertex, 0) != part.position(vertex, 1);
-    let is_mixed = |&[a, b]: &[u32; 2]| part.is_free[a as usize] != part.is_free[b as usize];
+    let shape = bodies[0].shape();
+    let moves = |vertex: u32| shape.position(vertex, 0) != shape.position(vertex, 1);
+    let is_mixed = |&[a, b]: &[u32; 2]| shape.is_free[a as usize] != shape.is_free[b as usize];
     (0..)
-        .zip(&part.is_free)
+        .zip(&shape.is_free)
         .any(|(vertex, is_free)| !is_free && moves(vertex))
-        && part.topology.edges().iter().any(is_mixed)
+        && shape.topology.edges().iter().any(is_mixed)
 }

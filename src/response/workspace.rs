@@ -1,46 +1,45 @@
-//! Runs the response on a world, for a mesh and for a scene alike.
+//! Takes a step through the phases of the response, for a mesh and for a scene alike.
 
-use std::time::Duration;
-
-use super::attempt::{Attempt, Progress, sites};
-use super::breach::Standard;
+use super::attempt::{Attempt, Progress};
 use super::detector::Detector;
+use super::distances::Clearance;
 use super::error::Failure;
 use super::memory::Memory;
 use super::outcome::{Impulse, Stats};
+use super::phase::{Outcome, Phase, Try};
 use super::plan::Plan;
-use super::proposal::Proposal;
-use super::solver::Solver;
+use super::solver::{Proposal, Solver};
 use crate::Scalar;
-use crate::sweep::{Site, World};
+use crate::body::PrimitivePair;
+use crate::world::World;
 
-/// Buffers that carry nothing from one step to the next but their capacity.
+/// The response's buffers. They carry nothing from one step to the next but their capacity.
 #[derive(Clone, Default)]
 pub(crate) struct Workspace {
     proposal: Proposal,
     solver: Solver,
     detector: Detector,
     /// Those of the last step.
-    pub(crate) impulses: Vec<Impulse<Site>>,
+    pub(crate) impulses: Vec<Impulse<PrimitivePair>>,
 }
 
 impl Workspace {
-    /// Changes the ends of the world's tracks, which are of type `T`, until the step is clear. Gives
-    /// also whether it has let go of more than the plan's tangles. After a failure the tracks are as
-    /// they were.
+    /// Changes the world's targets, which are of type `T`, until the step is clear. Also returns whether
+    /// it had to let go of any pair. After a failure the targets are as they were.
     pub(crate) fn resolve<T: Scalar>(
         &mut self,
         world: &mut World,
         plan: &Plan,
     ) -> Result<(Stats, bool), Failure> {
         self.proposal.load::<T>(&world.bodies, plan.materials);
-        (self.detector.sweeps, self.detector.time) = (0, Duration::ZERO);
-        self.attempt_all(world, plan)
-            .inspect_err(|_| self.revert(world))
+        self.detector.load(&world.bodies, plan.materials);
+        self.run_phases(world, plan)
+            .inspect_err(|_| self.rollback(world))
     }
 
-    pub(crate) fn revert(&mut self, world: &mut World) {
-        self.proposal.revert(world);
+    /// Gives the world back the targets that the last step came with.
+    pub(crate) fn rollback(&mut self, world: &mut World) {
+        self.proposal.rollback(&mut world.bodies);
     }
 
     /// Notes the last step's resting contacts.
@@ -53,44 +52,62 @@ impl Workspace {
         &mut self,
         world: &mut World,
         plan: &Plan,
-    ) -> Result<Vec<Site>, crate::Error> {
+    ) -> Result<Vec<PrimitivePair>, crate::Error> {
         self.detector
-            .sweep(world, plan, &mut self.proposal, Standard::Core, false)?;
-        Ok(sites(self.detector.breaches.iter()))
+            .sweep(world, plan, &mut self.proposal, Clearance::Core, false)?;
+        Ok(self.detector.pairs_where(|_| true))
     }
 
-    /// Thickness must never be the cause of a failure. So a step that ends badly is tried again without
-    /// the thickness that was found to be in the way and, before it is refused, without any.
-    fn attempt_all(&mut self, world: &mut World, plan: &Plan) -> Result<(Stats, bool), Failure> {
-        let (mut plan, mut is_first) = (*plan, true);
+    fn run_phases(&mut self, world: &mut World, plan: &Plan) -> Result<(Stats, bool), Failure> {
+        let mut attempt = Attempt {
+            world,
+            plan: *plan,
+            proposal: &mut self.proposal,
+            solver: &mut self.solver,
+            detector: &mut self.detector,
+            progress: Progress::default(),
+        };
+        let (mut phase, mut is_retry) = (Phase::Start(Try::First), false);
         loop {
-            let mut attempt = Attempt {
-                world,
-                plan: &plan,
-                proposal: &mut self.proposal,
-                solver: &mut self.solver,
-                detector: &mut self.detector,
-                progress: Progress::default(),
+            let has_changed = match phase {
+                Phase::Start(kind) => {
+                    is_retry = kind != Try::First;
+                    if is_retry {
+                        attempt
+                            .proposal
+                            .restart(&mut attempt.world.bodies, plan.materials);
+                    }
+                    attempt.plan.cores_only |= kind == Try::CoresOnly;
+                    attempt.start()?;
+                    true
+                }
+                Phase::Done => {
+                    self.impulses.clear();
+                    self.impulses.extend(attempt.impulses());
+                    return Ok((attempt.stats(), !attempt.progress.lost.is_empty()));
+                }
+                Phase::Refused => {
+                    let mut lost = Vec::from_iter(attempt.progress.lost);
+                    PrimitivePair::sort(&mut lost);
+                    return Err(Failure::Unresolved(lost));
+                }
+                _ => attempt.round(phase)?,
             };
-            attempt.run()?;
-            let stats = attempt.stats();
-            self.impulses.clear();
-            self.impulses.extend(attempt.impulses());
-            let mut lost = Vec::from_iter(attempt.progress.lost);
-            let is_refused = plan.tangles.is_none() && !lost.is_empty();
-            let may_retry = stats.sweeps < plan.max_sweeps && !plan.cores_only;
-            let has_thickness = plan.rules.gaps.added > 0.0 || world.bodies.has_radii();
-            if may_retry && is_first && stats.frozen_zones > 0 && self.proposal.has_squeezed() {
-                is_first = false;
-            } else if may_retry && is_refused && has_thickness {
-                plan.cores_only = true;
-            } else if is_refused {
-                lost.sort_unstable_by_key(Site::order);
-                return Err(Failure::Unresolved(lost));
-            } else {
-                return Ok((stats, !lost.is_empty()));
-            }
-            self.revert(world);
+            let is_stuck = !plan.may_let_go && !attempt.progress.lost.is_empty();
+            let outcome = match has_changed && !is_stuck {
+                true => Outcome::Changed,
+                false => Outcome::Ended {
+                    is_stuck,
+                    froze_for_thickness: !is_retry
+                        && attempt.progress.rigid.frozen_count() > 0
+                        && attempt.proposal.has_squeezed(),
+                    had_thickness: attempt.plan.has_thickness(&attempt.world.bodies),
+                },
+            };
+            phase = phase.next(
+                outcome,
+                plan.max_sweeps.saturating_sub(attempt.detector.sweeps),
+            );
         }
     }
 }

@@ -3,81 +3,16 @@
 use core::fmt;
 use std::sync::{Arc, OnceLock};
 
-use super::shape::Shape;
+use super::record::{PerVertex, Pose, Record, check_inertia};
+use super::shape::ShapeSource;
+use crate::body::{
+    BodyState, BodyType, Gaps, Geometry, Groups, Neighbours, Settings, check_radius,
+};
 use crate::point::{Xyz, check_frame, widen};
+use crate::response::Core;
 use crate::rigid::Motion;
-use crate::sweep::{Gaps, Groups, Instance, Neighbours, Rigid, Settings, check_radius};
 use crate::toi::HalfSpace;
 use crate::{Error, Point, Scalar};
-
-/// A number for a whole body, or one for each of its vertices.
-#[derive(Clone)]
-pub(super) enum PerVertex {
-    Same(f64),
-    Each(Arc<[f64]>),
-}
-
-impl PerVertex {
-    pub(super) fn each<R: Scalar>(values: &[R]) -> Self {
-        Self::Each(values.iter().map(|&value| value.into()).collect())
-    }
-
-    pub(super) fn of(&self, vertex: u32) -> f64 {
-        match self {
-            Self::Same(value) => *value,
-            Self::Each(values) => values[vertex as usize],
-        }
-    }
-
-    /// Accepts a number for each vertex that is finite and not negative.
-    pub(super) fn check(&self, name: &'static str, count: usize) -> Result<&[f64], Error> {
-        let values = match self {
-            Self::Same(value) => core::slice::from_ref(value),
-            Self::Each(values) => {
-                Error::check_count(name, values.len(), count)?;
-                values
-            }
-        };
-        values
-            .iter()
-            .try_for_each(|&value| Error::check_length(name, value))?;
-        Ok(values)
-    }
-}
-
-/// What a scene keeps of a body beside its instance in the world.
-#[derive(Clone)]
-pub(super) struct Record<T> {
-    pub(super) positions: Arc<Vec<[T; 3]>>,
-    pub(super) is_deformable: bool,
-    pub(super) is_half_space: bool,
-    /// A rigid body's centre and rotation.
-    pub(super) pose: Option<([T; 3], [T; 4])>,
-    pub(super) inverse_masses: PerVertex,
-    pub(super) friction: Option<PerVertex>,
-}
-
-impl<T> Record<T> {
-    pub(super) fn check_inverse_masses(&self, inverse_masses: &PerVertex) -> Result<(), Error> {
-        let values = inverse_masses.check("inverse mass", self.positions.len())?;
-        let is_rigid = self.pose.is_some();
-        if is_rigid && matches!(inverse_masses, PerVertex::Each(_)) {
-            return Err(Error::UnsuitableSetting {
-                name: "inverse_masses",
-                only_for: "a body that is not rigid",
-            });
-        }
-        values.iter().try_for_each(|&value| {
-            let is_valid = self.is_deformable || is_rigid || value == 0.0;
-            Error::check_parameter(
-                is_valid,
-                "inverse mass",
-                value,
-                "0 in a body that is not deformable or rigid",
-            )
-        })
-    }
-}
 
 /// Triangles, loose edges and particles that share their vertices and their settings.
 ///
@@ -104,15 +39,13 @@ impl<T> Record<T> {
 #[derive(Clone)]
 #[must_use]
 pub struct Body<T> {
-    shape: Arc<Shape<T>>,
+    source: Arc<ShapeSource<T>>,
     record: Record<T>,
     settings: Settings,
     rest: Option<Arc<[Xyz]>>,
-    half_space: Option<HalfSpace>,
-    /// These are only for a rigid body.
-    pose: Option<([T; 3], [T; 4])>,
+    /// These are kept apart until the body is inserted, which refuses them unless it is rigid.
+    pose: Option<Pose<T>>,
     pivot: Option<Xyz>,
-    inverse_inertia: Option<[Xyz; 3]>,
 }
 
 impl<T: Scalar> Body<T> {
@@ -123,7 +56,7 @@ impl<T: Scalar> Body<T> {
     /// A position is not finite, or a triangle has a vertex that is out of range or repeated.
     pub fn fixed<P: Point<T>>(positions: &[P], triangles: &[[u32; 3]]) -> Result<Self, Error> {
         let mut body = Self::scripted(positions, triangles)?;
-        body.settings.is_fixed = true;
+        body.settings.body_type = BodyType::Fixed;
         Ok(body)
     }
 
@@ -134,7 +67,7 @@ impl<T: Scalar> Body<T> {
     /// As for [`fixed`](Self::fixed).
     pub fn scripted<P: Point<T>>(positions: &[P], triangles: &[[u32; 3]]) -> Result<Self, Error> {
         let mut body = Self::deformable(positions, triangles)?;
-        body.record.is_deformable = false;
+        body.settings.body_type = BodyType::Scripted;
         Ok(body
             .inverse_mass(0.0)
             .self_collision(false)
@@ -152,7 +85,7 @@ impl<T: Scalar> Body<T> {
     /// As for [`fixed`](Self::fixed).
     pub fn rigid<P: Point<T>>(positions: &[P], triangles: &[[u32; 3]]) -> Result<Self, Error> {
         let mut body = Self::scripted(positions, triangles)?;
-        body.record.pose = Some((
+        body.record.geometry = Geometry::Rigid((
             [0.0; 3].map(T::nearest),
             [0.0, 0.0, 0.0, 1.0].map(T::nearest),
         ));
@@ -168,9 +101,9 @@ impl<T: Scalar> Body<T> {
     ///
     /// A coordinate is not finite, or the normal is zero.
     pub fn half_space(point: impl Point<T>, normal: impl Point<T>) -> Result<Self, Error> {
-        let half_space = Some(HalfSpace::new(point, normal)?);
+        let half_space = HalfSpace::new(point, normal)?;
         let mut body = Self::fixed(&[point], &[])?;
-        (body.half_space, body.record.is_half_space) = (half_space, true);
+        body.record.geometry = Geometry::HalfSpace(Box::new(half_space));
         Ok(body)
     }
 
@@ -184,29 +117,27 @@ impl<T: Scalar> Body<T> {
         Error::check_elements("triangle", triangles, positions.len())?;
         let positions = Arc::new(Vec::from_iter(positions.iter().map(|&point| point.into())));
         Ok(Self {
-            shape: Arc::new(Shape {
+            source: Arc::new(ShapeSource {
                 positions: positions.clone(),
                 triangles: triangles.to_vec(),
                 edges: Vec::new(),
                 tetrahedra: Vec::new(),
                 radii: None,
-                part: OnceLock::new(),
+                shape: OnceLock::new(),
                 closedness: OnceLock::new(),
             }),
             record: Record {
                 positions,
-                is_deformable: true,
-                is_half_space: false,
-                pose: None,
+                geometry: Geometry::Deforming,
                 inverse_masses: PerVertex::Same(1.0),
                 friction: None,
+                core: Core::NONE,
+                inverse_inertia: None,
             },
-            settings: Settings::FREE,
+            settings: Settings::DEFORMABLE,
             rest: None,
-            half_space: None,
             pose: None,
             pivot: None,
-            inverse_inertia: None,
         })
     }
 
@@ -230,27 +161,27 @@ impl<T: Scalar> Body<T> {
     ///
     /// It must be symmetric and have no negative eigenvalue, to within 10⁻⁴ of its largest entry.
     pub fn inverse_inertia(mut self, tensor: impl Into<[[T; 3]; 3]>) -> Self {
-        self.inverse_inertia = Some(tensor.into().map(widen));
+        self.record.inverse_inertia = Some(tensor.into().map(widen));
         self
     }
 
     /// Adds loose edges, such as those of a rope. One that a triangle has too counts once.
     pub fn edges(mut self, edges: &[[u32; 2]]) -> Self {
-        self.shape_mut().edges.extend_from_slice(edges);
+        self.source_mut().edges.extend_from_slice(edges);
         self
     }
 
     /// Adds a solid, of which only the surface collides. Its faces come after the body's own
     /// [triangles](super::Scene::triangles), and face outwards. Vertices keep their indices.
     pub fn tetrahedra(mut self, tetrahedra: &[[u32; 4]]) -> Self {
-        self.shape_mut().tetrahedra.extend_from_slice(tetrahedra);
+        self.source_mut().tetrahedra.extend_from_slice(tetrahedra);
         self
     }
 
     /// Half the body's thickness, between 0 and 1e300. It is 0 by default.
     pub fn radius(mut self, radius: impl Into<f64>) -> Self {
-        if self.shape.radii.is_some() {
-            self.shape_mut().radii = None;
+        if self.source.radii.is_some() {
+            self.source_mut().radii = None;
         }
         self.settings.radius = radius.into();
         self
@@ -258,7 +189,7 @@ impl<T: Scalar> Body<T> {
 
     /// A radius for each vertex, in place of [`radius`](Self::radius).
     pub fn radii<R: Scalar>(mut self, radii: &[R]) -> Self {
-        self.shape_mut().radii = Some(radii.iter().map(|&radius| radius.into()).collect());
+        self.source_mut().radii = Some(radii.iter().map(|&radius| radius.into()).collect());
         self.settings.radius = 0.0;
         self
     }
@@ -269,7 +200,10 @@ impl<T: Scalar> Body<T> {
     /// A pair that starts further apart than the sum of its cores stays so, exactly. One that starts
     /// closer comes no closer, to within rounding.
     pub fn core(mut self, core: impl Into<f64>) -> Self {
-        (self.settings.core, self.settings.skin) = (core.into(), None);
+        self.record.core = Core::Inner {
+            radius: core.into(),
+            share: 0.0,
+        };
         self
     }
 
@@ -280,7 +214,7 @@ impl<T: Scalar> Body<T> {
     /// Unlike a larger radius, a skin makes no search wider, and queries do not know it. Two bodies
     /// with skins are only guarded from each other, even by a `resolve` that rests others at their gap.
     pub fn skin(mut self, depth: impl Into<f64>) -> Self {
-        (self.settings.core, self.settings.skin) = (0.0, Some(depth.into()));
+        self.record.core = Core::Whole { skin: depth.into() };
         self
     }
 
@@ -340,115 +274,116 @@ impl<T: Scalar> Body<T> {
     /// Whether it collides with fixed and scripted bodies. By default deformable and rigid bodies do.
     /// Two bodies are tested if either has this.
     pub fn obstacle_collision(mut self, collides: bool) -> Self {
-        self.settings.is_free = collides;
+        self.settings.meets_obstacles = collides;
         self
     }
 
-    fn shape_mut(&mut self) -> &mut Shape<T> {
-        let shape = Arc::make_mut(&mut self.shape);
-        shape.part.take();
-        shape.closedness.take();
-        shape
+    fn source_mut(&mut self) -> &mut ShapeSource<T> {
+        let source = Arc::make_mut(&mut self.source);
+        source.shape.take();
+        source.closedness.take();
+        source
     }
 
-    /// Checks the settings that only a rigid body has, and those that it lacks.
-    fn as_rigid(&self) -> Result<Option<Rigid>, Error> {
-        let Some((centre, rotation)) = self.record.pose.map(|default| self.pose.unwrap_or(default))
-        else {
-            let given = [
-                ("pose", self.pose.is_some()),
-                ("pivot", self.pivot.is_some()),
-                ("inverse_inertia", self.inverse_inertia.is_some()),
-            ];
-            return match given.into_iter().find(|&(_, is_given)| is_given) {
-                Some((name, _)) => Err(Error::UnsuitableSetting {
+    /// Checks the settings that only a rigid body has, and those that it must not have. Returns the
+    /// geometry as queries need it.
+    fn placed_geometry(&mut self) -> Result<Geometry, Error> {
+        let only_for_rigid = [
+            ("pose", self.pose.is_some()),
+            ("pivot", self.pivot.is_some()),
+            ("inverse_inertia", self.record.inverse_inertia.is_some()),
+        ];
+        let misplaced = only_for_rigid.into_iter().find(|&(_, is_given)| is_given);
+        let (centre, rotation) = match (&mut self.record.geometry, misplaced) {
+            (Geometry::Rigid(pose), _) => {
+                *pose = self.pose.unwrap_or(*pose);
+                *pose
+            }
+            (_, Some((name, _))) => {
+                return Err(Error::UnsuitableSetting {
                     name,
                     only_for: "a rigid body",
-                }),
-                None => Ok(None),
-            };
+                });
+            }
+            (Geometry::Deforming, None) => return Ok(Geometry::Deforming),
+            (Geometry::HalfSpace(own), None) => return Ok(Geometry::HalfSpace(own.clone())),
         };
         self.record
-            .check_inverse_masses(&self.record.inverse_masses)?;
+            .check_inverse_masses(&self.record.inverse_masses, &self.settings)?;
         if self.settings.collides_with_itself {
             return Err(Error::UnsuitableSetting {
                 name: "self_collision",
                 only_for: "a body that is not rigid",
             });
         }
-        let inverse_inertia = self.inverse_inertia.unwrap_or_default();
-        check_inertia(&inverse_inertia)?;
+        check_inertia(&self.record.inverse_inertia.unwrap_or_default())?;
+        if self.record.inverse_masses.of(0) > 0.0 {
+            self.settings.body_type = BodyType::Dynamic;
+        }
         let motion = Motion::new(centre, rotation, centre, rotation)?
             .pivot(self.pivot.unwrap_or_default())?;
-        Ok(Some(Rigid {
-            motion,
-            inverse_inertia,
-            is_changed: false,
-        }))
+        Ok(Geometry::Rigid(Box::new(motion)))
     }
 
     /// Checks every setting.
-    pub(super) fn build(self) -> Result<(Instance, Record<T>), Error> {
-        let rigid = self.as_rigid()?;
+    pub(super) fn build(mut self) -> Result<(BodyState, Record<T>), Error> {
+        let geometry = self.placed_geometry()?;
         let Self {
-            shape,
+            source,
             mut record,
-            mut settings,
+            settings,
             rest,
-            half_space,
-            pose,
             ..
         } = self;
-        record.pose = pose.or(record.pose);
-        settings.is_pushed =
-            record.is_deformable || (rigid.is_some() && record.inverse_masses.of(0) > 0.0);
         let count = record.positions.len();
         check_radius(settings.radius)?;
-        record.check_inverse_masses(&record.inverse_masses)?;
+        record.check_inverse_masses(&record.inverse_masses, &settings)?;
         if let Some(friction) = &record.friction {
             friction.check("friction", count)?;
         }
         if let Some(rest) = &rest {
             Neighbours::check_rest(rest, count)?;
         }
-        let part = shape.part()?;
-        let least_radius = part
+        let shape = source.shape()?;
+        let least_radius = shape
             .radii
             .iter()
             .copied()
             .reduce(f64::min)
             .unwrap_or(settings.radius);
-        let is_valid = (0.0..=least_radius).contains(&settings.core);
-        Error::check_parameter(
-            is_valid,
-            "core",
-            settings.core,
-            "between 0 and the least radius",
-        )?;
-        if settings.core > 0.0 {
-            settings.core_share = settings.core / least_radius;
-        }
-        if let Some(depth) = settings.skin {
-            let is_valid = (0.0..=1e300).contains(&depth);
-            Error::check_parameter(is_valid, "skin", depth, "between 0 and 1e300")?;
-            settings.core_share = 1.0;
+        match &mut record.core {
+            Core::Inner { radius, share } => {
+                let is_valid = (0.0..=least_radius).contains(radius);
+                Error::check_parameter(
+                    is_valid,
+                    "core",
+                    *radius,
+                    "between 0 and the least radius",
+                )?;
+                if *radius > 0.0 {
+                    *share = *radius / least_radius;
+                }
+            }
+            Core::Whole { skin } => {
+                let is_valid = (0.0..=1e300).contains(skin);
+                Error::check_parameter(is_valid, "skin", *skin, "between 0 and 1e300")?;
+            }
         }
         if settings.is_solid {
-            shape.check_closed(&part)?;
+            source.check_closed(&shape)?;
         }
-        if settings.is_fixed && settings.radius > 0.0 {
+        if settings.is_fixed() && settings.radius > 0.0 {
             // Things will rest on it, and on a large level the first of them would stall its step.
-            part.topology.prepare_for_contacts();
+            shape.topology.prepare_for_contacts();
         }
-        let mut instance = Instance::new(part, settings);
-        (instance.rigid, instance.half_space) = (rigid.map(Box::new), half_space.map(Box::new));
-        if settings.collides_with_itself && (settings.radius > 0.0 || shape.radii.is_some()) {
+        let mut state = BodyState::new(shape, geometry, settings);
+        if settings.collides_with_itself && (settings.radius > 0.0 || source.radii.is_some()) {
             let rest = rest
                 .unwrap_or_else(|| record.positions.iter().map(|&point| widen(point)).collect());
-            instance.neighbours = Some(Neighbours::new(rest));
-            instance.prepare_neighbours(Gaps::new(0.0, 0.0))?;
+            state.neighbours = Some(Neighbours::new(rest));
+            state.prepare_neighbours(Gaps::new(0.0, 0.0))?;
         }
-        Ok((instance, record))
+        Ok((state, record))
     }
 }
 
@@ -456,27 +391,7 @@ impl<T> fmt::Debug for Body<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Body")
             .field("vertices", &self.record.positions.len())
-            .field("triangles", &self.shape.triangles.len())
+            .field("triangles", &self.source.triangles.len())
             .finish_non_exhaustive()
     }
-}
-
-/// A tensor that no real body has would make impulses add energy without limit.
-fn check_inertia(tensor: &[[f64; 3]; 3]) -> Result<(), Error> {
-    /// Relative to the largest entry. It has room for a tensor that was turned or inverted in `f32`.
-    const SLACK: f64 = 1e-4;
-
-    Error::check_coordinates("an entry of the inverse inertia", tensor.as_flattened())?;
-    (0..3).try_for_each(|k| {
-        Error::check_length("a diagonal entry of the inverse inertia", tensor[k][k])
-    })?;
-    let tensor = nalgebra::Matrix3::from(*tensor);
-    let largest = tensor.amax().max(f64::MIN_POSITIVE);
-    let scaled = tensor / largest;
-    let skew = (scaled - scaled.transpose()).amax();
-    let name = "the difference between the inverse inertia and its transpose";
-    Error::check_parameter(skew <= SLACK, name, skew * largest, "0")?;
-    let least = scaled.symmetric_eigenvalues().min();
-    let name = "an eigenvalue of the inverse inertia";
-    Error::check_parameter(least >= -SLACK, name, least * largest, "0 or more")
 }

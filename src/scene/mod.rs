@@ -96,6 +96,7 @@
 mod body;
 mod handle;
 mod queries;
+mod record;
 mod report;
 mod resolve;
 mod results;
@@ -104,7 +105,7 @@ mod shape;
 mod step;
 mod store;
 
-pub use crate::sweep::{Element, Groups};
+pub use crate::body::{Element, Groups};
 pub use body::Body;
 pub use handle::BodyHandle;
 pub use report::Report;
@@ -114,4 +115,4 @@ pub use step::{LocalStep, SafeStep, StepOptions};
 pub use store::Scene;
 
 /// A constraint between two primitives of a scene.
-pub type ContactPoint = crate::sweep::ContactPoint<Pair>;
+pub type ContactPoint = crate::manifold::ContactPoint<Pair>;

@@ -1,11 +1,14 @@
 //! The questions about a scene's step.
 
-use super::body::Record;
 use super::handle::Slots;
+use super::record::Record;
 use super::results::{Impact, Intersection, Pair};
 use super::store::Scene;
+use crate::body::{Detection, Gaps, PrimitivePair, Rules};
 use crate::contact::Contact;
-use crate::sweep::{ContactPoint, Detection, Event, Gaps, Rules, Site, World};
+use crate::manifold::ContactPoint;
+use crate::query::Event;
+use crate::world::World;
 use crate::{Error, Scalar};
 
 const TOUCH: Event = Event::Impact(Detection::Touch);
@@ -47,7 +50,7 @@ impl<T: Scalar> Scene<T> {
     }
 
     /// Constraints for a solver: the closest features that come within their gap plus `margin`
-    /// during the step. [`ContactPoint`](crate::mesh::ContactPoint) says which. They cost far less
+    /// during the step. [`ContactPoint`] says which. They cost far less
     /// than [`impacts`](Self::impacts), since no time is exact.
     pub fn contacts(&mut self, margin: impl Into<f64>) -> Result<Vec<ContactPoint<Pair>>, Error> {
         listed(|contacts| self.contacts_into(margin, contacts))
@@ -64,7 +67,7 @@ impl<T: Scalar> Scene<T> {
                 contacts,
                 world
                     .contacts(rules)?
-                    .map(|contact| contact.map_pair(|site| names.pair(site))),
+                    .map(|contact| contact.map_pair(|pair| names.pair(pair))),
             )
         })
     }
@@ -86,7 +89,7 @@ impl<T: Scalar> Scene<T> {
                 world
                     .all(Event::Closeness, rules)?
                     .iter()
-                    .map(|hit| names.pair(hit.site)),
+                    .map(|hit| names.pair(hit.pair)),
             )
         })
     }
@@ -122,7 +125,7 @@ impl<T: Scalar> Scene<T> {
             refill(
                 intersections,
                 world
-                    .crossings(rules, false)?
+                    .intersections(rules, false)?
                     .iter()
                     .map(|found| names.intersection(found)),
             )
@@ -132,7 +135,7 @@ impl<T: Scalar> Scene<T> {
     /// Whether there is any intersection. It stops at the first that it finds.
     pub fn is_tangled(&mut self) -> Result<bool, Error> {
         self.query(0.0, |world, rules, _| {
-            Ok(!world.crossings(rules, true)?.is_empty())
+            Ok(!world.intersections(rules, true)?.is_empty())
         })
     }
 
@@ -148,7 +151,7 @@ impl<T: Scalar> Scene<T> {
         Ok(self
             .world
             .bodies
-            .with_course(&pair.site(), |course| course.contact(t)))
+            .with_pair_motion(&pair.primitives(), |pair_motion| pair_motion.contact(t)))
     }
 
     /// Finds the pairs that can come within their gap plus `margin` near the present step, and
@@ -189,7 +192,7 @@ impl<T: Scalar> Scene<T> {
         let filter = self
             .filter
             .as_ref()
-            .map(|filter| |site: Site| filter(names.pair(site)));
+            .map(|filter| |pair: PrimitivePair| filter(names.pair(pair)));
         query(
             &mut self.world,
             &Rules::new(Gaps::new(0.0, margin)).filtered(&filter),

@@ -6,7 +6,7 @@ use super::results::{Intersection, Pair};
 use crate::response::{Impulse, Stats};
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Lists {
+pub(super) struct ReportLists {
     pub(super) let_go: Vec<Pair>,
     pub(super) tangles: Vec<Intersection>,
     pub(super) impulses: Vec<Impulse<Pair>>,
@@ -16,7 +16,7 @@ pub(super) struct Lists {
 #[derive(Clone, Debug)]
 pub struct Report {
     pub(super) stats: Stats,
-    pub(super) lists: Arc<Lists>,
+    pub(super) lists: Arc<ReportLists>,
 }
 
 impl Report {

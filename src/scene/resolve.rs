@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::report::Report;
 use super::results::Pair;
 use super::store::Scene;
-use crate::response::{Failure, Material, Memory, Plan, Tangles};
-use crate::sweep::{Detection, Gaps, Rules, Site};
+use crate::body::{Detection, Gaps, PrimitivePair, Rules};
+use crate::response::{Failure, Memory, Plan};
+use crate::untangle::Tangles;
 use crate::{Error, Scalar};
 
 /// The settings of [`Scene::resolve_with`].
@@ -73,34 +74,28 @@ impl<T: Scalar> Scene<T> {
             lists,
         } = self;
         let (records, tangles) = (&*records, &*tangles.get_or_insert_default());
-        let materials = |body: u32, vertex: u32| {
-            let record = records.at(body);
-            Material {
-                inverse_mass: record.map_or(0.0, |record| record.inverse_masses.of(vertex)),
-                friction: record.and_then(|record| Some(record.friction.as_ref()?.of(vertex))),
-            }
-        };
         let wanted = filter
             .as_ref()
-            .map(|filter| |site: Site| filter(records.pair(site)));
-        let guarded = (wanted.is_some() || !tangles.is_empty()).then_some(|site: Site| {
-            !tangles.lets_go(&site) && wanted.is_none_or(|wanted| wanted(site))
+            .map(|filter| |pair: PrimitivePair| filter(records.pair(pair)));
+        let guarded = (wanted.is_some() || !tangles.is_empty()).then_some(|pair: PrimitivePair| {
+            !tangles.lets_go(&pair) && wanted.is_none_or(|wanted| wanted(pair))
         });
         let plan = Plan {
-            materials: &materials,
+            materials: records,
             rules: Self::RULES.filtered(&guarded),
             detection: Detection::Touch,
             cores_only: options.cores_only,
             max_sweeps: options.max_sweeps,
             memory,
-            tangles: Some(tangles),
+            may_let_go: true,
+            depenetration: &|bodies| tangles.depenetration(bodies).copied().collect(),
         };
         let (stats, has_lost) =
             workspace
                 .resolve::<T>(world, &plan)
                 .map_err(|failure| match failure {
                     Failure::Input(error) => error,
-                    _ => unreachable!("a plan with tangles lets go where another would fail"),
+                    _ => unreachable!("a plan that may let go has no other failure"),
                 })?;
         let is_clear = tangles.is_empty() && !has_lost;
         let let_go = match is_clear {
@@ -112,7 +107,7 @@ impl<T: Scalar> Scene<T> {
                 };
                 workspace
                     .unguarded(world, &plan)
-                    .inspect_err(|_| workspace.revert(world))?
+                    .inspect_err(|_| workspace.rollback(world))?
             }
         };
         workspace.remember(memory);
@@ -121,16 +116,16 @@ impl<T: Scalar> Scene<T> {
             *lists = Arc::default();
         }
         let own = Arc::make_mut(lists);
-        own.let_go = let_go.into_iter().map(|site| records.pair(site)).collect();
+        own.let_go = let_go.into_iter().map(|pair| records.pair(pair)).collect();
         own.tangles = tangles
-            .crossings
+            .intersections
             .iter()
             .map(|found| records.intersection(found))
             .collect();
         own.impulses.clear();
         let impulses = workspace.impulses.iter();
         own.impulses
-            .extend(impulses.map(|impulse| impulse.map_pair(|site| records.pair(site))));
+            .extend(impulses.map(|impulse| impulse.map_pair(|pair| records.pair(pair))));
         self.advance();
         self.tangles = is_clear.then(Tangles::default);
         Ok(Report {
@@ -148,7 +143,7 @@ impl<T: Scalar> Scene<T> {
     /// There are more intersections than the [limit on results](Self::set_result_limit).
     pub fn is_let_go(&mut self, pair: Pair) -> Result<bool, Error> {
         let tangles = self.find_tangles()?;
-        Ok(!tangles.is_empty() && tangles.lets_go(&pair.site()))
+        Ok(!tangles.is_empty() && tangles.lets_go(&pair.primitives()))
     }
 
     /// What the last [`resolve`](Self::resolve) tells the next. A clone of the scene has it too.

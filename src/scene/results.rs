@@ -3,10 +3,12 @@
 use core::cmp::Ordering;
 use core::fmt;
 
-use super::body::Record;
 use super::handle::{BodyHandle, Slots};
+use super::record::Record;
 use crate::Kind;
-use crate::sweep::{self, Crossing, Element, Hit, Site};
+use crate::body::{Element, PrimitivePair};
+use crate::query::ElementPair;
+use crate::traverse::Hit;
 
 /// Which two primitives a [`Pair`] has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -30,15 +32,15 @@ pub enum PairKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Pair {
     bodies: [BodyHandle; 2],
-    pair: sweep::Pair,
+    pair: crate::body::Pair,
     has_half_space: bool,
 }
 
 impl Pair {
-    pub(super) fn site(&self) -> Site {
-        Site {
+    pub(super) fn primitives(&self) -> PrimitivePair {
+        PrimitivePair {
             bodies: self.bodies.map(BodyHandle::index),
-            pair: self.pair,
+            indices: self.pair,
         }
     }
 
@@ -85,7 +87,7 @@ impl Pair {
 /// The [order](super#order) of a scene's results.
 impl Ord for Pair {
     fn cmp(&self, other: &Self) -> Ordering {
-        let key = |pair: &Self| (pair.site().order(), pair.bodies, pair.pair);
+        let key = |pair: &Self| (pair.primitives().order(), pair.bodies, pair.pair);
         key(self).cmp(&key(other))
     }
 }
@@ -162,27 +164,27 @@ impl fmt::Display for Intersection {
 
 /// Puts handles in the place of indices.
 impl<T> Slots<Record<T>> {
-    pub(super) fn pair(&self, site: Site) -> Pair {
+    pub(super) fn pair(&self, pair: PrimitivePair) -> Pair {
         Pair {
-            bodies: site.bodies.map(|index| self.handle(index)),
-            pair: site.pair,
+            bodies: pair.bodies.map(|index| self.handle(index)),
+            pair: pair.indices,
             has_half_space: self
-                .at(site.bodies[1])
-                .is_some_and(|record| record.is_half_space),
+                .at(pair.bodies[1])
+                .is_some_and(|record| record.geometry.half_space().is_some()),
         }
     }
 
     pub(super) fn impact(&self, hit: &Hit) -> Impact {
         Impact {
-            pair: self.pair(hit.site),
+            pair: self.pair(hit.pair),
             time: hit.time,
         }
     }
 
-    pub(super) fn intersection(&self, crossing: &Crossing) -> Intersection {
+    pub(super) fn intersection(&self, intersection: &ElementPair) -> Intersection {
         Intersection {
-            bodies: crossing.bodies.map(|index| self.handle(index)),
-            elements: crossing.elements,
+            bodies: intersection.bodies.map(|index| self.handle(index)),
+            elements: intersection.elements,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::handle::BodyHandle;
 use super::store::Scene;
+use crate::body::Geometry;
 use crate::rigid::Motion;
 use crate::{Error, Point, Scalar};
 
@@ -41,10 +42,10 @@ impl<T: Scalar> Scene<T> {
     ) -> Result<(), Error> {
         let (pivot, rotation) = (self.motion(body)?.pivot, rotation.into());
         let motion = Motion::new(centre, rotation, centre, rotation)?.pivot(pivot)?;
-        self.records.get_mut(body)?.pose = Some((centre.into(), rotation));
-        let instance = self.world.bodies.moving(body.index());
-        instance.set_motion(motion, false);
-        instance.has_target = false;
+        self.records.get_mut(body)?.geometry = Geometry::Rigid((centre.into(), rotation));
+        let state = self.world.bodies.moving(body.index());
+        state.set_motion(motion, false);
+        state.has_target = false;
         self.memory.forget_body(body.index());
         self.tangles = None;
         Ok(())
@@ -57,7 +58,12 @@ impl<T: Scalar> Scene<T> {
     ///
     /// The handle is stale, or the body is not rigid.
     pub fn pose(&self, body: BodyHandle) -> Result<([T; 3], [T; 4]), Error> {
-        self.records.get(body)?.pose.ok_or(Self::not_rigid(body))
+        self.records
+            .get(body)?
+            .geometry
+            .pose()
+            .copied()
+            .ok_or(Self::not_rigid(body))
     }
 
     /// A rigid body's way to its target, which places its [points](Self::positions) at any time of the step.

@@ -1,47 +1,47 @@
-//! A body's geometry, and the part that is built from it once and then shared.
+//! A body's geometry, and the shape that is built from it once and then shared.
 
 use std::sync::{Arc, OnceLock};
 
+use crate::body::{Shape, Topology, check_radius};
 use crate::point::widen;
 use crate::predicates::{Sign, orient3d};
-use crate::sweep::{Part, Topology, check_radius};
 use crate::{Error, Scalar};
 
 #[derive(Clone)]
-pub(super) struct Shape<T> {
+pub(super) struct ShapeSource<T> {
     pub(super) positions: Arc<Vec<[T; 3]>>,
     pub(super) triangles: Vec<[u32; 3]>,
     pub(super) edges: Vec<[u32; 2]>,
     pub(super) tetrahedra: Vec<[u32; 4]>,
     pub(super) radii: Option<Vec<f64>>,
     /// These two are emptied by any change to the other fields.
-    pub(super) part: OnceLock<Result<Arc<Part>, Error>>,
+    pub(super) shape: OnceLock<Result<Arc<Shape>, Error>>,
     pub(super) closedness: OnceLock<Result<(), Error>>,
 }
 
-impl<T: Scalar> Shape<T> {
-    pub(super) fn part(&self) -> Result<Arc<Part>, Error> {
+impl<T: Scalar> ShapeSource<T> {
+    pub(super) fn shape(&self) -> Result<Arc<Shape>, Error> {
         // Building uses threads, so it must not happen inside the lock, where others could wait.
         let built = self
-            .part
+            .shape
             .get()
             .cloned()
             .unwrap_or_else(|| self.build().map(Arc::new));
-        self.part.get_or_init(|| built).clone()
+        self.shape.get_or_init(|| built).clone()
     }
 
-    pub(super) fn check_closed(&self, part: &Part) -> Result<(), Error> {
+    pub(super) fn check_closed(&self, shape: &Shape) -> Result<(), Error> {
         self.closedness
-            .get_or_init(|| self.find_opening(part))
+            .get_or_init(|| self.find_opening(shape))
             .clone()
     }
 
     /// Each edge must be walked as often one way as the other. Vertices in one place count as one,
     /// since meshes for drawing are split along their seams.
-    fn find_opening(&self, part: &Part) -> Result<(), Error> {
+    fn find_opening(&self, shape: &Shape) -> Result<(), Error> {
         let place =
             |vertex: u32| widen(self.positions[vertex as usize]).map(|x| (x + 0.0).to_bits());
-        let sides = part
+        let sides = shape
             .topology
             .triangles
             .iter()
@@ -62,27 +62,27 @@ impl<T: Scalar> Shape<T> {
         Ok(())
     }
 
-    fn build(&self) -> Result<Part, Error> {
+    fn build(&self) -> Result<Shape, Error> {
         let count = self.positions.len();
         Error::check_elements("tetrahedron", &self.tetrahedra, count)?;
         let triangles = [&self.triangles[..], &self.surface()?].concat();
-        let mut part = Part::new(Topology::new(count, &triangles, &self.edges)?);
+        let mut shape = Shape::new(Topology::new(count, &triangles, &self.edges)?);
         if !self.tetrahedra.is_empty() {
             let mut is_in_solid = vec![false; count];
             self.tetrahedra
                 .as_flattened()
                 .iter()
                 .for_each(|&vertex| is_in_solid[vertex as usize] = true);
-            part.drop_particles(|vertex| is_in_solid[vertex as usize]);
+            shape.drop_particles(|vertex| is_in_solid[vertex as usize]);
         }
         if let Some(radii) = &self.radii {
             Error::check_count("radii", radii.len(), count)?;
             radii.iter().copied().try_for_each(check_radius)?;
-            part.radii.clone_from(radii);
+            shape.radii.clone_from(radii);
         }
-        part.load_frame(&self.positions)?;
-        part.fit(&[], false);
-        Ok(part)
+        shape.load_frame(&self.positions)?;
+        shape.fit(&[], false);
+        Ok(shape)
     }
 
     /// The faces that only one tetrahedron has, wound anticlockwise as seen from outside.

@@ -5,19 +5,20 @@ use std::sync::Arc;
 use super::handle::BodyHandle;
 use super::results::{Impact, Pair};
 use super::store::Scene;
+use crate::body::{Detection, Geometry};
 use crate::point::{narrow, position};
-use crate::sweep::{Caution, Detection};
+use crate::step::StepPolicy;
 use crate::{Error, Scalar, threads};
 
 /// The settings of [`Scene::safe_step`] and [`Scene::local_step`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
-pub struct StepOptions(Caution);
+pub struct StepOptions(StepPolicy);
 
 impl StepOptions {
     /// The defaults.
     pub const fn new() -> Self {
-        Self(Caution::DEFAULT)
+        Self(StepPolicy::DEFAULT)
     }
 
     /// The share of the time to an impact that is taken: above 0 and below 1, and 0.8 by default.
@@ -93,21 +94,21 @@ impl<T: Scalar> Scene<T> {
     /// Takes the step as it is: the targets become the positions, and are cleared.
     pub fn advance(&mut self) {
         self.tangles = None;
-        for (body, instance) in self.world.bodies.each_with_target() {
-            if let Some((record, motion)) = self.records.at_mut(body).zip(instance.motion()) {
-                record.pose = Some((
+        for (body, state) in self.world.bodies.each_with_target() {
+            if let Some((record, motion)) = self.records.at_mut(body).zip(state.motion()) {
+                record.geometry = Geometry::Rigid((
                     narrow(motion.centres[1]),
                     motion.quaternions[1].map(T::nearest),
                 ));
             } else if let Some(record) = self.records.at_mut(body) {
-                let tracks = &instance.part().tracks;
+                let trajectories = &state.shape().trajectories;
                 threads::fill(
                     Arc::make_mut(&mut record.positions),
-                    tracks.len(),
-                    |vertex| narrow(position(&tracks[vertex], 1)),
+                    trajectories.len(),
+                    |vertex| narrow(position(&trajectories[vertex], 1)),
                 );
             }
-            instance.rest_at(1);
+            state.rest_at(1);
         }
     }
 
@@ -118,16 +119,16 @@ impl<T: Scalar> Scene<T> {
     /// # Errors
     ///
     /// An option is out of its range.
-    pub fn local_step(&mut self, StepOptions(caution): StepOptions) -> Result<LocalStep, Error> {
-        caution.check()?;
+    pub fn local_step(&mut self, StepOptions(policy): StepOptions) -> Result<LocalStep, Error> {
+        policy.check()?;
         self.query(0.0, |world, rules, names| {
-            let step = world.shorten_locally::<T>(Detection::Touch, rules, caution, &[])?;
+            let step = world.shorten_locally::<T>(Detection::Touch, rules, policy, &[])?;
             Ok(LocalStep {
                 shares: step.shares,
                 in_contact: step
                     .in_contact
                     .into_iter()
-                    .map(|site| names.pair(site))
+                    .map(|pair| names.pair(pair))
                     .collect(),
             })
         })
@@ -140,17 +141,17 @@ impl<T: Scalar> Scene<T> {
     /// # Errors
     ///
     /// An option is out of its range.
-    pub fn safe_step(&mut self, StepOptions(caution): StepOptions) -> Result<SafeStep, Error> {
-        caution.check()?;
+    pub fn safe_step(&mut self, StepOptions(policy): StepOptions) -> Result<SafeStep, Error> {
+        policy.check()?;
         let shortened = self.query(0.0, |world, rules, _| {
-            world.shorten::<T>(Detection::Touch, rules, caution, &[])
+            world.shorten::<T>(Detection::Touch, rules, policy, &[])
         })?;
         let starts_in_contact = shortened.at_start.hit.is_some();
         if starts_in_contact {
             self.world
                 .bodies
                 .each_with_target()
-                .for_each(|(_, instance)| instance.rest_at(0));
+                .for_each(|(_, state)| state.rest_at(0));
         }
         let hit = shortened.at_start.hit.or(shortened.first.hit);
         Ok(SafeStep {

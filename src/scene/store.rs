@@ -3,13 +3,16 @@
 use core::fmt;
 use std::sync::Arc;
 
-use super::body::{Body, PerVertex, Record};
+use super::body::Body;
 use super::handle::{BodyHandle, Slots};
-use super::report::Lists;
+use super::record::{PerVertex, Record};
+use super::report::ReportLists;
 use super::results::Pair;
-use crate::point::{check_frame, track};
-use crate::response::{Memory, Tangles, Workspace};
-use crate::sweep::{Groups, Instance, World};
+use crate::body::{BodyState, Groups};
+use crate::point::{check_frame, trajectory};
+use crate::response::{Memory, Workspace};
+use crate::untangle::Tangles;
+use crate::world::World;
 use crate::{Error, Frame, Point, Scalar, threads};
 
 pub(super) type Filter = dyn Fn(Pair) -> bool + Send + Sync;
@@ -31,7 +34,7 @@ pub struct Scene<T> {
     pub(super) tangles: Option<Tangles>,
     pub(super) memory: Memory,
     /// The last report's lists, which the next reuses unless the caller still has them.
-    pub(super) lists: Arc<Lists>,
+    pub(super) lists: Arc<ReportLists>,
     pub(super) workspace: Workspace,
 }
 
@@ -51,9 +54,9 @@ impl<T: Scalar> Scene<T> {
 
     /// Adds a body. It fails if one of the body's settings is invalid.
     pub fn insert(&mut self, body: Body<T>) -> Result<BodyHandle, Error> {
-        let (instance, record) = body.build()?;
+        let (state, record) = body.build()?;
         let handle = self.records.insert(record);
-        self.world.bodies.set(handle.index(), Some(instance));
+        self.world.bodies.set(handle.index(), Some(state));
         self.tangles = None;
         Ok(handle)
     }
@@ -75,9 +78,9 @@ impl<T: Scalar> Scene<T> {
     /// vertex that has lost all its triangles is a particle.
     pub fn replace(&mut self, body: BodyHandle, with: Body<T>) -> Result<(), Error> {
         let record = self.records.get_mut(body)?;
-        let instance;
-        (instance, *record) = with.build()?;
-        self.world.bodies.set(body.index(), Some(instance));
+        let state;
+        (state, *record) = with.build()?;
+        self.world.bodies.set(body.index(), Some(state));
         self.memory.forget_body(body.index());
         self.tangles = None;
         Ok(())
@@ -95,7 +98,7 @@ impl<T: Scalar> Scene<T> {
         self.check_has_positions(body)?;
         Error::check_count("positions", positions.len(), count)?;
         check_frame(positions, None)?;
-        self.edit(body).part_mut().load_frame(positions)?;
+        self.edit(body).shape_mut().load_frame(positions)?;
         self.edit(body).has_target = false;
         self.memory.forget_body(body.index());
         let stored = Arc::make_mut(&mut self.records.get_mut(body)?.positions);
@@ -107,16 +110,16 @@ impl<T: Scalar> Scene<T> {
     /// rigid one, which takes a [pose](Self::set_target_pose).
     pub fn set_target<P: Point<T>>(&mut self, body: BodyHandle, target: &[P]) -> Result<(), Error> {
         let (index, start) = (body.index(), &self.records.get(body)?.positions);
-        if self.world.bodies[index].settings.is_fixed {
+        if self.world.bodies[index].settings.is_fixed() {
             return Err(Error::FixedBody { index });
         }
         self.check_has_positions(body)?;
         Error::check_count("target", target.len(), start.len())?;
         check_frame(target, Some(Frame::End))?;
-        let instance = self.world.bodies.moving(index);
-        instance.has_target = true;
-        threads::fill(&mut instance.part_mut().tracks, start.len(), |vertex| {
-            track(start[vertex], target[vertex].into())
+        let state = self.world.bodies.moving(index);
+        state.has_target = true;
+        threads::fill(&mut state.shape_mut().trajectories, start.len(), |vertex| {
+            trajectory(start[vertex], target[vertex].into())
         });
         Ok(())
     }
@@ -136,7 +139,7 @@ impl<T: Scalar> Scene<T> {
     ) -> Result<(), Error> {
         let (record, inverse_masses) =
             (self.records.get_mut(body)?, PerVertex::each(inverse_masses));
-        record.check_inverse_masses(&inverse_masses)?;
+        record.check_inverse_masses(&inverse_masses, &self.world.bodies[body.index()].settings)?;
         record.inverse_masses = inverse_masses;
         Ok(())
     }
@@ -182,14 +185,14 @@ impl<T: Scalar> Scene<T> {
     /// A body's triangles, which results name by their index.
     pub fn triangles(&self, body: BodyHandle) -> Result<&[[u32; 3]], Error> {
         self.records.get(body)?;
-        Ok(&self.world.bodies[body.index()].part().topology.triangles)
+        Ok(&self.world.bodies[body.index()].shape().topology.triangles)
     }
 
     /// The handle is valid.
     fn check_has_positions(&self, body: BodyHandle) -> Result<(), Error> {
-        let (index, instance) = (body.index(), &self.world.bodies[body.index()]);
-        let reason = match instance.motion() {
-            _ if instance.is_straight() => return Ok(()),
+        let (index, state) = (body.index(), &self.world.bodies[body.index()]);
+        let reason = match state.motion() {
+            _ if state.geometry.is_straight() => return Ok(()),
             Some(_) => "is rigid, so it takes a pose and not positions",
             None => "is a half-space, which only `replace` can move",
         };
@@ -197,7 +200,7 @@ impl<T: Scalar> Scene<T> {
     }
 
     /// For a change that may bring pairs together. The handle is valid.
-    fn edit(&mut self, body: BodyHandle) -> &mut Instance {
+    fn edit(&mut self, body: BodyHandle) -> &mut BodyState {
         self.tangles = None;
         self.world.bodies.edit(body.index())
     }

@@ -13,7 +13,7 @@ use fearless_simd::prelude::*;
 use crate::number::UNIT_ROUNDOFF;
 use crate::number::vector::{other_axes, per_axis};
 use crate::pair::cull::{SCALE_FLOOR, SCALE_LIMIT};
-use crate::point::Track;
+use crate::point::Trajectory;
 use crate::simd::{Couples, cross_along, dot};
 
 /// Times `Ex·Ey·Ez`: six monomials, each with three rounded differences and five more roundings.
@@ -23,13 +23,13 @@ pub(super) const VOLUME_ERROR: f64 = 50.0 * UNIT_ROUNDOFF;
 pub(super) const AREA_ERROR: f64 = 10.0 * UNIT_ROUNDOFF;
 
 /// Whether two cells surely meet only in what they share. It reads the start of the
-/// tracks, of which `pairs` has one from each cell for each corner.
+/// trajectories, of which `pairs` has one from each cell for each corner.
 #[inline(always)]
 pub(crate) fn are_separate<S: Simd>(
     simd: S,
     first: [u32; 3],
     second: [u32; 3],
-    pairs: [[&Track; 2]; 3],
+    pairs: [[&Trajectory; 2]; 3],
 ) -> bool {
     let own = per_axis!(i => per_axis!(k => coordinate(simd, pairs[i], k)));
     let extent = per_axis!(k => {
@@ -76,7 +76,7 @@ pub(crate) fn are_separate<S: Simd>(
 #[inline(always)]
 fn apart_in_projection<S: Simd>(
     simd: S,
-    pairs: [[&Track; 2]; 3],
+    pairs: [[&Trajectory; 2]; 3],
     shared: [u64; 3],
     extent: &[f64x2<S>; 3],
     area: f64x2<S>,
@@ -103,7 +103,7 @@ fn apart_in_projection<S: Simd>(
 }
 
 #[inline(always)]
-fn coordinate<S: Simd>(simd: S, [first, second]: [&Track; 2], axis: usize) -> f64x2<S> {
+fn coordinate<S: Simd>(simd: S, [first, second]: [&Trajectory; 2], axis: usize) -> f64x2<S> {
     [first[axis][0], second[axis][0]].simd_into(simd)
 }
 

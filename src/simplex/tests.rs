@@ -5,7 +5,7 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 
 use crate::number::UNIT_ROUNDOFF;
-use crate::point::{Xyz, track};
+use crate::point::{Xyz, trajectory};
 use crate::simplex::separate::{
     AREA_ERROR, VOLUME_ERROR, are_separate, area_beside, height, normal,
 };
@@ -14,9 +14,9 @@ use crate::testing::{Tallied, Tally, levels, pick, seeded};
 
 /// Whether the filter parts the cells on every level. If it does on any, they must not intersect.
 fn is_soundly_parted(points: [Xyz; 6], first: &[u32], second: &[u32]) -> bool {
-    let tracks = points.map(|point| track(point, point));
+    let trajectories = points.map(|point| trajectory(point, point));
     let [a, b] = [first, second].map(|cell| [0, 1, 2].map(|i| cell[i.min(cell.len() - 1)]));
-    let pairs = [0, 1, 2].map(|i| [&tracks[a[i] as usize], &tracks[b[i] as usize]]);
+    let pairs = [0, 1, 2].map(|i| [&trajectories[a[i] as usize], &trajectories[b[i] as usize]]);
     let parts = |level| dispatch!(level, simd => are_separate(simd, a, b, pairs));
     let answers: Vec<bool> = levels().into_iter().map(parts).collect();
     if answers.contains(&true) {

@@ -4,7 +4,7 @@ use glam::{DMat3, DQuat, DVec3};
 use rand::Rng;
 
 use super::{Random, pick};
-use crate::point::{Track, position, track};
+use crate::point::{Trajectory, position, trajectory};
 use crate::{Kind, toi};
 
 /// A gap for which `claims` holds while it fails for the next float, or `None` if it fails for 0.
@@ -27,15 +27,16 @@ pub(crate) fn widest_gap(mut claims: impl FnMut(f64) -> bool) -> Option<f64> {
 }
 
 /// The exact time of impact, rounded down.
-pub(crate) fn impact_time(kind: Kind, tracks: [Track; 4], gap: f64) -> Option<f64> {
-    let [start, end] = [0, 1].map(|frame| tracks.map(|track| position(&track, frame)));
+pub(crate) fn impact_time(kind: Kind, trajectories: [Trajectory; 4], gap: f64) -> Option<f64> {
+    let [start, end] =
+        [0, 1].map(|frame| trajectories.map(|trajectory| position(&trajectory, frame)));
     toi::until(kind, start, end, gap, 1.0).unwrap()
 }
 
 /// Whether a pair comes within `gap` by `time`. An impact that rounds down to a `time` inside the
 /// step may be just after it, so that one does not count.
-pub(crate) fn meets_by(kind: Kind, tracks: [Track; 4], gap: f64, time: f64) -> bool {
-    impact_time(kind, tracks, gap).is_some_and(|own| own < time || own == 0.0 || time == 1.0)
+pub(crate) fn meets_by(kind: Kind, trajectories: [Trajectory; 4], gap: f64, time: f64) -> bool {
+    impact_time(kind, trajectories, gap).is_some_and(|own| own < time || own == 0.0 || time == 1.0)
 }
 
 /// A point of the cube from −1 to 1.
@@ -43,8 +44,8 @@ pub(crate) fn in_cube(random: &mut Random) -> DVec3 {
     DVec3::from(random.random::<[f64; 3]>()) * 2.0 - 1.0
 }
 
-pub(crate) fn moving(start: DVec3, motion: DVec3) -> Track {
-    track(start.to_array(), (start + motion).to_array())
+pub(crate) fn moving(start: DVec3, motion: DVec3) -> Trajectory {
+    trajectory(start.to_array(), (start + motion).to_array())
 }
 
 /// Half of the time any rotation, and otherwise one that keeps to the axes.
@@ -60,7 +61,7 @@ pub(crate) fn turn(random: &mut Random) -> DMat3 {
 
 /// Two triangles. The second points its first corner at the first, or at its first side, and moves
 /// so as to come close at about `time`.
-pub(crate) fn near_miss(time: f64, random: &mut Random) -> [[Track; 3]; 2] {
+pub(crate) fn near_miss(time: f64, random: &mut Random) -> [[Trajectory; 3]; 2] {
     let margin = pick(&[0.0, 0.3], random);
     let floor = [[-1.0, -margin], [1.0, -margin], [0.1, 1.0]].map(|[x, y]| DVec3::new(x, y, 0.0));
     let closest = random.random::<f64>() * pick(&[1e-4, 1e-3, 0.1, 0.1, 1.0, 1e6, -0.1], random);
@@ -84,21 +85,21 @@ pub(crate) fn near_miss(time: f64, random: &mut Random) -> [[Track; 3]; 2] {
 }
 
 /// A pair of any kind from a [`near_miss`].
-pub(crate) fn near_pair(time: f64, random: &mut Random) -> (Kind, [Track; 4]) {
+pub(crate) fn near_pair(time: f64, random: &mut Random) -> (Kind, [Trajectory; 4]) {
     let [[a, b, c], [tip, other, _]] = near_miss(time, random);
-    let (kind, mut tracks) = match random.random_range(0..6) {
+    let (kind, mut trajectories) = match random.random_range(0..6) {
         0 => (Kind::VertexVertex, [tip, a, a, a]),
         1 => (Kind::VertexEdge, [tip, a, b, b]),
         2 | 3 => (Kind::EdgeEdge, [tip, other, a, b]),
         _ => (Kind::VertexFace, [tip, a, b, c]),
     };
-    resize(&mut tracks, random);
-    (kind, tracks)
+    resize(&mut trajectories, random);
+    (kind, trajectories)
 }
 
 /// Sometimes moves points far from the origin, or scales them to where products, squares or
 /// differences underflow or overflow.
-pub(crate) fn resize(tracks: &mut [Track], random: &mut Random) {
+pub(crate) fn resize(trajectories: &mut [Trajectory], random: &mut Random) {
     let extremes = [
         -1060, -1020, -890, -530, -350, -190, 140, 511, 890, 1015, 1023,
     ];
@@ -107,7 +108,7 @@ pub(crate) fn resize(tracks: &mut [Track], random: &mut Random) {
         false => 0,
     };
     let offset = pick(&[0.0, 0.0, 0.0, 0.0, 0.7, -1e9], random);
-    for x in tracks.as_flattened_mut().as_flattened_mut() {
+    for x in trajectories.as_flattened_mut().as_flattened_mut() {
         *x = libm::scalbn(*x + offset, exponent).clamp(f64::MIN, f64::MAX);
     }
 }

@@ -6,7 +6,7 @@ use rand::Rng;
 use super::{any_horizon, leaf};
 use crate::broad::{Horizon, Node, WIDTH};
 use crate::number::{Ring, Sign, power_of_two};
-use crate::point::Track;
+use crate::point::Trajectory;
 use crate::testing::apart::{resize, widest_gap};
 use crate::testing::{Dyadic, awkward, exact, levels, pick, seeded};
 
@@ -74,7 +74,7 @@ fn boxes_that_are_parted_stay_beyond_the_reach() {
 fn corners_are_within_half_a_unit_of_their_steps_in_an_exact_box() {
     let (random, mut worst, mut overflows) = (&mut seeded(), 0.0_f64, 0);
     for _ in 0..300 {
-        let mut points: [Track; 3 * WIDTH] = [[[0.0; 2]; 3]; 3 * WIDTH];
+        let mut points: [Trajectory; 3 * WIDTH] = [[[0.0; 2]; 3]; 3 * WIDTH];
         (points.as_flattened_mut().as_flattened_mut()).fill_with(|| awkward(random));
         resize(&mut points, random);
         for level in levels() {

@@ -5,13 +5,13 @@ use glam::{DMat3, DVec3};
 use super::leaf;
 use crate::Kind;
 use crate::broad::capsule::Capsule;
-use crate::point::Track;
+use crate::point::Trajectory;
 use crate::simd::best_level;
 use crate::testing::apart::{in_cube, meets_by, moving, resize, turn, widest_gap};
 use crate::testing::{Random, pick, seeded};
 
 /// The ends of two rods that lie side by side along `along`.
-fn bundle(turn: DMat3, centre: DVec3, along: DVec3, random: &mut Random) -> [Track; 4] {
+fn bundle(turn: DMat3, centre: DVec3, along: DVec3, random: &mut Random) -> [Trajectory; 4] {
     let width = pick(&[0.0, 1e-15, 1e-3, 0.05], random);
     let motion = in_cube(random) * pick(&[0.0, 0.0, 0.3], random);
     [-1.0, 1.0, -0.9, 0.8].map(|share| {
@@ -20,16 +20,16 @@ fn bundle(turn: DMat3, centre: DVec3, along: DVec3, random: &mut Random) -> [Tra
     })
 }
 
-fn around(points: &[Track]) -> Capsule {
+fn around(points: &[Trajectory]) -> Capsule {
     Capsule::around(points.iter().map(|point| (point, 0.0)))
 }
 
 /// Whether a point is inside at both ends of the step.
-fn holds(capsule: &Capsule, point: Track) -> bool {
+fn holds(capsule: &Capsule, point: Trajectory) -> bool {
     let [a, b] = capsule.ends;
     capsule.radius == f64::INFINITY
         || [0, 1].into_iter().all(|frame| {
-            let frozen = [point, a, b, b].map(|track| track.map(|ends| [ends[frame]; 2]));
+            let frozen = [point, a, b, b].map(|trajectory| trajectory.map(|ends| [ends[frame]; 2]));
             meets_by(Kind::VertexEdge, frozen, capsule.radius, 0.0)
         })
 }

@@ -7,9 +7,9 @@ use rand::Rng;
 
 use super::{any_horizon, leaf};
 use crate::Kind;
-use crate::broad::{Cells, Horizon, LeafPair, Meetings, Node, Slabs, WIDTH, every_meeting};
+use crate::broad::{CellPairs, Cells, Horizon, LeafPair, Node, Slabs, WIDTH, all_cell_pairs};
 use crate::number::power_of_two;
-use crate::point::Track;
+use crate::point::Trajectory;
 use crate::testing::apart::{in_cube, meets_by, moving, near_miss, resize, widest_gap};
 use crate::testing::{Random, levels, pick, seeded};
 
@@ -22,7 +22,7 @@ enum Shortcut {
 /// Two leaves, of which one cell each is watched.
 #[derive(Debug)]
 struct Case {
-    points: [[Track; 3 * WIDTH]; 2],
+    points: [[Trajectory; 3 * WIDTH]; 2],
     watched: [usize; 2],
     horizon: Horizon,
 }
@@ -53,7 +53,7 @@ impl Case {
         self.points.each_ref().map(|points| leaf(level, points))
     }
 
-    fn bit(&self) -> Meetings {
+    fn bit(&self) -> CellPairs {
         1 << (WIDTH * self.watched[0] + self.watched[1])
     }
 
@@ -77,7 +77,7 @@ impl Case {
 
     fn cells_meet(&self, reach: f64) -> bool {
         let [a, b] = [0, 1].map(|side| &self.points[side][3 * self.watched[side]..][..3]);
-        let meets = |kind, tracks| meets_by(kind, tracks, reach, self.horizon.time());
+        let meets = |kind, trajectories| meets_by(kind, trajectories, reach, self.horizon.time());
         let edges_meet = |i: usize, j: usize| {
             meets(Kind::EdgeEdge, [a[i], a[(i + 1) % 3], b[j], b[(j + 1) % 3]])
         };
@@ -149,7 +149,7 @@ fn leaves_too_large_to_measure_keep_all_their_pairs() {
                 slabs.add::<_, false>(simd, &pair, pair.by_boxes::<_, false>(simd), 0, &mut open);
             });
             slabs.flush::<false>(&mut open);
-            assert_eq!(open, [Meetings::MAX]);
+            assert_eq!(open, [CellPairs::MAX]);
         }
     }
 }
@@ -165,12 +165,12 @@ fn a_pair_of_cells_gets_the_same_verdict_in_any_batch() {
             let [first, second] = case.leaves(level);
             let leaves = [(&first.0, &first.1), (&second.0, &second.1)];
             let counts = [(); 2].map(|()| random.random_range(1..=WIDTH));
-            let meetings = every_meeting(counts, false) & random.random::<u64>();
-            queued += meetings.count_ones();
+            let cell_pairs = all_cell_pairs(counts, false) & random.random::<u64>();
+            queued += cell_pairs.count_ones();
             dispatch!(level, simd => {
                 let pair = LeafPair::new::<_, false>(simd, leaves, 0.1, case.horizon);
-                batch.add::<_, false>(simd, &pair, meetings, index, &mut open);
-                for bit in crate::simd::set_bits(meetings) {
+                batch.add::<_, false>(simd, &pair, cell_pairs, index, &mut open);
+                for bit in crate::simd::set_bits(cell_pairs) {
                     alone.add::<_, false>(simd, &pair, 1 << bit, index, &mut expected);
                     alone.flush::<false>(&mut expected);
                 }
@@ -178,7 +178,7 @@ fn a_pair_of_cells_gets_the_same_verdict_in_any_batch() {
         }
         batch.flush::<false>(&mut open);
         assert_eq!(open, expected);
-        let left: u32 = open.iter().map(|meetings| meetings.count_ones()).sum();
+        let left: u32 = open.iter().map(|cell_pairs| cell_pairs.count_ones()).sum();
         assert!(0 < left && left < queued);
     }
 }

@@ -8,12 +8,12 @@ use fearless_simd::{Level, dispatch};
 
 use super::{Cells, Horizon, Node, WIDTH};
 use crate::number::power_of_two;
-use crate::point::Track;
+use crate::point::Trajectory;
 use crate::testing::{Random, pick};
 use rand::Rng;
 
 /// A leaf whose cell `i` has the points `3i` to `3i + 2`.
-fn leaf(level: Level, points: &[Track]) -> (Node, Cells) {
+fn leaf(level: Level, points: &[Trajectory]) -> (Node, Cells) {
     assert_eq!(points.len(), 3 * WIDTH);
     let corners = [0, 1, 2].map(|corner| core::array::from_fn(|cell| 3 * cell as u32 + corner));
     let (mut node, mut cells) = (Node::BLANK, Cells::BLANK);

@@ -72,7 +72,7 @@ fn compute<S: Simd, const QUAD: bool>(
     end: usize,
     axis: usize,
 ) -> Computed {
-    let (points, gap) = (load(simd, &[&query.tracks]), f64x2::splat(simd, 0.0));
+    let (points, gap) = (load(simd, &[&query.trajectories]), f64x2::splat(simd, 0.0));
     let swept = SweptPolygon::<S, _, QUAD, false>::new(&points, gap).during(span);
     let lane = |couple: f64x2<S>| couple[end];
     Computed {
@@ -153,7 +153,7 @@ fn trimmed_time_is_still_clear_along_the_axis() {
         let query = Query::new(Kind::EdgeEdge, &x, 0.25 * inputs[8].abs());
         let share = |&level| {
             let (time, scale) = dispatch!(level, simd => {
-                let (points, gap) = (load(simd, &[&query.tracks]), f64x2::splat(simd, query.gap));
+                let (points, gap) = (load(simd, &[&query.trajectories]), f64x2::splat(simd, query.gap));
                 let (part, _) = SweptPolygon::<_, _, true, true>::new(&points, gap).trimmed();
                 (part.p[1][0], part.scale[0][0])
             });

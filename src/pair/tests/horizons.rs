@@ -14,11 +14,11 @@ fn culling_up_to_a_time_drops_only_pairs_that_stay_apart_until_then() {
     for _ in 0..2000 {
         let inside = Horizon::new(random.random::<f64>() * pick(&[1.0, 1.0, 1e-6], random));
         let time = pick(&[0.0, inside.time(), inside.time(), 1.0], random);
-        let (kind, tracks) = near_pair(time, random);
+        let (kind, trajectories) = near_pair(time, random);
         // The same query with other gaps shares its vector.
         let (count, others) = (5, pick(&[0.0, 1e-9], random));
         let slot = random.random_range(0..count);
-        block.queries[..count].fill(tracks);
+        block.queries[..count].fill(trajectories);
         block.gaps.fill(others);
         let gaps = levels().into_iter().filter_map(|level| {
             widest_gap(|gap| {
@@ -28,8 +28,11 @@ fn culling_up_to_a_time_drops_only_pairs_that_stay_apart_until_then() {
             })
         });
         if let Some(gap) = gaps.reduce(f64::max) {
-            let meets = |gap, time| meets_by(kind, tracks, gap, time);
-            assert!(!meets(gap, time), "{kind} {tracks:?} at {gap:e} by {time}");
+            let meets = |gap, time| meets_by(kind, trajectories, gap, time);
+            assert!(
+                !meets(gap, time),
+                "{kind} {trajectories:?} at {gap:e} by {time}"
+            );
             close += usize::from(meets(gap * (1.0 + 1e-9), time));
             meet_later += usize::from(meets(gap, 1.0));
         }
@@ -41,8 +44,8 @@ fn culling_up_to_a_time_drops_only_pairs_that_stay_apart_until_then() {
 fn a_pair_is_marked_as_within_its_gap_only_when_it_is() {
     let (random, mut block, mut close) = (&mut seeded(), Block::new(), 0);
     for case in 0..2000 {
-        let (kind, tracks) = near_pair(0.0, random);
-        block.queries[0] = tracks;
+        let (kind, trajectories) = near_pair(0.0, random);
+        block.queries[0] = trajectories;
         let time = [0.0, 1.0][case % 2];
         for level in levels() {
             let unmarked = widest_gap(|gap| {
@@ -52,8 +55,8 @@ fn a_pair_is_marked_as_within_its_gap_only_when_it_is() {
             });
             let gap = unmarked.expect("no pair is within 0 by a margin").next_up();
             if gap.is_finite() {
-                let meets = |gap| meets_by(kind, tracks, gap, 0.0);
-                assert!(meets(gap), "{kind} {tracks:?} at {gap:e}");
+                let meets = |gap| meets_by(kind, trajectories, gap, 0.0);
+                assert!(meets(gap), "{kind} {trajectories:?} at {gap:e}");
                 close += usize::from(!meets(gap * (1.0 - 1e-9)));
             }
         }

@@ -86,7 +86,7 @@ fn floats_settle_families_in_general_position() {
             if gap == 0.0 && family != "planar_float" {
                 stages.push(pair::parity(level, moving, culled).1);
             }
-            if culled != pair::Culled::OutOfRange && query.tracks[0][0][0].abs() > 1e-9 {
+            if culled != pair::Culled::OutOfRange && query.trajectories[0][0][0].abs() > 1e-9 {
                 count += 1;
                 given_up += usize::from(stages.contains(&Stage::Exact));
             }

@@ -10,14 +10,14 @@ mod separation;
 mod verdicts;
 
 use crate::Kind;
-use crate::point::{Track, Xyz, position, tracks};
+use crate::point::{Trajectory, Xyz, position, trajectories};
 use crate::polygon::MovingPair;
 
 /// A pair that owns its points.
 #[derive(Clone, Copy, Debug)]
 struct Query {
     kind: Kind,
-    tracks: [Track; 4],
+    trajectories: [Trajectory; 4],
     gap: f64,
 }
 
@@ -27,19 +27,26 @@ impl Query {
         let [start, end] = [0, 12].map(|frame| {
             kind.padded([0, 3, 6, 9].map(|point| [0, 1, 2].map(|k| coordinates[frame + point + k])))
         });
-        let tracks = tracks(&start, &end);
-        Self { kind, tracks, gap }
+        let trajectories = trajectories(&start, &end);
+        Self {
+            kind,
+            trajectories,
+            gap,
+        }
     }
 
     fn moving(&self) -> MovingPair<'_> {
         MovingPair {
             kind: self.kind,
-            tracks: &self.tracks,
+            trajectories: &self.trajectories,
         }
     }
 
     fn frames(&self) -> ([Xyz; 4], [Xyz; 4]) {
-        let frame = |frame| self.tracks.map(|track| position(&track, frame));
+        let frame = |frame| {
+            self.trajectories
+                .map(|trajectory| position(&trajectory, frame))
+        };
         (frame(0), frame(1))
     }
 }

@@ -80,9 +80,12 @@ fn every_corner_counts_at_both_times() {
             {
                 let mut query = Query::new(kind, &[0.0; 24], gap);
                 for point in 0..kind.first_count() {
-                    query.tracks[point][2] = [2.0; 2];
+                    query.trajectories[point][2] = [2.0; 2];
                 }
-                (query.tracks[a][2][frame], query.tracks[b][2][frame]) = (1.0 + nearest, 1.0);
+                (
+                    query.trajectories[a][2][frame],
+                    query.trajectories[b][2][frame],
+                ) = (1.0 + nearest, 1.0);
                 let answer = separation::separates(&query.moving(), gap, 1.0, &[0.0, 0.0, 3.0]);
                 assert_eq!(answer, is_apart, "{query:?}");
                 let not_finite = [0.0, f64::NAN, f64::INFINITY];

@@ -86,7 +86,7 @@ fn distance(query: &Query) -> f64 {
 }
 
 pub(super) fn scaled(mut query: Query, exponent: i32) -> Query {
-    let coordinates = query.tracks.as_flattened_mut().as_flattened_mut();
+    let coordinates = query.trajectories.as_flattened_mut().as_flattened_mut();
     for length in coordinates.iter_mut().chain([&mut query.gap]) {
         *length = libm::scalbn(*length, exponent);
     }
@@ -124,7 +124,7 @@ fn gap_within_an_ulp_of_the_distance_is_decided_exactly() {
         let gap = distance(&query);
         if random.random() {
             let velocity = [(); 3].map(|()| awkward(random));
-            for (couple, velocity) in query.tracks[0].iter_mut().zip(velocity) {
+            for (couple, velocity) in query.trajectories[0].iter_mut().zip(velocity) {
                 couple[1] += velocity;
             }
         }
@@ -143,7 +143,7 @@ fn contact_at_a_float_time_on_a_rim_or_an_ulp_off_is_decided_exactly() {
         let mut query = meeting_pair(time, weights, random);
         assert!(exact::long_touches(query.moving()));
         if random.random() {
-            let coordinate = &mut query.tracks[0][0][random.random_range(0..2)];
+            let coordinate = &mut query.trajectories[0][0][random.random_range(0..2)];
             *coordinate = pick(&[coordinate.next_up(), coordinate.next_down()], random);
         }
         let exponent = pick(&[0, 0, 0, 0, 140, 345, -190, -350, -530], random);
@@ -158,7 +158,7 @@ fn pair_that_rests_in_contact_is_never_culled() {
         let weights = [(); 2].map(|()| pick(&[0.0, 0.25], random));
         let exponent = pick(&[0, 0, 345, 515, -350, -530], random);
         let mut query = scaled(meeting_pair(0.0, weights, random), exponent);
-        for couple in query.tracks.as_flattened_mut() {
+        for couple in query.trajectories.as_flattened_mut() {
             couple[1] = couple[0];
         }
         for level in levels() {
@@ -182,7 +182,7 @@ fn axis_test_clears_what_stays_beyond_the_gap_and_nothing_else() {
             (true, _) => pick(&[-3.0, -2.0, -1.0, 0.0], random) * unit,
         });
         let query = Query::new(kind, &x, pick(&[0.0, 1.0, 2.0], random) * unit.abs());
-        let (first, second) = query.tracks.split_at(first_count);
+        let (first, second) = query.trajectories.split_at(first_count);
         let is_beyond = |a: f64, b: f64| a / unit - b / unit > query.gap / unit.abs();
         let is_apart = (0..2).all(|frame| {
             let is_beyond_all = |a| second.iter().all(|b| is_beyond(a, b[axis][frame]));

@@ -1,0 +1,51 @@
+//! A short list for each vertex, all in one array.
+
+#[derive(Clone)]
+pub(crate) struct Lists<T> {
+    /// Where each list begins, and where the last ends.
+    starts: Vec<usize>,
+    items: Vec<T>,
+}
+
+impl<T: Copy + Default> Lists<T> {
+    /// No lists yet, with room for this many lists and items.
+    pub(crate) fn with_capacity(lists: usize, items: usize) -> Self {
+        let mut starts = Vec::with_capacity(lists + 1);
+        starts.push(0);
+        let items = Vec::with_capacity(items);
+        Self { starts, items }
+    }
+
+    /// Sorts items into `count` lists. Each list keeps the order in which its items came.
+    pub(crate) fn of(
+        count: usize,
+        entries: impl DoubleEndedIterator<Item = (u32, T)> + Clone,
+    ) -> Self {
+        let mut starts = vec![0; count + 1];
+        entries
+            .clone()
+            .for_each(|(list, _)| starts[list as usize] += 1);
+        let mut total = 0;
+        for start in &mut starts {
+            total += *start;
+            *start = total;
+        }
+        let mut items = vec![T::default(); total];
+        entries.rev().for_each(|(list, item)| {
+            starts[list as usize] -= 1;
+            items[starts[list as usize]] = item;
+        });
+        Self { starts, items }
+    }
+
+    /// Adds the next list.
+    pub(crate) fn push(&mut self, list: &[T]) {
+        self.items.extend_from_slice(list);
+        self.starts.push(self.items.len());
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, list: u32) -> &[T] {
+        &self.items[self.starts[list as usize]..self.starts[list as usize + 1]]
+    }
+}

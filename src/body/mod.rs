@@ -1,0 +1,34 @@
+//! What a body is: its shape, settings and place, and the store that holds all bodies of a world.
+
+mod cell;
+mod cluster;
+mod geometry;
+mod lists;
+mod lookup;
+mod neighbours;
+mod pair;
+mod pose;
+mod rules;
+mod shape;
+mod star;
+mod state;
+mod store;
+mod survey;
+#[cfg(test)]
+mod tests;
+mod topology;
+
+pub use cell::Element;
+pub(crate) use cell::{CELL_EDGES, Cell, Ownership};
+pub(crate) use cluster::Cluster;
+pub(crate) use geometry::{BodyType, Geometry, Settings};
+pub(crate) use neighbours::Neighbours;
+pub use pair::Pair;
+pub(crate) use pair::PrimitivePair;
+pub(crate) use pose::Aabb;
+pub use rules::{Detection, Groups};
+pub(crate) use rules::{EDGE, FACE, Gaps, Rules, check_radius};
+pub(crate) use shape::Shape;
+pub(crate) use state::BodyState;
+pub(crate) use store::Bodies;
+pub(crate) use topology::Topology;

@@ -1,0 +1,168 @@
+//! What counts as a collision: the test, the groups and flags, the gap and the caller's filter.
+
+use super::pair::PrimitivePair;
+use crate::Error;
+use crate::broad::Tags;
+
+/// Which test decides that a pair collides.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Detection {
+    /// Every contact.
+    #[default]
+    Touch,
+    /// Only contacts with odd root [parity](crate::parity). This ignores a vertex that passes
+    /// through and comes back, and cannot be combined with a gap.
+    Parity,
+}
+
+// The flags of a primitive. A node of a tree has those of everything below it.
+
+/// One of its vertices is not an obstacle. Two things without this flag are never tested.
+pub(super) const FREE: u8 = 1;
+/// One of its vertices was changed by the last edit of the step.
+pub(super) const CHANGED: u8 = 2;
+/// It has a triangle.
+pub(crate) const FACE: u8 = 4;
+/// It has an edge.
+pub(crate) const EDGE: u8 = 8;
+
+/// Which of 32 groups something is in, and which it collides with.
+///
+/// Two things collide only if each is in a group that the other collides with.
+///
+/// ```
+/// use ccd::scene::Groups;
+///
+/// const HAIR: u32 = 1 << 0;
+/// // Strands meet everything but each other.
+/// let strand = Groups::new(HAIR, !HAIR);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Groups(pub(crate) [u32; 2]);
+
+impl Groups {
+    /// In every group, and colliding with every group. This is the default.
+    pub const ALL: Self = Self([u32::MAX; 2]);
+
+    /// Each mask has a bit for each group.
+    pub const fn new(membership: u32, filter: u32) -> Self {
+        Self([membership, filter])
+    }
+
+    /// The groups that it is in.
+    pub const fn membership(self) -> u32 {
+        self.0[0]
+    }
+
+    /// The groups that it collides with.
+    pub const fn filter(self) -> u32 {
+        self.0[1]
+    }
+}
+
+impl Default for Groups {
+    fn default() -> Self {
+        Self::ALL
+    }
+}
+
+/// Accepts a radius whose sum with another cannot overflow.
+pub(crate) fn check_radius(radius: f64) -> Result<(), Error> {
+    Error::check_parameter(
+        (0.0..=1e300).contains(&radius),
+        "radius",
+        radius,
+        "between 0 and 1e300",
+    )
+}
+
+/// How near two primitives must come, given their radii.
+///
+/// ```text
+/// gap   = radius + radius + added     the distance at which they collide
+/// reach = gap · scale + margin        the distance within which a query wants to hear of them
+/// ```
+///
+/// Rounding keeps order, so larger radii never give a smaller result. That is why a node needs only
+/// the largest radius below it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Gaps {
+    /// A gap that all pairs have on top of their radii, such as a query's gap or a thickness.
+    pub(crate) added: f64,
+    /// It is below 1 for a query that lets pairs sink into their gap, and 0 if they must touch.
+    pub(crate) scale: f64,
+    pub(crate) margin: f64,
+}
+
+impl Gaps {
+    /// Pairs must touch, whatever their radii.
+    pub(crate) const NONE: Self = Self {
+        added: 0.0,
+        scale: 0.0,
+        margin: 0.0,
+    };
+
+    pub(crate) const fn new(added: f64, margin: f64) -> Self {
+        Self {
+            added,
+            scale: 1.0,
+            margin,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn gap(self, [first, second]: [f64; 2]) -> f64 {
+        finite((first + second) + self.added)
+    }
+
+    #[inline(always)]
+    pub(crate) fn reach(self, radii: [f64; 2]) -> f64 {
+        finite(self.gap(radii) * self.scale + self.margin)
+    }
+}
+
+#[inline(always)]
+fn finite(sum: f64) -> f64 {
+    if sum < f64::MAX { sum } else { f64::MAX }
+}
+
+/// Which pairs a query looks at.
+#[derive(Clone, Copy)]
+pub(crate) struct Rules<'a> {
+    pub(crate) gaps: Gaps,
+    /// Skips the pairs that the last edit of the step has not changed.
+    pub(crate) only_changed: bool,
+    pub(crate) filter: Option<&'a (dyn Fn(PrimitivePair) -> bool + Sync)>,
+}
+
+impl<'a> Rules<'a> {
+    pub(crate) const fn new(gaps: Gaps) -> Self {
+        Self {
+            gaps,
+            only_changed: false,
+            filter: None,
+        }
+    }
+
+    pub(crate) fn filtered(
+        self,
+        filter: &'a Option<impl Fn(PrimitivePair) -> bool + Sync>,
+    ) -> Self {
+        let filter = filter.as_ref().map(|filter| filter as _);
+        Self { filter, ..self }
+    }
+
+    /// Whether things with these groups and flags may collide.
+    #[inline(always)]
+    pub(crate) fn allows(&self, [first, second]: [Tags; 2]) -> bool {
+        let needed = if self.only_changed {
+            FREE | CHANGED
+        } else {
+            FREE
+        };
+        (first.groups[0] & second.groups[1] != 0)
+            & (second.groups[0] & first.groups[1] != 0)
+            & ((first.flags | second.flags) & needed == needed)
+    }
+}

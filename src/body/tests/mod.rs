@@ -1,0 +1,4 @@
+//! The shortcuts and the invariants of bodies.
+
+mod stars;
+mod store;

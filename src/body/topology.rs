@@ -1,0 +1,160 @@
+//! A body's connectivity, in the forms that queries read. It is built once.
+
+use std::sync::OnceLock;
+
+use super::cell::{CELL_EDGES, Cell, Ownership};
+use super::cluster::{self, Cluster};
+use super::lists::Lists;
+use super::survey::Survey;
+use crate::Error;
+
+#[derive(Clone)]
+pub(crate) struct Topology {
+    pub(crate) vertex_count: usize,
+    pub(crate) triangles: Vec<[u32; 3]>,
+    /// The edges that no triangle has, each once, with the smaller vertex first and in order.
+    pub(super) loose_edges: Vec<[u32; 2]>,
+    /// The mesh is two-dimensional. Its pairs are then vertices and edges, and never two edges.
+    pub(crate) is_planar: bool,
+    /// The cells of each leaf of the tree. The first `patch_count` are patches of connected
+    /// triangles, which never change. The rest are groups of scattered cells.
+    pub(crate) clusters: Vec<Cluster>,
+    pub(super) patch_count: usize,
+    /// The cells that are in no patch: loose edges, particles and lone triangles. They are grouped
+    /// by position, and grouped again when they have drifted apart.
+    pub(super) scattered: Vec<Cell>,
+    /// For each vertex, its neighbours in order round it. On a boundary the ring is open, which is
+    /// marked by the vertex itself as the last entry. The ring is empty if the vertex's cells are
+    /// not a single fan of triangles.
+    pub(super) rings: Lists<u32>,
+    edges: OnceLock<Vec<[u32; 2]>>,
+    adjacent: OnceLock<Lists<u32>>,
+    incident: OnceLock<Lists<u32>>,
+}
+
+impl Topology {
+    /// Each vertex that nothing uses is a particle.
+    pub(crate) fn new(
+        vertex_count: usize,
+        triangles: &[[u32; 3]],
+        edges: &[[u32; 2]],
+    ) -> Result<Self, Error> {
+        let size = vertex_count.saturating_add(triangles.len() + edges.len());
+        Error::check_parameter(
+            size < 1 << 31,
+            "the number of elements",
+            size as f64,
+            "below 2^31",
+        )?;
+        Error::check_elements("triangle", triangles, vertex_count)?;
+        Error::check_elements("edge", edges, vertex_count)?;
+
+        let survey = Survey::new(vertex_count, triangles, edges);
+        let (clusters, mut scattered) = cluster::patches(vertex_count, &survey);
+        let mut is_owned: Vec<bool> = (0..vertex_count as u32)
+            .map(|vertex| survey.valence(vertex) > 0)
+            .collect();
+        for &[a, b] in &survey.loose_edges {
+            let mut ownership = Ownership::LOOSE_EDGE;
+            for (index, vertex) in [a, b].into_iter().enumerate() {
+                if !core::mem::replace(&mut is_owned[vertex as usize], true) {
+                    ownership.claim_vertex(index);
+                }
+            }
+            scattered.push(Cell::loose([a, b, b], ownership));
+        }
+        let unused = (0..vertex_count as u32).filter(|&vertex| !is_owned[vertex as usize]);
+        scattered.extend(unused.map(|vertex| Cell::loose([vertex; 3], Ownership::PARTICLE)));
+        let topology = Self {
+            vertex_count,
+            triangles: triangles.to_vec(),
+            loose_edges: survey.loose_edges,
+            is_planar: false,
+            patch_count: clusters.len(),
+            clusters,
+            scattered,
+            rings: survey.rings,
+            edges: OnceLock::new(),
+            adjacent: OnceLock::new(),
+            incident: OnceLock::new(),
+        };
+        // Queries on loose edges read this table. Building it now keeps their threads from waiting.
+        if !topology.loose_edges.is_empty() {
+            topology.adjacent();
+        }
+        Ok(topology)
+    }
+
+    /// Every edge once, with its smaller vertex first and in order.
+    pub(crate) fn edges(&self) -> &[[u32; 2]] {
+        self.edges.get_or_init(|| {
+            let patches = self.clusters[..self.patch_count]
+                .iter()
+                .flat_map(Cluster::cells);
+            let mut edges = Vec::new();
+            for cell in patches.chain(self.scattered.iter().copied()) {
+                let owned = (0..3).filter(|&edge| cell.ownership.owns_edge(edge));
+                edges
+                    .extend(owned.map(|edge| CELL_EDGES[edge].map(|corner| cell.vertices[corner])));
+            }
+            edges.sort_unstable();
+            edges
+        })
+    }
+
+    /// The vertices that an edge joins to each vertex, in order.
+    pub(crate) fn adjacent(&self) -> &Lists<u32> {
+        self.adjacent.get_or_init(|| {
+            let ends = self.edges().iter().flat_map(|&[a, b]| [(a, b), (b, a)]);
+            Lists::of(self.vertex_count, ends)
+        })
+    }
+
+    /// Builds the tables that contacts need, which are otherwise built when they are first used.
+    pub(crate) fn prepare_for_contacts(&self) {
+        self.adjacent();
+        self.incident();
+    }
+
+    /// Whether one or two edges join two vertices.
+    pub(crate) fn are_within_two_edges(&self, a: u32, b: u32) -> bool {
+        let (of_a, of_b) = (self.adjacent().get(a), self.adjacent().get(b));
+        let (few, many) = if of_a.len() <= of_b.len() {
+            (of_a, of_b)
+        } else {
+            (of_b, of_a)
+        };
+        of_a.binary_search(&b).is_ok()
+            || few
+                .iter()
+                .any(|between| many.binary_search(between).is_ok())
+    }
+
+    /// The triangles of each vertex, in order.
+    pub(super) fn incident(&self) -> &Lists<u32> {
+        self.incident
+            .get_or_init(|| Survey::incident(self.vertex_count, &self.triangles))
+    }
+
+    /// The triangles on an edge, each with its third vertex.
+    #[inline(always)]
+    pub(crate) fn faces_on(&self, [a, b]: [u32; 2]) -> impl Iterator<Item = (u32, u32)> {
+        let (few, many) = (self.incident().get(a), self.incident().get(b));
+        let few = if few.len() <= many.len() { few } else { many };
+        few.iter().filter_map(move |&triangle| {
+            let [x, y, z] = self.triangles[triangle as usize];
+            let has = |vertex: u32| (x == vertex) | (y == vertex) | (z == vertex);
+            (has(a) & has(b)).then_some((triangle, x ^ y ^ z ^ a ^ b))
+        })
+    }
+
+    /// Whether a vertex that is in no triangle needs a test of its own against a loose edge.
+    ///
+    /// Usually the edge-edge test of one of the vertex's own edges covers it. That fails when the
+    /// vertex has no edge, or when each of its edges shares a vertex with the other edge.
+    pub(crate) fn needs_vertex_edge_test(&self, vertex: u32, edge: &[u32]) -> bool {
+        let others = self.adjacent().get(vertex);
+        !edge.contains(&vertex)
+            && (self.is_planar || others.iter().all(|other| edge.contains(other)))
+    }
+}

@@ -1,0 +1,12 @@
+//! From a close pair to a contact for a solver: closest points, local minima, and the removal of duplicates.
+
+mod closest_points;
+mod contact_point;
+mod contacts;
+mod normal_cone;
+mod tracker;
+
+pub(crate) use closest_points::ClosestPoints;
+pub use contact_point::ContactPoint;
+pub(crate) use contacts::{ContactChoice, RawContact, for_solver, raw_contact, remove_duplicates};
+pub(crate) use tracker::Tracker;

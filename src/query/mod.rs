@@ -1,0 +1,13 @@
+//! What queries ask of the candidates, and their results: impacts, intersections and points against a body.
+
+mod clearance;
+mod collectors;
+mod impact;
+mod intersections;
+mod point;
+
+pub(crate) use clearance::first_time_within;
+pub(crate) use collectors::{All, Any, Event, FilterMap, First};
+pub use impact::Impact;
+pub use intersections::Intersection;
+pub(crate) use intersections::{ElementPair, find_intersections};

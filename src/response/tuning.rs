@@ -1,0 +1,170 @@
+//! Every number that tunes the response, with its unit and what goes wrong when it changes.
+//!
+//! None of them decides whether a step is clear: an exact sweep does. They decide how natural the
+//! result looks, and how long it takes to find. Lengths are shares of a pair's own gap or size, so no
+//! scene needs other values.
+
+// Phases. `Phase::next` has their order.
+
+/// Rounds of impulses with friction. With fewer, piles lose their friction. With more, pairs that
+/// friction keeps dragging into each other waste sweeps.
+pub(crate) const IMPULSE_ROUNDS: usize = 4;
+
+/// Rounds of projection without friction. With fewer, cloth that could have settled moves rigidly. With
+/// more, a pinch takes longer to be recognised.
+pub(crate) const PROJECTION_ROUNDS: usize = 8;
+
+/// Rounds in which only what collides is held back, once the sweeps are spent. With fewer, a small
+/// budget stops bodies that touch nothing. With more, a step overruns its budget by more sweeps.
+pub(crate) const HOLDING_ROUNDS: usize = 8;
+
+/// Violations for each degree of freedom, and violations in all on top of those, beyond which a round
+/// goes straight to rigid zones. With fewer, dense piles turn rigid. With more, the solver is given
+/// millions of constraints that it cannot satisfy.
+pub(crate) const VIOLATIONS_PER_DOF: usize = 8;
+pub(crate) const VIOLATIONS_MORE: usize = 2000;
+
+/// A share of the step. Violations between two hard bodies count as one impact if they are this close in
+/// time. If it is smaller, a box that lands flat is stopped at one corner and spins. If it is larger,
+/// normals are taken from deep inside the other body.
+pub(crate) const SIMULTANEOUS: f64 = 1.0 / 1024.0;
+
+// Distances. `Distances` has a diagram.
+
+/// A share of the gap, which the impulse rounds try to keep. Nearer to 1, the solver's residue alone
+/// causes violations. If it is smaller, piles sink visibly.
+pub(crate) const AIMED: f64 = 0.9;
+
+/// A share of the gap, which every later round keeps. The manual promises this value. If it is larger,
+/// squeezed piles go to rigid zones sooner.
+pub(crate) const GUARDED: f64 = 0.5;
+
+/// A share of the gap, by which a pair that starts closer than [`AIMED`] may sink in one step. If it is
+/// smaller, every pair of a loaded pile is a violation. If it is larger, piles sink faster than they
+/// [recover](RECOVERY).
+pub(crate) const SINKING: f64 = 0.05;
+
+/// A multiple of the distance that is acted on, at which a pair is stopped. At 1, a solve that has not
+/// quite converged leaves the same violation. If it is larger, things stop visibly short.
+pub(crate) const HEADROOM: f64 = 17.0 / 16.0;
+
+/// A multiple of the certified distance, at which a pair rests when its thickness is not kept. Nearer to
+/// 1, resting pairs are violations in every step. If it is larger, the guard fights the caller's solver.
+pub(crate) const REST_OF_CORE: f64 = 2.0;
+
+/// A share of its travel or of the pair's size, by which something with no thickness stops short of an
+/// obstacle. If it is smaller, it is soon within rounding, where only exact arithmetic can tell it from
+/// touching. If it is larger, it hovers.
+pub(crate) const THIN_CLEARANCE: f64 = 1.0 / 64.0;
+
+/// A share of their start distance, which a separating plane keeps between things with no thickness.
+/// Near 1 they cannot approach at all, and near 0 they end within rounding of each other.
+pub(crate) const THIN_SEPARATION: f64 = 0.5;
+
+/// Roundings of a position, by which things are parted when anything is scripted to move. With fewer,
+/// rounding alone makes things collide that are carried together. With more, it adds more energy.
+pub(crate) const LEAST_ROUNDINGS: f64 = 4.0;
+
+// Resting contacts.
+
+/// A multiple of the gap, within which a pair gets a constraint even if it is not approaching. If it is
+/// smaller, contacts push pairs together that have none, which takes more sweeps. If it is larger, there
+/// are many more constraints.
+pub(crate) const REACH: f64 = 1.2;
+
+/// A share of the gap. A pair that is within this of its gap is resting. If it is smaller, resting pairs
+/// land again in each step and lose their memory. If it is larger, passing pairs are turned aside.
+pub(crate) const RESTING: f64 = 1.0 / 64.0;
+
+/// The share of an overlap of thickness that one step removes. If it is larger, piles bounce. If it is
+/// smaller, they stay sunk. The manual promises this value.
+pub(crate) const RECOVERY: f64 = 0.1;
+
+/// The sine of an angle. A pair that is not a local minimum is still held, along a face's normal, if its
+/// own normal is within this of that one. If it is smaller, the points of nearly parallel sheets drop in
+/// turns and tremble. If it is larger, curved surfaces get contacts that push the wrong way.
+pub(crate) const MOST_LEAN: f64 = 1.0 / 32.0;
+
+/// A share of the gap, by which such a pair may be lifted as it slides in one step. If it is larger,
+/// sliding cloth hops over seams. If it is smaller, slow sliding brings the trembling back.
+pub(crate) const BUMP: f64 = 1.0 / 1024.0;
+
+/// The share of the last step's impulses that a solve starts from. At 1, impulses that only cancel each
+/// other never fade. If it is smaller, tall piles settle slowly and friction creeps.
+pub(crate) const WARM_START: f64 = 0.95;
+
+/// A share of the gap. An impulse is remembered if its constraint ended within this of being met. If it is
+/// larger, impulses that fight each other grow from step to step. If it is smaller, piles forget.
+pub(crate) const STEADY: f64 = 1.0 / 8.0;
+
+// The solver.
+
+/// A sum of a contact's weights. Free vertices that carry less are given no constraint. If it is smaller,
+/// the leverage flings them away. If it is larger, contacts next to pins are left to later phases.
+pub(crate) const LEAST_FREE_WEIGHT: f64 = 0.01;
+
+/// A share of a row's scale. A smaller change is not passed on to the neighbouring constraints. If it is
+/// larger, piles creep. If it is smaller, solves at rest run to their limit.
+pub(crate) const SOLVER_TOLERANCE: f64 = 1e-4;
+
+/// Relaxations that one solve may spend: for each constraint, and in all on top of those. With fewer,
+/// piles sink and take more sweeps. With more, contacts that contradict each other cost more.
+pub(crate) const RELAXATIONS_EACH: usize = 12;
+pub(crate) const RELAXATIONS_MORE: usize = 50_000;
+
+/// Passes over the constraints in one solve. With fewer, stacks and heavy things on light ones sink. With
+/// more, a small pinch costs more.
+pub(crate) const MOST_PASSES: usize = 256;
+
+/// Constraints that can be skipped in the time of one relaxation. If it is larger, a few restless
+/// constraints among many take longer than the limit on relaxations intends. If it is smaller, they get
+/// too few passes.
+pub(crate) const SKIPS_PER_RELAXATION: usize = 8;
+
+/// Radians by which a response may turn a rigid body in one step. From π on, the body would be swept the
+/// other way round. If it is smaller, fast spins are cut short.
+pub(crate) const MOST_TURN: f64 = 3.0;
+
+// Impact zones.
+
+/// Times that a rigid zone may change its sliding direction for new obstacles. With fewer, it stops in a
+/// corner that it could slide along. Each costs a sweep.
+pub(crate) const MOST_SLIDES: u8 = 3;
+
+/// Passes over a zone's supports to find that direction. With fewer, it is not found in a narrow wedge.
+/// With more, a zone with many supports costs more.
+pub(crate) const SLIDE_PASSES: usize = 32;
+
+/// A share of its length, below which an edge counts as crushed. If it is larger, cloth that only wrinkles
+/// turns rigid. If it is smaller, a collapse lists a quadratic number of pairs first.
+pub(crate) const CRUSHED: f64 = 0.25;
+
+/// Vertices that a crushed patch needs to become a rigid zone at once. With fewer, small folds lose their
+/// motion. With more, the quadratic cost of smaller patches shows.
+pub(crate) const LARGE_PATCH: usize = 64;
+
+// Depenetration, which `untangle` does.
+
+/// Shares of its gap and of its shortest edge, by which a vertex is pushed beyond the surface that it is
+/// leaving. If they are smaller, it falls back in before its thickness takes over. If they are larger,
+/// things that merely touch jump apart.
+pub(crate) const EXIT_OF_GAP: f64 = 1.0 / 16.0;
+pub(crate) const EXIT_OF_EDGE: f64 = 1.0 / 64.0;
+
+/// Roundings of its position, which that push is at least. With fewer, rounding puts the vertex back on
+/// the surface. With more, things far from the origin jump.
+pub(crate) const EXIT_ROUNDINGS: f64 = 8.0;
+
+/// A share of its longest edge, by which one step pushes a vertex at most. If it is larger, deep vertices
+/// are flung out. If it is smaller, tangles last longer. The manual promises this value.
+pub(crate) const STRIDE: f64 = 0.5;
+
+/// The sum of a touching vertex's unit edge directions along a face's normal, above which they show its
+/// side. If it is smaller, noise picks the side of a flat sheet. If it is larger, a vertex of a shallow
+/// fold leaves by the wrong side.
+pub(crate) const LEAST_LEAN: f64 = 1e-3;
+
+/// A factor on the number of vertices in a region that is in front of an open surface, when the largest
+/// region is taken to be on the right side. At 1, cloth that is half through a floor may leave downwards.
+/// If it is larger, the winding is trusted even where it is wrong. The manual promises this value.
+pub(crate) const FRONT_BIAS: usize = 4;

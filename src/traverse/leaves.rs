@@ -1,0 +1,72 @@
+//! From overlapping leaves to the pairs of their cells that may meet.
+
+use fearless_simd::dispatch;
+
+use super::overlap::LeafOverlap;
+use super::{straight, turning};
+use crate::body::{Bodies, Cell};
+use crate::broad::{CellPairs, Horizon, Slabs, WIDTH};
+use crate::number::power_of_two;
+use crate::simd::{best_level, set_bits};
+
+/// The traversal stops to test its overlaps when it has this many. So they never pile up, and an
+/// impact among them soon shortens the horizon.
+pub(super) const ROUND: usize = 64;
+
+/// With a horizon up to this time, the cells are tested where they start, with their motion added
+/// to the reach. That halves the work.
+const BRIEF: f64 = power_of_two(-12);
+
+/// The overlaps of one round.
+#[derive(Clone, Default)]
+pub(crate) struct Leaves {
+    pub(super) overlaps: Vec<LeafOverlap>,
+    /// For each overlap, the pairs of cells that no test has parted.
+    open: Vec<CellPairs>,
+    slabs: Box<Slabs>,
+}
+
+impl Leaves {
+    /// Runs the straight or the turning tests on each overlap, up to the horizon.
+    pub(crate) fn test(&mut self, bodies: &Bodies, horizon: Horizon) {
+        let Self {
+            overlaps,
+            open,
+            slabs,
+        } = self;
+        open.clear();
+        open.resize(overlaps.len(), 0);
+        if horizon.time() <= BRIEF {
+            dispatch!(best_level(), simd => straight::test_leaves::<_, true>(simd, bodies, overlaps, horizon, slabs, open));
+        } else {
+            dispatch!(best_level(), simd => straight::test_leaves::<_, false>(simd, bodies, overlaps, horizon, slabs, open));
+        }
+        if bodies.turning_count > 0 {
+            turning::test_leaves(bodies, overlaps, slabs, open);
+        }
+    }
+
+    /// For each overlap that has any left, its two bodies and its pairs of cells that may meet.
+    #[inline(always)]
+    pub(crate) fn cell_pairs<'a>(
+        &'a self,
+        bodies: &'a Bodies,
+    ) -> impl Iterator<Item = ([u32; 2], impl Iterator<Item = [Cell; 2]>)> {
+        let open = self
+            .overlaps
+            .iter()
+            .zip(&self.open)
+            .filter(|(_, open)| **open != 0);
+        open.map(|(overlap, &open)| {
+            let cluster = |side: usize| {
+                &bodies[overlap.bodies[side]].shape().topology.clusters
+                    [overlap.leaves[side] as usize]
+            };
+            let (first, second) = (cluster(0), cluster(1));
+            (
+                overlap.bodies,
+                set_bits(open).map(|bit| [first.cell(bit / WIDTH), second.cell(bit % WIDTH)]),
+            )
+        })
+    }
+}

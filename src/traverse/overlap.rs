@@ -1,0 +1,19 @@
+//! What the traversal hands to the tests of leaves.
+
+/// A piece of the step, from one tick to another.
+pub(super) type Span = [u16; 2];
+
+/// The ticks in a whole step.
+pub(super) const TICKS: u16 = 1024;
+pub(super) const WHOLE_STEP: Span = [0, TICKS];
+
+/// Two leaves whose boxes come within reach of each other.
+#[derive(Clone, Copy)]
+pub(crate) struct LeafOverlap {
+    pub(crate) bodies: [u32; 2],
+    /// The index of each leaf in its body's tree.
+    pub(crate) leaves: [u32; 2],
+    /// When the boxes may overlap. Only the turning tests narrow it.
+    pub(super) span: Span,
+    pub(crate) reach: f64,
+}

@@ -1,0 +1,192 @@
+//! The rows that undo a tangle, a little in each step.
+//!
+//! Each pushes one vertex to its *exit*, a small distance beyond the surface that it is caught in.
+//! From there its thickness takes over.
+
+use crate::body::{Bodies, PrimitivePair, Shape};
+use crate::contact::Contact;
+use crate::point::Xyz;
+use crate::response::tuning::{EXIT_OF_EDGE, EXIT_OF_GAP, EXIT_ROUNDINGS, LEAST_LEAN, STRIDE};
+use crate::response::{Rhs, Row, Vector};
+
+/// Makes the rows that push vertices of the first body out of the second.
+#[derive(Clone, Copy)]
+pub(super) struct Depenetration<'a> {
+    pub bodies: &'a Bodies,
+    pub owners: [u32; 2],
+    /// The relative precision of the caller's type.
+    pub precision: f64,
+}
+
+impl Depenetration<'_> {
+    /// For a vertex on the wrong side: back through the nearest face.
+    pub fn through(&self, vertex: u32, accepts: impl Fn(u32) -> bool) -> Option<Row> {
+        let is_solid =
+            self.bodies[self.owners[1]].settings.is_solid && self.owners[0] != self.owners[1];
+        // A solid's limbs may overlap, so not every face has the outside behind it.
+        let leads_out = |face: u32, contact: &Contact| {
+            let beyond = Vector::from(contact.points()[1])
+                - Vector::from(contact.normal()) * self.exit(vertex, face);
+            accepts(face) && !(is_solid && self.bodies[self.owners[1]].encloses(beyond.into()))
+        };
+        let (face, contact) =
+            self.bodies[self.owners[1]].nearest_face(self.point(vertex), leads_out)?;
+        let (exit, stride) = (self.exit(vertex, face), STRIDE * self.length(vertex, face));
+        self.row(
+            self.pair(vertex, face),
+            -Vector::from(contact.normal()),
+            (contact.distance() + exit).min(stride.max(exit)),
+        )
+    }
+
+    /// For a vertex in a half-space.
+    pub fn out_of_half_space(&self, vertex: u32) -> Option<Row> {
+        let pair = PrimitivePair::of_half_space(self.owners, vertex);
+        let contact = self.contact(&pair);
+        // A particle has no edges to set a scale, so its depth does. On the plane itself the precision does.
+        let exit = self.exit_beside(&pair, contact.distance().abs().max(self.precision));
+        let longest = self.edges(vertex).map(|edge| edge.norm()).reduce(f64::max);
+        let stride = longest.map_or(f64::INFINITY, |length| STRIDE * length);
+        self.row(
+            pair,
+            contact.normal().into(),
+            (exit - contact.distance()).min(stride.max(exit)),
+        )
+    }
+
+    /// For a vertex on the right side, whose edge or face is cut all the same.
+    pub fn away(&self, vertex: u32, accepts: impl Fn(u32) -> bool) -> Option<Row> {
+        let (face, contact) = self.bodies[self.owners[1]]
+            .nearest_face(self.point(vertex), |face, _| accepts(face))?;
+        self.row(
+            self.pair(vertex, face),
+            contact.normal().into(),
+            self.exit(vertex, face),
+        )
+    }
+
+    /// For a vertex that touches a face: to the side that its own edges are on, or else to the
+    /// front.
+    pub fn off(&self, vertex: u32, face: u32) -> Option<Row> {
+        let ([a, b, c], point) = (
+            self.bodies[self.owners[1]].corners(face).map(Vector::from),
+            Vector::from(self.point(vertex)),
+        );
+        let (front, other) = (
+            (b - a).cross(&(c - a)).try_normalize(0.0),
+            &self.bodies[self.owners[1]].settings,
+        );
+        let lean: Vector = self
+            .edges(vertex)
+            .filter_map(|edge| edge.try_normalize(0.0))
+            .sum();
+        let is_mutual = other.is_dynamic() && !other.is_solid;
+        let direction = match front {
+            Some(front) if other.is_solid => front,
+            // The two sides of a tear are drawn back into themselves.
+            _ if is_mutual && [a, b, c].contains(&point) && lean.norm() > 1.0 => lean.normalize(),
+            Some(front) if front.dot(&lean).abs() > LEAST_LEAN => front * front.dot(&lean).signum(),
+            // Of two sheets in one plane, only one may go to the front.
+            Some(front)
+                if is_mutual
+                    && lean != Vector::zeros()
+                    && (self.owners[0], vertex)
+                        < (
+                            self.owners[1],
+                            self.shape(1).topology.triangles[face as usize][0],
+                        ) =>
+            {
+                -front
+            }
+            _ => front?,
+        };
+        self.row(self.pair(vertex, face), direction, self.exit(vertex, face))
+    }
+
+    /// Whether a face of the vertex's own body has that vertex or a neighbour of it.
+    pub fn is_beside(&self, vertex: u32, face: u32) -> bool {
+        let topology = &self.shape(0).topology;
+        let adjacent = topology.adjacent().get(vertex);
+        topology.triangles[face as usize]
+            .iter()
+            .any(|corner| *corner == vertex || adjacent.contains(corner))
+    }
+
+    /// The row that pushes a vertex by a distance along a normal. `None` if an obstacle is in the
+    /// way, as the floor is for cloth that is pressed onto it.
+    fn row(&self, pair: PrimitivePair, normal: Vector, push: f64) -> Option<Row> {
+        let vertex = pair.indices.vertices[0];
+        let to = Vector::from(self.point(vertex)) + normal * push;
+        if !to.iter().all(|x| x.is_finite()) {
+            return None;
+        }
+        let in_the_way = self
+            .bodies
+            .faces_in_the_way([self.owners[0], vertex], to.into());
+        let touches = |pair: &PrimitivePair| self.contact(pair).distance() <= 0.0;
+        let is_blocked = in_the_way.iter().any(|pair| {
+            pair.bodies[1] != self.owners[1]
+                && !self.bodies[pair.bodies[1]].settings.is_dynamic()
+                && !touches(pair)
+        });
+        (!is_blocked).then(|| Row {
+            pair,
+            weights: self.contact(&pair).weights(),
+            normal,
+            rhs: Rhs {
+                wanted: push,
+                lowest: 0.0,
+            },
+            scale: push,
+            levers: None,
+        })
+    }
+
+    fn pair(&self, vertex: u32, face: u32) -> PrimitivePair {
+        self.bodies.wound_face_pair(self.owners, vertex, face)
+    }
+
+    fn contact(&self, pair: &PrimitivePair) -> Contact {
+        self.bodies
+            .with_pair_motion(pair, |pair_motion| pair_motion.contact(0.0))
+    }
+
+    fn exit(&self, vertex: u32, face: u32) -> f64 {
+        self.exit_beside(&self.pair(vertex, face), self.length(vertex, face))
+    }
+
+    /// How far beyond the surface a vertex is to end. `length` stands in for the edges of a
+    /// particle.
+    fn exit_beside(&self, pair: &PrimitivePair, length: f64) -> f64 {
+        let (vertex, [own, other]) = (pair.indices.vertices[0], self.bodies.radii(pair));
+        let (gap, rounding) = (
+            own + other,
+            EXIT_ROUNDINGS * self.precision * Vector::from(self.point(vertex)).amax(),
+        );
+        let edge = self.edges(vertex).map(|edge| edge.norm()).reduce(f64::min);
+        let of_edge = EXIT_OF_EDGE * edge.unwrap_or(EXIT_OF_EDGE * length);
+        (EXIT_OF_GAP * gap)
+            .max(if gap > 0.0 { of_edge.min(gap) } else { of_edge })
+            .max(rounding)
+    }
+
+    /// The length of the vertex's longest edge or, for a particle, of a side of the face.
+    fn length(&self, vertex: u32, face: u32) -> f64 {
+        let [a, b, _] = self.bodies[self.owners[1]].corners(face).map(Vector::from);
+        let longest = self.edges(vertex).map(|edge| edge.norm()).reduce(f64::max);
+        longest.unwrap_or_else(|| (b - a).norm())
+    }
+
+    fn edges(&self, vertex: u32) -> impl Iterator<Item = Vector> {
+        let ends = self.shape(0).topology.adjacent().get(vertex).iter();
+        ends.map(move |&end| Vector::from(self.point(end)) - Vector::from(self.point(vertex)))
+    }
+
+    fn point(&self, vertex: u32) -> Xyz {
+        self.bodies[self.owners[0]].start(vertex)
+    }
+
+    fn shape(&self, side: usize) -> &Shape {
+        self.bodies[self.owners[side]].shape()
+    }
+}

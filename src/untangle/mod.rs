@@ -1,0 +1,7 @@
+//! Tangles that a step starts with: which pairs may pass, and the rows that push things out.
+
+mod depenetration;
+mod sides;
+mod tangles;
+
+pub(crate) use tangles::Tangles;

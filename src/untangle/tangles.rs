@@ -1,0 +1,272 @@
+//! Finds what is tangled at the start of a step, and decides which pairs a response lets pass.
+//!
+//! A vertex is *released* from a body if it touches that body or has gone through it. Its edges and
+//! faces may then pass freely through that body, and so may the edges and faces that the body cuts.
+//! Everything around them is still guarded, so a tangle can shrink but not spread.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use super::depenetration::Depenetration;
+use super::sides::{Cut, vertices_through};
+use crate::body::{Bodies, Element, PrimitivePair, Rules};
+use crate::point::{position, trajectory};
+use crate::polygon::MovingPair;
+use crate::query::{ElementPair, first_time_within};
+use crate::response::Row;
+use crate::world::World;
+use crate::{Error, Kind};
+
+/// A body, and the body that it is tangled with.
+type BodyPair = [u32; 2];
+
+#[derive(Clone, Default)]
+pub(crate) struct Tangles {
+    pub(crate) intersections: Vec<ElementPair>,
+    /// The released vertices, and the edges and faces that are cut. Each is in the first body of
+    /// its pair.
+    marks: HashSet<(BodyPair, Element)>,
+    /// The rows that push vertices out.
+    rows: Vec<Row>,
+    /// Those for a body that is wholly inside a solid. It may leave in any direction, so they apply
+    /// only to vertices whose targets are still inside.
+    optional_rows: Vec<Row>,
+}
+
+/// How the first of two bodies is caught in the second.
+#[derive(Default)]
+struct Tangle {
+    /// Vertices, each with a triangle that it touches if there is one.
+    touching: BTreeMap<u32, Option<u32>>,
+    /// Edges that the second body's surface cuts.
+    cuts: BTreeMap<[u32; 2], Cut>,
+    /// Triangles that intersect it.
+    faces: BTreeSet<u32>,
+    /// Vertices inside it, if it is a solid or a half-space.
+    inside: Vec<u32>,
+}
+
+impl Tangles {
+    /// Looks at the start frame. `precision` is that of the caller's type.
+    pub(crate) fn find(world: &mut World, rules: &Rules, precision: f64) -> Result<Self, Error> {
+        let intersections = world.intersections(rules, false)?.to_vec();
+        let (bodies, mut tangles) = (&world.bodies, BTreeMap::<BodyPair, Tangle>::new());
+        for intersection in &intersections {
+            let ([a, b], [first, second]) = (intersection.bodies, intersection.elements);
+            for (owners, elements) in [([a, b], [first, second]), ([b, a], [second, first])] {
+                if let (Element::Vertex(vertex), Some(_)) =
+                    (elements[0], bodies[owners[1]].geometry.half_space())
+                {
+                    tangles.entry(owners).or_default().inside.push(vertex);
+                } else if bodies[owners[0]].settings.is_dynamic() || a == b {
+                    tangles
+                        .entry(owners)
+                        .or_default()
+                        .add(bodies, owners, elements);
+                }
+            }
+        }
+        for (solid, state) in bodies.iter().filter(|(_, body)| body.settings.is_solid) {
+            for [body, vertex] in bodies.vertices_around(solid) {
+                let is_tested = |filter: &(dyn Fn(PrimitivePair) -> bool + Sync)| {
+                    let point = bodies[body].start(vertex);
+                    let nearest = state.nearest_face(point, |_, _| true);
+                    nearest.is_some_and(|(face, _)| {
+                        filter(bodies.wound_face_pair([body, solid], vertex, face))
+                    })
+                };
+                if state.encloses(bodies[body].start(vertex)) && rules.filter.is_none_or(is_tested)
+                {
+                    tangles
+                        .entry([body, solid])
+                        .or_default()
+                        .inside
+                        .push(vertex);
+                }
+            }
+        }
+        let mut all = Self {
+            intersections,
+            ..Self::default()
+        };
+        for (owners, tangle) in tangles {
+            all.release(
+                Depenetration {
+                    bodies,
+                    owners,
+                    precision,
+                },
+                tangle,
+            );
+        }
+        Ok(all)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.marks.is_empty()
+    }
+
+    /// The rows that undo the tangles a little in this step.
+    pub(crate) fn depenetration(&self, bodies: &Bodies) -> impl Iterator<Item = &Row> {
+        let stays_inside = |row: &&Row| {
+            let PrimitivePair {
+                bodies: [body, solid],
+                indices,
+            } = row.pair;
+            bodies[solid].encloses(position(&bodies[body].trajectory(indices.vertices[0]), 1))
+        };
+        self.rows
+            .iter()
+            .chain(self.optional_rows.iter().filter(stays_inside))
+    }
+
+    /// Whether a pair's primitives may pass through each other. Between two bodies it is enough
+    /// that one is marked. Within one body both must be.
+    pub(crate) fn lets_go(&self, pair: &PrimitivePair) -> bool {
+        let is_marked = |side: usize| {
+            let owners = [pair.bodies[side], pair.bodies[1 - side]];
+            let has = |element: Element| self.marks.contains(&(owners, element));
+            let vertices = pair.primitives()[side];
+            vertices.iter().any(|&vertex| has(Element::Vertex(vertex)))
+                || match *vertices {
+                    [a, b] => has(Element::Edge([a, b])),
+                    [_, _, _] => has(Element::Triangle(pair.indices.triangle)),
+                    _ => false,
+                }
+        };
+        match pair.bodies[0] == pair.bodies[1] {
+            true => is_marked(0) && is_marked(1),
+            false => is_marked(0) || is_marked(1),
+        }
+    }
+
+    /// Marks what may pass through the second body, and makes the rows that push it out.
+    fn release(&mut self, depenetration: Depenetration, mut tangle: Tangle) {
+        let Depenetration { bodies, owners, .. } = depenetration;
+        if bodies[owners[1]].geometry.half_space().is_some() {
+            self.marks.extend(
+                tangle
+                    .inside
+                    .iter()
+                    .map(|&vertex| (owners, Element::Vertex(vertex))),
+            );
+            return self.rows.extend(
+                tangle
+                    .inside
+                    .iter()
+                    .filter_map(|&vertex| depenetration.out_of_half_space(vertex)),
+            );
+        }
+        let topology = &bodies[owners[0]].shape().topology;
+        let is_touching = |vertex: &u32| tangle.touching.contains_key(vertex);
+        let mut inside = match bodies[owners[1]].settings.is_solid && owners[0] != owners[1] {
+            true => core::mem::take(&mut tangle.inside),
+            false => vertices_through(topology, &tangle.cuts, is_touching),
+        };
+        inside.retain(|vertex| !is_touching(vertex));
+        let released = inside
+            .iter()
+            .chain(tangle.touching.keys())
+            .map(|&vertex| Element::Vertex(vertex));
+        let edges = tangle.cuts.keys().map(|&edge| Element::Edge(edge));
+        let faces = tangle.faces.iter().map(|&face| Element::Triangle(face));
+        self.marks.extend(
+            released
+                .chain(edges)
+                .chain(faces)
+                .map(|element| (owners, element)),
+        );
+
+        // A bump of the other body can poke through an edge or a face and leave all its corners outside.
+        // Those corners are pushed away from the bump.
+        let is_released = |vertex: &u32| self.marks.contains(&(owners, Element::Vertex(*vertex)));
+        let edges = tangle.cuts.keys().map(|edge| &edge[..]);
+        let faces = tangle
+            .faces
+            .iter()
+            .map(|&face| &topology.triangles[face as usize][..]);
+        let mut corners = BTreeSet::from_iter(
+            edges
+                .chain(faces)
+                .filter(|vertices| !vertices.iter().any(is_released))
+                .flatten(),
+        );
+        for end in tangle
+            .cuts
+            .iter()
+            .filter(|(_, cut)| cut.is_odd())
+            .flat_map(|(edge, _)| edge)
+        {
+            corners.remove(end);
+        }
+
+        let is_marked = |face: u32| {
+            tangle.faces.contains(&face)
+                || topology.triangles[face as usize].iter().any(is_released)
+        };
+        let is_exit = |vertex: u32, face: u32| {
+            owners[0] != owners[1] || (is_marked(face) && !depenetration.is_beside(vertex, face))
+        };
+        let through = inside
+            .iter()
+            .filter_map(|&vertex| depenetration.through(vertex, |face| is_exit(vertex, face)));
+        let off = tangle
+            .touching
+            .iter()
+            .filter_map(|(&vertex, &face)| depenetration.off(vertex, face?));
+        let away = corners
+            .into_iter()
+            .filter_map(|&vertex| depenetration.away(vertex, |face| is_exit(vertex, face)));
+        let rows = Vec::from_iter(through.chain(off).chain(away));
+        match tangle.cuts.is_empty() && tangle.touching.is_empty() && tangle.faces.is_empty() {
+            true => self.optional_rows.extend(rows),
+            false => self.rows.extend(rows),
+        }
+    }
+}
+
+impl Tangle {
+    /// Notes how an element of the first body meets one of the second.
+    fn add(&mut self, bodies: &Bodies, owners: BodyPair, [own, other]: [Element; 2]) {
+        let corners = |body: u32, element: Element| match element {
+            Element::Triangle(face) => bodies[body].shape().topology.triangles[face as usize],
+            Element::Edge([a, b]) => [a, b, b],
+            Element::Vertex(vertex) => [vertex; 3],
+        };
+        let index = |element: Element| match element {
+            Element::Triangle(face) => Some(face),
+            _ => None,
+        };
+        self.faces.extend(index(own));
+        let (own, shared) = (corners(owners[0], own), corners(owners[1], other));
+        let is_shared = |vertex: u32| owners[0] == owners[1] && shared.contains(&vertex);
+        let face = shared.map(|vertex| bodies[owners[1]].start(vertex));
+        // An edge meets a face exactly when a point that moves along it does.
+        let meets = |[from, to]: [u32; 2]| {
+            let [from, to] = [from, to].map(|vertex| bodies[owners[0]].start(vertex));
+            let [a, b, c] = face.map(|corner| trajectory(corner, corner));
+            let trajectories = &[trajectory(from, to), a, b, c];
+            Some((
+                first_time_within(
+                    MovingPair {
+                        kind: Kind::VertexFace,
+                        trajectories,
+                    },
+                    0.0,
+                    1.0,
+                )?,
+                from,
+            ))
+        };
+        for corner in (0..3).filter(|&corner| !is_shared(own[corner])) {
+            let (from, to) = (own[corner], own[(corner + 1) % 3]);
+            if meets([from; 2]).is_some() {
+                let known = self.touching.entry(from).or_default();
+                *known = known.or(index(other));
+            }
+            let edge = [from.min(to), from.max(to)];
+            if let Some((time, first)) = meets(edge).filter(|_| from != to && !is_shared(to)) {
+                self.cuts.entry(edge).or_default().add(time, first, face);
+            }
+        }
+    }
+}
