@@ -41,6 +41,7 @@
 
 extern crate alloc;
 
+mod array;
 pub mod batch;
 #[cfg(feature = "std")]
 mod body;

@@ -1,5 +1,6 @@
 //! The point types that queries accept.
 
+use crate::array::Each;
 use crate::{Error, Frame};
 
 /// `f32` or `f64`.
@@ -94,7 +95,7 @@ pub(crate) fn between(from: f64, to: f64, time: f64) -> f64 {
 
 /// Rounds to the caller's type.
 pub(crate) fn narrow<T: Scalar, P: From<[T; 3]>>(point: Xyz) -> P {
-    P::from(point.map(T::nearest))
+    P::from(point.each(T::nearest))
 }
 
 /// Names the first point that holds a NaN or an infinity.

@@ -6,6 +6,7 @@
 //! negative on the two at `bd`. Either pair closes the patch into a surface, and has the patch's
 //! parity for an origin outside that surface.
 
+use crate::array::Each;
 use crate::number::vector::{self, Vector, per_axis};
 use crate::number::{Grid, Polynomial, Sign, Signed};
 use crate::point::widen;
@@ -37,7 +38,7 @@ pub fn ray_patch<T: Scalar, P: Point<T>>(
     direction: impl Point<T>,
     patch: [P; 4],
 ) -> Result<Crossing, Error> {
-    Ok(Cast::checked(widen(origin), widen(direction), &patch.map(widen))?.decide())
+    Ok(Cast::checked(widen(origin), widen(direction), &patch.each(widen))?.decide())
 }
 
 impl Question for Cast<'_, 4> {

@@ -4,6 +4,7 @@
 //!
 //! [`predicates`]: crate::predicates
 
+use crate::array::Each;
 use crate::number::vector::Vector;
 use crate::number::{Grid, Sign, Signed};
 use crate::point::widen;
@@ -58,7 +59,7 @@ pub fn ray_triangle<T: Scalar, P: Point<T>>(
     direction: impl Point<T>,
     triangle: [P; 3],
 ) -> Result<Crossing, Error> {
-    Ok(Cast::checked(widen(origin), widen(direction), &triangle.map(widen))?.decide())
+    Ok(Cast::checked(widen(origin), widen(direction), &triangle.each(widen))?.decide())
 }
 
 impl Question for Cast<'_, 3> {

@@ -11,6 +11,29 @@ pub(crate) fn best_level() -> Level {
     Level::try_detect().unwrap_or(Level::baseline())
 }
 
+/// `fearless_simd::dispatch!` for kernels that only add, multiply and compare `f64`s. SSE4.2 has
+/// nothing for those that SSE2 lacks, so on x86-64 they are compiled for three levels and not four.
+macro_rules! dispatch_f64 {
+    ($level:expr, $simd:ident => $kernel:expr) => {{
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2", not(target_feature = "avx2")))]
+        let result = {
+            use fearless_simd::{Level, Simd};
+            match $level {
+                Level::Avx512($simd) => $simd.vectorize(#[inline(always)] || $kernel),
+                Level::Avx2($simd) => $simd.vectorize(#[inline(always)] || $kernel),
+                level => {
+                    let $simd = level.as_sse2().expect("the build has SSE2");
+                    $simd.vectorize(#[inline(always)] || $kernel)
+                }
+            }
+        };
+        #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2", not(target_feature = "avx2"))))]
+        let result = fearless_simd::dispatch!($level, $simd => $kernel);
+        result
+    }};
+}
+pub(crate) use dispatch_f64;
+
 /// The positions of the ones, from the lowest.
 #[cfg(feature = "std")]
 #[inline(always)]

@@ -15,6 +15,7 @@ pub use crate::pair_motion::HalfSpace;
 
 use alloc::vec::Vec;
 
+use crate::array::Each;
 use crate::inversion;
 use crate::pair::{self, Stage};
 use crate::pair_motion::PairMotion;
@@ -171,7 +172,7 @@ pub fn vertex_plane<T: Scalar, P: Point<T>>(
     gap: f64,
 ) -> Result<Option<f64>, Error> {
     check_gap_and_bound(gap, 1.0)?;
-    let [start, end] = [start, end].map(|vertex| widen_pair([widen(vertex), half_space.point()]));
+    let [start, end] = [start, end].each(|vertex| widen_pair([widen(vertex), half_space.point()]));
     let local = MovingPair {
         kind: Kind::VertexVertex,
         trajectories: &trajectories(&start, &end),
@@ -227,7 +228,7 @@ pub fn first_inversion<T: Scalar, P: Point<T>>(
     check_frame(end, Some(Frame::End))?;
     let of_vertex = |vertex: u32| trajectory(start[vertex as usize], end[vertex as usize]);
     Ok(inversion::first(tetrahedra.len(), |element| {
-        tetrahedra[element].map(of_vertex)
+        tetrahedra[element].each(of_vertex)
     }))
 }
 
@@ -270,7 +271,7 @@ pub fn back_off<T: Scalar, P: Point<T> + From<[T; 3]>>(
             return Ok(None);
         }
         let at_time = |(&from, &to): (&P, &P)| {
-            narrow(trajectory(from, to).map(|[from, to]| between(from, to, time)))
+            narrow(trajectory(from, to).each(|[from, to]| between(from, to, time)))
         };
         first_impact(&start.iter().zip(end).map(at_time).collect::<Vec<P>>())
     })

@@ -169,7 +169,7 @@ impl World {
     fn sweep(
         &mut self,
         rules: &Rules,
-        collector: &impl Collector<Item = Hit>,
+        collector: &dyn Collector<Item = Hit>,
     ) -> Result<&mut Vec<Hit>, Error> {
         let uses_kept = self.prepare(rules.gaps, collector.horizon())?;
         let kept = self.kept.as_ref().filter(|_| uses_kept);

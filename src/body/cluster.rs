@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 
 use super::cell::{Cell, Ownership};
 use super::survey::{NONE, Survey};
+use crate::array::Each;
 use crate::broad::{Corners, Tags, WIDTH};
 
 /// A vertex with more triangles than this is a *hub*, such as the centre of a fan. The boxes of its
@@ -16,7 +17,7 @@ const MOST_PLAIN_VALENCE: usize = 24;
 const LEAST_PATCH: usize = 4;
 
 /// The cells of one leaf, with an array for each field so that SIMD code can load it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Cluster {
     pub(crate) corners: Corners,
     triangles: [u32; WIDTH],
@@ -34,7 +35,7 @@ impl Cluster {
         let cells: [Cell; WIDTH] = core::array::from_fn(|lane| cell(lane.min(count - 1)));
         let sizes = cells.iter().map(|cell| cell.distinct_vertices().len());
         Self {
-            corners: [0, 1, 2].map(|corner| cells.map(|cell| cell.vertices[corner])),
+            corners: [0, 1, 2].each(|corner| cells.map(|cell| cell.vertices[corner])),
             triangles: cells.map(|cell| cell.triangle),
             ownership: cells.map(|cell| cell.ownership),
             hub,
@@ -73,7 +74,9 @@ impl Cluster {
 /// Returns the patches, and the triangles of the pieces that are too small to be one.
 pub(super) fn patches(vertex_count: usize, survey: &Survey) -> (Vec<Cluster>, Vec<Cell>) {
     let hub_of = |cell: &Cell| {
-        let valences = cell.vertices.map(|vertex| (survey.valence(vertex), vertex));
+        let valences = cell
+            .vertices
+            .each(|vertex| (survey.valence(vertex), vertex));
         let (valence, vertex) = valences[0].max(valences[1]).max(valences[2]);
         if valence > MOST_PLAIN_VALENCE {
             vertex

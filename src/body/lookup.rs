@@ -4,6 +4,7 @@ use super::pair::PrimitivePair;
 use super::rules::{Gaps, Rules};
 use super::store::Bodies;
 use crate::Kind;
+use crate::array::Each;
 use crate::pair_motion::PairMotion;
 use crate::point::Trajectory;
 use crate::polygon::MovingPair;
@@ -36,7 +37,7 @@ impl Bodies {
                 kind: pair.indices.kind,
                 trajectories: &[of(0), of(1), of(2), of(3)],
             },
-            motions: pair.bodies.map(|body| self[body].motion()),
+            motions: pair.bodies.each(|body| self[body].motion()),
             half_space: self[pair.bodies[1]].geometry.half_space(),
         })
     }
@@ -64,7 +65,7 @@ impl Bodies {
     /// Whether the groups alone let a pair of one body collide.
     pub(crate) fn groups_agree(&self, pair: &PrimitivePair) -> bool {
         let shape = self[pair.bodies[0]].shape();
-        let [first, second] = pair.primitives().map(|vertices| shape.groups_of(vertices));
+        let [first, second] = pair.primitives().each(|vertices| shape.groups_of(vertices));
         first[0] & second[1] != 0 && second[0] & first[1] != 0
     }
 
@@ -98,7 +99,7 @@ impl Bodies {
             let [_, least, middle, _] = pair.indices.vertices;
             let face = self[pair.bodies[1]].shape().topology.triangles[triangle as usize];
             pair.indices.ranks =
-                face.map(|vertex| u8::from(least < vertex) + u8::from(middle < vertex));
+                face.each(|vertex| u8::from(least < vertex) + u8::from(middle < vertex));
         }
     }
 

@@ -9,6 +9,7 @@ use super::pair::PrimitivePair;
 use super::rules::Gaps;
 use super::shape::Shape;
 use crate::Error;
+use crate::array::Each;
 use crate::point::{Xyz, trajectories};
 use crate::polygon::{MovingPair, StartsWithin};
 use crate::predicates::Question;
@@ -105,7 +106,7 @@ impl Neighbours {
 
     /// `libm` gives the same length on every platform, and `hypot` cannot overflow early.
     fn rest_length(&self, from: u32, to: u32) -> f64 {
-        let [x, y, z] = [0, 1, 2].map(|k| self.rest[from as usize][k] - self.rest[to as usize][k]);
+        let [x, y, z] = [0, 1, 2].each(|k| self.rest[from as usize][k] - self.rest[to as usize][k]);
         libm::hypot(libm::hypot(x, y), z)
     }
 
@@ -141,7 +142,7 @@ impl Neighbours {
             let rest = pair
                 .indices
                 .vertices
-                .map(|vertex| self.rest[vertex as usize]);
+                .each(|vertex| self.rest[vertex as usize]);
             let moving = MovingPair {
                 kind: pair.indices.kind,
                 trajectories: &trajectories(&rest, &rest),

@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use crate::array::Each;
 use crate::contact::{self, Contact};
 use crate::point::{check_finite, widen};
 use crate::{Error, Frame, Kind, Point, Scalar};
@@ -45,7 +46,7 @@ impl Pair {
     /// # Ok::<(), ccd::Error>(())
     /// ```
     pub fn face(&self) -> Option<[u32; 3]> {
-        let face = self.ranks.map(|rank| self.vertices[1 + usize::from(rank)]);
+        let face = self.ranks.each(|rank| self.vertices[1 + usize::from(rank)]);
         (self.kind == Kind::VertexFace).then_some(face)
     }
 
@@ -66,7 +67,7 @@ impl Pair {
         let gather = |positions: &[P], frame| {
             let points = self
                 .vertices
-                .map(|vertex| widen(positions[vertex as usize]));
+                .each(|vertex| widen(positions[vertex as usize]));
             match (0..4).find(|&i| check_finite(&points[i..=i], None).is_err()) {
                 Some(i) => Err(Error::NonFinitePoint {
                     point: self.vertices[i] as usize,

@@ -4,6 +4,7 @@
 use nalgebra::Vector3;
 
 use super::state::BodyState;
+use crate::array::Each;
 use crate::broad::Node;
 use crate::number::UNIT_ROUNDOFF;
 use crate::number::vector::per_axis;
@@ -66,7 +67,7 @@ impl Aabb {
 /// Replaces an overflow with a finite number, since later code expects finite points. No exact
 /// answer depends on a placed point.
 fn finite(point: Xyz) -> Xyz {
-    point.map(|x| {
+    point.each(|x| {
         if x.is_nan() {
             0.0
         } else {
@@ -87,7 +88,7 @@ impl BodyState {
         let own = self.shape().trajectories[vertex as usize];
         self.motion().map_or(own, |motion| {
             let [start, end] =
-                [0.0, 1.0].map(|time| finite(motion.at(time).place(position(&own, 0))));
+                [0.0, 1.0].each(|time| finite(motion.at(time).place(position(&own, 0))));
             trajectory(start, end)
         })
     }
@@ -119,6 +120,6 @@ impl BodyState {
         }
         let (motion, aabb) = (self.motion()?, Aabb::of(root, 0));
         let deviation = motion.deviation(aabb.arm(motion), 1.0);
-        Some([0.0, 1.0].map(|time| aabb.placed(&motion.at(time)).corners(deviation)))
+        Some([0.0, 1.0].each(|time| aabb.placed(&motion.at(time)).corners(deviation)))
     }
 }

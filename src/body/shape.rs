@@ -8,6 +8,7 @@ use fearless_simd::dispatch;
 use super::cluster::Cluster;
 use super::rules::{CHANGED, EDGE, FACE, FREE, Groups};
 use super::topology::Topology;
+use crate::array::Each;
 use crate::broad::{Cells, Node, Order, Tags, Tree};
 use crate::number::vector::per_axis;
 use crate::point::{Trajectory, Xyz, check_frame, position, trajectory};
@@ -186,21 +187,32 @@ impl Shape {
         let centre = |cell: usize| {
             let [a, b, c] = scattered[cell]
                 .vertices
-                .map(|vertex| &trajectories[vertex as usize]);
+                .each(|vertex| &trajectories[vertex as usize]);
             // This is the middle of an edge too, whose second end is repeated.
             per_axis!(k => 0.5 * a[k][0] + 0.25 * b[k][0] + 0.25 * c[k][0])
         };
         clusters.truncate(*patch_count);
         order.group(scattered.len(), centre);
         let order = &*order;
-        threads::extend(clusters, order.group_count(), |group| {
+        let of_group = |group: usize| {
             let places = order.places(group);
             Cluster::new(places.len(), Tags::NO_HUB, |lane| {
                 scattered[order.item(places.start + lane)]
             })
-        });
+        };
+        clusters.resize(*patch_count + order.group_count(), Cluster::default());
+        threads::for_each_chunk(
+            &mut clusters[*patch_count..],
+            LEAVES_PER_JOB,
+            |first, clusters| {
+                clusters
+                    .iter_mut()
+                    .zip(first..)
+                    .for_each(|(cluster, group)| *cluster = of_group(group));
+            },
+        );
         self.tree.reset(clusters.len());
-        threads::fill(&mut self.cells, clusters.len(), |_| Cells::BLANK);
+        threads::fill_with_copies(&mut self.cells, clusters.len(), &Cells::BLANK);
     }
 
     /// Returns the number of leaves that look long and thin.

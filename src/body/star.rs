@@ -22,6 +22,7 @@
 use fearless_simd::f64x2;
 use fearless_simd::prelude::*;
 
+use crate::array::Each;
 use crate::number::UNIT_ROUNDOFF;
 use crate::number::vector::{other_axes, per_axis};
 use crate::pair::cull::{SCALE_FLOOR, SCALE_LIMIT};
@@ -140,7 +141,7 @@ pub(super) fn clear_until<S: Simd, const GAP: bool>(
 #[inline(always)]
 fn imagined_arm<S: Simd>(simd: S, from: Arm<S>, to: Arm<S>) -> Arm<S> {
     let (from, to) = ([from.x[0], from.y[0]], [to.x[0], to.y[0]]);
-    let [from_length, to_length] = [from, to].map(|[x, y]| (x * x + y * y).sqrt());
+    let [from_length, to_length] = [from, to].each(|[x, y]| (x * x + y * y).sqrt());
     let length = 0.25 * (from_length + to_length);
     let x = length * (to[1] / to_length - from[1] / from_length);
     let y = length * (from[0] / from_length - to[0] / to_length);

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use fearless_simd::dispatch;
-
 use super::geometry::{Geometry, Settings};
 use super::neighbours::Neighbours;
 use super::rules::{CHANGED, FREE, Gaps};
@@ -11,7 +9,7 @@ use super::shape::Shape;
 use super::star;
 use crate::broad::{Node, Tags};
 use crate::pair_motion::Motion;
-use crate::simd::best_level;
+use crate::simd::{best_level, dispatch_f64};
 use crate::{Error, threads};
 
 const STARS_PER_JOB: usize = 512;
@@ -287,7 +285,7 @@ impl BodyState {
             stars = vec![0.0; trajectories.len()];
         }
         threads::for_each_chunk(&mut stars, STARS_PER_JOB, |first, stars| {
-            dispatch!(best_level(), simd => for (star, centre) in stars.iter_mut().zip(first as u32..) {
+            dispatch_f64!(best_level(), simd => for (star, centre) in stars.iter_mut().zip(first as u32..) {
                 let ring = rings.get(centre);
                 let is_changed = |&vertex: &u32| self.changed[vertex as usize];
                 if skips_unchanged && !is_changed(&centre) && !ring.iter().any(is_changed) {

@@ -3,6 +3,7 @@
 
 use super::cell::{CELL_EDGES, Cell, Ownership};
 use super::lists::Lists;
+use crate::array::Each;
 
 /// Stands for no triangle or no vertex.
 pub(super) const NONE: u32 = u32::MAX;
@@ -118,7 +119,7 @@ impl Survey {
             if index == 0 {
                 cell.ownership.claim_vertex(corner);
             }
-            let ends = OTHERS[corner].map(|other| cell.vertices[other]);
+            let ends = OTHERS[corner].each(|other| cell.vertices[other]);
             any_spoke = Some(ends[0]);
             for (side, edge) in EDGES[corner].into_iter().enumerate() {
                 let (spoke, third) = (&mut spokes[ends[side] as usize], ends[1 - side]);

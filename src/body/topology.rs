@@ -7,6 +7,7 @@ use super::cluster::{self, Cluster};
 use super::lists::Lists;
 use super::survey::Survey;
 use crate::Error;
+use crate::array::Each;
 
 #[derive(Clone)]
 pub(crate) struct Topology {
@@ -94,8 +95,9 @@ impl Topology {
             let mut edges = Vec::new();
             for cell in patches.chain(self.scattered.iter().copied()) {
                 let owned = (0..3).filter(|&edge| cell.ownership.owns_edge(edge));
-                edges
-                    .extend(owned.map(|edge| CELL_EDGES[edge].map(|corner| cell.vertices[corner])));
+                edges.extend(
+                    owned.map(|edge| CELL_EDGES[edge].each(|corner| cell.vertices[corner])),
+                );
             }
             edges.sort_unstable();
             edges

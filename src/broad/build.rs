@@ -2,6 +2,7 @@
 
 use core::ops::Range;
 
+use crate::array::Each;
 use crate::number::vector::per_axis;
 use crate::point::Xyz;
 use crate::threads;
@@ -24,7 +25,8 @@ pub(crate) struct Order {
 impl Order {
     /// Starts again, with the items `0..count`.
     pub(super) fn reset(&mut self, count: usize) {
-        threads::fill(&mut self.keys, count, |item| item as u64);
+        self.keys.clear();
+        self.keys.extend(0..count as u64);
     }
 
     pub(crate) fn item(&self, place: usize) -> usize {
@@ -100,7 +102,7 @@ impl Order {
 /// is, and sorts them.
 fn encode(keys: &mut [u64], centre: &(impl Fn(usize) -> Xyz + Sync)) {
     // Halving keeps the extent from overflowing.
-    let point = |key: u64| centre(key as u32 as usize).map(|x| 0.5 * x);
+    let point = |key: u64| centre(key as u32 as usize).each(|x| 0.5 * x);
     let union = |[low, high]: [Xyz; 2], other: [Xyz; 2]| {
         [
             per_axis!(k => if other[0][k] < low[k] { other[0][k] } else { low[k] }),

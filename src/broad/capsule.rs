@@ -2,6 +2,7 @@
 
 use super::node::Node;
 use crate::Kind;
+use crate::array::Each;
 use crate::number::power_of_two;
 use crate::number::vector::per_axis;
 use crate::pair::{Culled, cull_step};
@@ -41,11 +42,11 @@ impl Capsule {
         let Some(ends) = long_axis(balls.clone().map(|(centre, _)| centre)) else {
             return Self::NONE;
         };
-        let along = [0, 1].map(|frame| offset(&ends[1], &ends[0], frame));
+        let along = [0, 1].each(|frame| offset(&ends[1], &ends[0], frame));
         let squared_length = dot(along[0], along[0]);
         let mut radius: f64 = 0.0;
         for (centre, own_radius) in balls {
-            let offsets = [0, 1].map(|frame| offset(centre, &ends[0], frame));
+            let offsets = [0, 1].each(|frame| offset(centre, &ends[0], frame));
             // `max` turns the NaN of a segment with no length into 0.
             let share = (dot(offsets[0], along[0]) / squared_length).max(0.0);
             for (offset, along) in offsets.into_iter().zip(along) {
@@ -70,7 +71,7 @@ impl Capsule {
     /// A capsule of no length that holds a node's box.
     pub(super) fn ball(node: &Node) -> Self {
         let centres = [node.centre(0), node.centre(1)];
-        let [start, end] = [0, 1].map(|frame| {
+        let [start, end] = [0, 1].each(|frame| {
             per_axis!(k => (node.high(k, frame) - centres[frame][k]).max(centres[frame][k] - node.low(k, frame)))
         });
         // A point may be on one side of the centre at the start and on the other at the end, but
@@ -125,11 +126,11 @@ fn long_axis<'a>(points: impl Iterator<Item = &'a Trajectory> + Clone) -> Option
         shares[half] += share;
         counts[half] += 1.0;
     }
-    let [near, far] = [0, 1].map(|half| shares[half] / counts[half]);
-    let ends = [0.0, 1.0].map(|share: f64| {
+    let [near, far] = [0, 1].each(|half| shares[half] / counts[half]);
+    let ends = [0.0, 1.0].each(|share: f64| {
         let weight = (share - near) / (far - near);
-        per_axis!(k => [0, 1].map(|frame| {
-            let [near, far] = [0, 1].map(|half| sums[half][k][frame] / counts[half]);
+        per_axis!(k => [0, 1].each(|frame| {
+            let [near, far] = [0, 1].each(|half| sums[half][k][frame] / counts[half]);
             near + weight * (far - near)
         }))
     });

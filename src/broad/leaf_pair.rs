@@ -16,6 +16,7 @@ use fearless_simd::{f32x8, f64x4, i32x8, u16x16, u32x8};
 use super::build::WIDTH;
 use super::cells::{Cells, STEPS};
 use super::node::{Horizon, Node};
+use crate::array::Each;
 use crate::number::power_of_two;
 use crate::number::vector::per_axis;
 
@@ -162,7 +163,7 @@ impl<'a> LeafPair<'a> {
     /// For leaves whose sizes overflow. With every corner at the origin, all cells meet.
     #[cold]
     fn collapsed(cells: [&'a Cells; 2]) -> Self {
-        let leaves = cells.map(|cells| Placement {
+        let leaves = cells.each(|cells| Placement {
             cells,
             units: [0.0; 4],
             offsets: [[0.0; 4]; 2],
@@ -178,7 +179,7 @@ impl<'a> LeafPair<'a> {
         // Reading a lane from memory is cheaper than moving it within a vector.
         let rows = core::hint::black_box(per_axis!(k => {
             let [low, high] = self.leaves[0].sides(simd, k);
-            [[low[0] - reach, high[0] + reach], [low[last] - reach, high[last] + reach]].map(
+            [[low[0] - reach, high[0] + reach], [low[last] - reach, high[last] + reach]].each(
                 #[inline(always)]
                 |[low, high]| [low.to_array(), high.to_array()],
             )

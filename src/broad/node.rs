@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x4, f64x8};
 
+use crate::array::Each;
 use crate::number::power_of_two;
 use crate::number::vector::per_axis;
 use crate::point::Xyz;
@@ -26,7 +27,7 @@ impl Tags {
     #[inline(always)]
     fn union(self, other: Self) -> Self {
         Self {
-            groups: [0, 1].map(|mask| self.groups[mask] | other.groups[mask]),
+            groups: [0, 1].each(|mask| self.groups[mask] | other.groups[mask]),
             flags: self.flags | other.flags,
             least: self.least.min(other.least),
             hub: if self.hub == other.hub {
@@ -75,7 +76,7 @@ impl Node {
 
     /// Replaces the boxes with those between a low and a high corner, for each frame.
     pub(crate) fn set_corners(&mut self, corners: [[Xyz; 2]; 2]) {
-        self.sides = corners.map(|[[a, b, c], [x, y, z]]| [a, b, c, 0.0, -x, -y, -z, 0.0]);
+        self.sides = corners.each(|[[a, b, c], [x, y, z]]| [a, b, c, 0.0, -x, -y, -z, 0.0]);
     }
 
     /// `[x, y, z, 0]`.

@@ -2,14 +2,15 @@
 
 use core::ops::Range;
 
-use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
 use super::build::{Order, WIDTH};
 use super::capsule::Capsule;
 use super::node::{Horizon, Node};
+use crate::array::Each;
+use crate::array::sort_few;
 use crate::point::{Trajectory, Xyz};
-use crate::simd::{best_level, set_bits};
+use crate::simd::{best_level, dispatch_f64, set_bits};
 use crate::threads;
 
 /// A tree is built anew when its nodes have grown or shrunk by this many doublings, on average.
@@ -156,7 +157,7 @@ impl Tree {
 
     /// Makes room for other leaves, over which the tree will be built anew.
     pub(crate) fn reset(&mut self, leaf_count: usize) {
-        threads::fill(&mut self.nodes.leaves, leaf_count, |_| Node::BLANK);
+        threads::fill_with_copies(&mut self.nodes.leaves, leaf_count, &Node::BLANK);
         self.levels.clear();
     }
 
@@ -237,7 +238,7 @@ impl Tree {
         // Until its turn comes, a branch holds its range in place of its children.
         let waiting = |range: Range<usize>| {
             let mut children = Children::default();
-            children.ids[..2].copy_from_slice(&[range.start, range.end].map(|i| NodeId(i as u32)));
+            children.ids[..2].copy_from_slice(&[range.start, range.end].each(|i| NodeId(i as u32)));
             children
         };
         self.order.reset(leaves.len());
@@ -271,13 +272,13 @@ impl Tree {
         }
         self.nodes.branches.clear();
         self.nodes.branches.reserve(leaves.len() / 2);
-        threads::fill(&mut self.nodes.branches, level.end, |_| Node::BLANK);
+        threads::fill_with_copies(&mut self.nodes.branches, level.end, &Node::BLANK);
     }
 
     fn fit_branches(&mut self) {
         let children = &self.children;
         self.nodes.fit(&self.levels, |first, branches, below| {
-            dispatch!(best_level(), simd => for (branch, children) in branches.iter_mut().zip(&children[first..]) {
+            dispatch_f64!(best_level(), simd => for (branch, children) in branches.iter_mut().zip(&children[first..]) {
                 *branch = *below.get(children.ids[0]);
                 for &child in &children.as_slice()[1..] {
                     branch.include(simd, below.get(child));
@@ -292,9 +293,18 @@ impl Tree {
         I: Iterator<Item = &'a Trajectory> + Clone,
     {
         let (nodes, children) = (&self.nodes, &self.children);
-        threads::fill(&mut self.capsules.leaves, nodes.leaves.len(), |leaf| {
-            Capsule::around(points(leaf).map(|trajectory| (trajectory, 0.0)))
-        });
+        self.capsules
+            .leaves
+            .resize(nodes.leaves.len(), Capsule::NONE);
+        threads::for_each_chunk(
+            &mut self.capsules.leaves,
+            NODES_PER_JOB,
+            |first, capsules| {
+                for (capsule, leaf) in capsules.iter_mut().zip(first..) {
+                    *capsule = Capsule::around(points(leaf).map(|trajectory| (trajectory, 0.0)));
+                }
+            },
+        );
         self.capsules
             .branches
             .resize(nodes.branches.len(), Capsule::NONE);
@@ -331,9 +341,9 @@ impl Tree {
     /// more than any below it. `visit` may lower the bound.
     pub(crate) fn search(
         &self,
-        cost: &impl Fn(&Node) -> f64,
+        cost: &dyn Fn(&Node) -> f64,
         bound: &mut f64,
-        visit: &mut impl FnMut(usize, &mut f64),
+        visit: &mut dyn FnMut(usize, &mut f64),
     ) {
         let mut stack = Vec::from_iter(self.root().map(|id| (cost(self.node(id)), id)));
         while let Some((least, id)) = stack.pop() {
@@ -343,7 +353,7 @@ impl Tree {
                 None => {
                     let (first, children) = (stack.len(), self.children[id.index()].as_slice());
                     stack.extend(children.iter().map(|&id| (cost(self.node(id)), id)));
-                    stack[first..].sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+                    sort_few(&mut stack[first..], |a, b| a.0 > b.0);
                 }
             }
         }

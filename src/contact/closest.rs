@@ -2,6 +2,7 @@
 
 use super::snapshot::{Snapshot, Vector};
 use crate::Kind;
+use crate::array::Each;
 
 /// The nearest point of a [`Snapshot`], in its units.
 pub(super) struct Closest {
@@ -171,7 +172,7 @@ impl OnSide {
     fn shortfall(&self, snapshot: &Snapshot) -> f64 {
         let [first, second] = snapshot
             .sides()
-            .map(|side| (-side.dot(&self.point)).max(0.0));
+            .each(|side| (-side.dot(&self.point)).max(0.0));
         let along_sides = match snapshot.kind {
             Kind::EdgeEdge => first + second,
             _ => first.max(second),

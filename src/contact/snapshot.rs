@@ -1,6 +1,7 @@
 //! The difference of two primitives at one time, scaled so that products stay in range.
 
 use crate::Kind;
+use crate::array::Each;
 use crate::number::vector::per_axis;
 use crate::point::Xyz;
 
@@ -65,7 +66,7 @@ impl<'a> Frames<'a> {
             exponent: exponents.max().unwrap_or(0),
         };
         for (corners, exponent) in terms.into_iter().flatten() {
-            let corners = corners.map(|q| scale(q, exponent - sum.exponent));
+            let corners = corners.each(|q| scale(q, exponent - sum.exponent));
             sum.size += largest(&corners);
             for (total, corner) in sum.corners.iter_mut().zip(corners) {
                 *total += corner;
@@ -79,12 +80,12 @@ impl<'a> Frames<'a> {
         let mut corners = self.corners(points);
         let overflows = largest(&corners).is_infinite();
         if overflows {
-            corners = self.corners(&points.map(|point| point.map(|x| 0.5 * x)));
+            corners = self.corners(&points.each(|point| point.each(|x| 0.5 * x)));
         }
         let (size, size_exponent) = libm::frexp(largest(&corners));
         let (weight, weight_exponent) = libm::frexp(weight);
         (size != 0.0 && weight != 0.0).then(|| {
-            let corners = corners.map(|q| scale(q, -size_exponent) * weight);
+            let corners = corners.each(|q| scale(q, -size_exponent) * weight);
             let exponent = size_exponent + weight_exponent + i32::from(overflows);
             (corners, exponent)
         })

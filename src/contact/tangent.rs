@@ -1,6 +1,7 @@
 //! The closest points of a [`PairMotion`] at one time.
 
 use super::Contact;
+use crate::array::Each;
 use crate::number::power_of_two;
 use crate::number::vector::per_axis;
 use crate::pair_motion::PairMotion;
@@ -25,11 +26,11 @@ impl PairMotion<'_> {
             return [self.local.frame(0), self.local.frame(1)];
         }
         let span = [(time - MOMENT).max(0.0), (time + MOMENT).min(1.0)];
-        let [before, now, after] = [span[0], time, span[1]].map(|time| self.points(time));
-        [0.0, 1.0].map(|frame| {
+        let [before, now, after] = [span[0], time, span[1]].each(|time| self.points(time));
+        [0.0, 1.0].each(|frame| {
             let factor = (frame - time) / (span[1] - span[0]);
             let is_turning = |point: usize| self.motions[self.side_of(point)].is_some();
-            [0, 1, 2, 3].map(|point| {
+            [0, 1, 2, 3].each(|point| {
                 per_axis!(k => match is_turning(point) {
                     // An overflow must not reach code that expects finite points.
                     true => finite(now[point][k] + factor * (after[point][k] - before[point][k])),

@@ -2,6 +2,7 @@
 
 use nalgebra::Vector3;
 
+use crate::array::Each;
 use crate::body::Element;
 use crate::number::power_of_two;
 use crate::number::vector::per_axis;
@@ -77,7 +78,7 @@ impl ClosestPoints<'_> {
         let trajectories = self.candidate.moving.trajectories;
         let term = |point: usize| {
             let [start, end] =
-                [0.0, 1.0].map(|time| Self::offset(&trajectories[point], &trajectories[0], time));
+                [0.0, 1.0].each(|time| Self::offset(&trajectories[point], &trajectories[0], time));
             (end - start) * self.weights[point]
         };
         (term(1) + term(2) + term(3)).cross(&self.normal).norm()

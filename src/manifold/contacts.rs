@@ -7,6 +7,7 @@ use super::closest_points::ClosestPoints;
 use super::contact_point::ContactPoint;
 use super::normal_cone::faces_stand_for_ends;
 use super::tracker::Tracker;
+use crate::array::Each;
 use crate::body::{Element, PrimitivePair};
 use crate::contact::edges_are_closest_at_an_end;
 use crate::traverse::Candidate;
@@ -120,7 +121,7 @@ impl RawContact {
         } = closest;
         let pair = candidate.pair;
         let features = [closest.feature(0), closest.feature(1)];
-        let [first, second] = [0, 1].map(|side| (pair.bodies[side], features[side]));
+        let [first, second] = [0, 1].each(|side| (pair.bodies[side], features[side]));
         // Elements order from faces to vertices.
         let is_reversed = (second.1, second.0) > (first.1, first.0);
         Self {

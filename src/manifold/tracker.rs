@@ -4,6 +4,7 @@ use nalgebra::Vector3;
 
 use super::closest_points::{ClosestPoints, IN_PLANE, NOISE};
 use crate::Kind;
+use crate::array::Each;
 use crate::body::PrimitivePair;
 use crate::contact::Approach;
 use crate::number::vector::per_axis;
@@ -117,7 +118,7 @@ impl<'a> Tracker<'a> {
     fn turning_closest(&self, pair_motion: &PairMotion, time: f64) -> ClosestPoints<'a> {
         let (contact, points) = (
             pair_motion.contact(time),
-            pair_motion.points(time).map(Vector3::from),
+            pair_motion.points(time).each(Vector3::from),
         );
         let arms = per_axis!(arm => points[1 + arm] - points[0]);
         self.closest(

@@ -82,6 +82,8 @@ impl Curve {
 }
 
 impl Ring for Curve {
+    super::inlined_formulas!();
+
     #[inline(always)]
     fn plus(&self, other: &Self) -> Self {
         assert!(self.degree == other.degree, "the degrees of a sum differ");

@@ -148,6 +148,8 @@ fn exact_product(a: f64, b: f64) -> (f64, f64) {
 }
 
 impl Ring for Double {
+    super::inlined_formulas!();
+
     /// Only the two sums of low parts round.
     #[inline(always)]
     fn plus(&self, other: &Self) -> Self {

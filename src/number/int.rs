@@ -6,6 +6,7 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 use super::{Ring, Sign, Signed, power_of_two};
+use crate::array::Each;
 
 /// An integer that stays off the heap while it fits 128 bits, as most of a flat, gridded or
 /// single-precision query does.
@@ -267,7 +268,7 @@ impl Grid {
     /// A grid for each axis. Stretching an axis changes no incidence and no orientation, and
     /// keeps the integers short when one axis holds tiny values.
     pub(crate) fn per_axis<'a>(points: impl Iterator<Item = &'a [f64; 3]> + Clone) -> [Self; 3] {
-        [0, 1, 2].map(|axis| Self::holding(points.clone().map(|point| point[axis])))
+        [0, 1, 2].each(|axis| Self::holding(points.clone().map(|point| point[axis])))
     }
 
     /// One of the grid's values, in units of the spacing.

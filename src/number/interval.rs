@@ -67,6 +67,8 @@ pub(super) fn product_error(a: f64, a_error: f64, b: f64, b_error: f64) -> f64 {
 }
 
 impl Ring for Interval {
+    super::inlined_formulas!();
+
     #[inline(always)]
     fn plus(&self, other: &Self) -> Self {
         Self::rounded(self.value + other.value, self.error + other.error)

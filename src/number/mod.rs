@@ -115,10 +115,31 @@ pub(crate) trait Ring: Clone {
     fn minus(&self, other: &Self) -> Self;
     fn times(&self, other: &Self) -> Self;
     fn negated(&self) -> Self;
+
+    /// Evaluates a formula of several operations. For a long number it is compiled once, as a function
+    /// of its own: a call costs little beside the arithmetic, and copies would only slow the build.
+    /// Types that fit in registers override this to have it inlined.
+    #[inline(never)]
+    fn formula<T>(evaluate: impl FnOnce() -> T) -> T {
+        evaluate()
+    }
 }
+
+/// The [`Ring::formula`] of a type that fits in registers.
+macro_rules! inlined_formulas {
+    () => {
+        #[inline(always)]
+        fn formula<T>(evaluate: impl FnOnce() -> T) -> T {
+            evaluate()
+        }
+    };
+}
+use inlined_formulas;
 
 /// Plain floats carry no bound, so their user must have one.
 impl Ring for f64 {
+    inlined_formulas!();
+
     #[inline(always)]
     fn plus(&self, other: &Self) -> Self {
         self + other

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use super::polynomial::SignChanges;
 use super::{ExactPolynomial, ExactRoot, Grid, Int, Polynomial, Ring, Sign};
+use crate::array::Each;
 
 /// An algebraic number: `low / 2^shift` when `low` equals `high`, and otherwise the only root of
 /// `polynomial` from there to `high / 2^shift`, which is simple and at neither end.
@@ -306,7 +307,7 @@ impl ExactPolynomial for Polynomial {
 /// It is only a guess, so the coefficients are cut down until the slope has `needed_bits`.
 fn schroeder_step(taylor: [Int; 3], needed_bits: usize) -> Option<(Int, Int)> {
     let surplus = taylor[1].bits().saturating_sub(needed_bits);
-    let [value, slope, half_bend] = taylor.map(|term| term.shifted_right(surplus));
+    let [value, slope, half_bend] = taylor.each(|term| term.shifted_right(surplus));
     let denominator = slope
         .times(&slope)
         .minus(&value.times(&half_bend).shifted_left(1));

@@ -68,7 +68,7 @@ impl<const N: usize, const TERMS: usize> Short<N, TERMS> {
         let (mut value, mut scale) = (*terms.next().unwrap_or(&Wide::ZERO), Wide::new(1));
         for term in terms {
             scale = scale.times(denominator);
-            value = value.times(numerator).plus_product(term, &scale);
+            value = value.times(numerator).plus(&term.times(&scale));
         }
         value
     }

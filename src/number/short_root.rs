@@ -13,6 +13,7 @@ use super::{
     BOUND_MARGIN, Double, ExactPolynomial, ExactRoot, ROUNDS_ONCE, Ring, Root, Short, Sign, Signed,
     Wide, power_of_two,
 };
+use crate::array::Each;
 
 /// One root of `polynomial`. Each way to hold it is computed when it is first needed.
 pub(crate) struct ShortRoot<const N: usize, const TERMS: usize> {
@@ -79,7 +80,7 @@ impl<const N: usize, const TERMS: usize> ShortRoot<N, TERMS> {
     /// the roots of the derivative cut the step into monotonic pieces.
     fn inside(polynomial: &Short<N, TERMS>) -> Vec<Self> {
         let signs = polynomial.bernstein_signs();
-        let [start, end] = [0.0, 1.0].map(Double::exactly);
+        let [start, end] = [0.0, 1.0].each(Double::exactly);
         let mut roots = Vec::new();
         if let (1, Some(sign_after)) = (signs.count, signs.last) {
             let place = Place::Between([start, end], sign_after);

@@ -33,41 +33,66 @@ pub(crate) const fn other_axes(axis: usize) -> (usize, usize) {
 
 #[inline(always)]
 pub(crate) fn sum<R: Ring>(a: &Vector<R>, b: &Vector<R>) -> Vector<R> {
-    per_axis!(k => a[k].plus(&b[k]))
+    R::formula(
+        #[inline(always)]
+        || per_axis!(k => a[k].plus(&b[k])),
+    )
 }
 
 #[inline(always)]
 pub(crate) fn difference<R: Ring>(a: &Vector<R>, b: &Vector<R>) -> Vector<R> {
-    per_axis!(k => a[k].minus(&b[k]))
+    R::formula(
+        #[inline(always)]
+        || per_axis!(k => a[k].minus(&b[k])),
+    )
 }
 
 #[inline(always)]
 pub(crate) fn negated<R: Ring>(a: &Vector<R>) -> Vector<R> {
-    per_axis!(k => a[k].negated())
+    R::formula(
+        #[inline(always)]
+        || per_axis!(k => a[k].negated()),
+    )
 }
 
 #[inline(always)]
 pub(crate) fn scaled<R: Ring>(a: &Vector<R>, factor: &R) -> Vector<R> {
-    per_axis!(k => a[k].times(factor))
+    R::formula(
+        #[inline(always)]
+        || per_axis!(k => a[k].times(factor)),
+    )
 }
 
 #[inline(always)]
 pub(crate) fn dot<R: Ring>(a: &Vector<R>, b: &Vector<R>) -> R {
-    a[0].times(&b[0])
-        .plus(&a[1].times(&b[1]))
-        .plus(&a[2].times(&b[2]))
+    R::formula(
+        #[inline(always)]
+        || {
+            a[0].times(&b[0])
+                .plus(&a[1].times(&b[1]))
+                .plus(&a[2].times(&b[2]))
+        },
+    )
 }
 
 /// One component of `a × b`.
 #[inline(always)]
 pub(crate) fn cross_along<R: Ring>(a: &Vector<R>, b: &Vector<R>, axis: usize) -> R {
-    let (i, j) = other_axes(axis);
-    a[i].times(&b[j]).minus(&a[j].times(&b[i]))
+    R::formula(
+        #[inline(always)]
+        || {
+            let (i, j) = other_axes(axis);
+            a[i].times(&b[j]).minus(&a[j].times(&b[i]))
+        },
+    )
 }
 
 #[inline(always)]
 pub(crate) fn cross<R: Ring>(a: &Vector<R>, b: &Vector<R>) -> Vector<R> {
-    per_axis!(k => cross_along(a, b, k))
+    R::formula(
+        #[inline(always)]
+        || per_axis!(k => cross_along(a, b, k)),
+    )
 }
 
 #[inline(always)]

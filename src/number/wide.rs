@@ -137,7 +137,11 @@ impl<const N: usize> Ring for Wide<N> {
 
     #[inline]
     fn times(&self, other: &Self) -> Self {
-        Self::ZERO.plus_product(self, other)
+        // A long product is a lot of code once it is unrolled, so it is kept in one place.
+        match N {
+            ..=3 => Self::ZERO.plus_product(self, other),
+            _ => Self::formula(|| Self::ZERO.plus_product(self, other)),
+        }
     }
 
     #[inline]

@@ -11,7 +11,7 @@ use super::dispatch::{Culled, load, specialised};
 use crate::Kind;
 use crate::point::Trajectory;
 use crate::polygon::MovingPair;
-use crate::simd::CoupleMask;
+use crate::simd::{CoupleMask, dispatch_f64};
 
 /// The most queries in a vector.
 const MOST_LANES: usize = 4;
@@ -82,7 +82,7 @@ impl Block {
         count: usize,
     ) -> impl Iterator<Item = (usize, MovingPair<'_>, Culled)> {
         self.open_first(count);
-        fearless_simd::dispatch!(level, simd => volume_kernel(simd, self));
+        dispatch_f64!(level, simd => volume_kernel(simd, self));
         self.listed(Kind::VertexFace)
     }
 

@@ -1,5 +1,6 @@
 //! Root parity: a ray from the origin, through the boundary of the solid that the polygon sweeps.
 
+use crate::array::Each;
 use crate::number::vector::{Vector, per_axis};
 use crate::number::{Grid, Signed};
 use crate::polygon::MovingPair;
@@ -20,7 +21,7 @@ impl Question for RootParity<'_> {
         let is_cube = kind.is_parallelogram();
         // A triangle's fourth corner is its first again.
         let four_corners =
-            |kind: Kind| [0, 1, 2, 3].map(|i| kind.corners()[i % kind.corner_count()]);
+            |kind: Kind| [0, 1, 2, 3].each(|i| kind.corners()[i % kind.corner_count()]);
         let points = if is_cube {
             four_corners(Kind::EdgeEdge)
         } else {

@@ -8,15 +8,23 @@ use super::cull::SweptPolygon;
 use crate::number::{Bernstein, ROUNDS_ONCE};
 use crate::point::Trajectory;
 use crate::polygon::MovingPair;
+use crate::simd::dispatch_f64;
 
 /// Calls `kernel::<_, QUAD, GAP>(simd, arguments…)`, compiled for the level, the kind and the gap.
+///
+/// Each use compiles its kernel a dozen times. So a function that uses it must not be inlined into
+/// other modules, and one that knows whether there is a gap says `GAP = true` or `GAP = false`.
 macro_rules! specialised {
+    ($level:expr, $kind:expr, GAP = $has_gap:literal, $kernel:ident($($argument:expr),*)) => {
+        match $kind.is_parallelogram() {
+            false => $crate::simd::dispatch_f64!($level, simd => $kernel::<_, false, $has_gap>(simd, $($argument),*)),
+            true => $crate::simd::dispatch_f64!($level, simd => $kernel::<_, true, $has_gap>(simd, $($argument),*)),
+        }
+    };
     ($level:expr, $kind:expr, $gap:expr, $kernel:ident($($argument:expr),*)) => {
-        match ($kind.is_parallelogram(), $gap > 0.0) {
-            (false, false) => fearless_simd::dispatch!($level, simd => $kernel::<_, false, false>(simd, $($argument),*)),
-            (true, false) => fearless_simd::dispatch!($level, simd => $kernel::<_, true, false>(simd, $($argument),*)),
-            (false, true) => fearless_simd::dispatch!($level, simd => $kernel::<_, false, true>(simd, $($argument),*)),
-            (true, true) => fearless_simd::dispatch!($level, simd => $kernel::<_, true, true>(simd, $($argument),*)),
+        match $gap > 0.0 {
+            false => specialised!($level, $kind, GAP = false, $kernel($($argument),*)),
+            true => specialised!($level, $kind, GAP = true, $kernel($($argument),*)),
         }
     };
 }
@@ -73,7 +81,6 @@ impl Culled {
 }
 
 /// The tests after that of the [`axis`](super::axis).
-#[inline(always)]
 pub(crate) fn cull_step(level: Level, moving: MovingPair, gap: f64) -> Culled {
     specialised!(
         level,
@@ -103,7 +110,7 @@ fn step_kernel<S: Simd, const QUAD: bool, const GAP: bool>(
 
 /// Whether a query is in range for the float stages, with no culling.
 pub(crate) fn range_of(level: Level, moving: MovingPair) -> Culled {
-    let in_range = fearless_simd::dispatch!(level, simd => swept_polygon::<_, false, false>(simd, moving.trajectories, 0.0).in_range());
+    let in_range = dispatch_f64!(level, simd => swept_polygon::<_, false, false>(simd, moving.trajectories, 0.0).in_range());
     if in_range == 0 {
         Culled::OutOfRange
     } else {
@@ -113,12 +120,11 @@ pub(crate) fn range_of(level: Level, moving: MovingPair) -> Culled {
 
 /// Whether a pair surely stays more than a positive gap apart. Unlike [`cull_step`], it tries the nearest
 /// point too, which is nearly exact for a pair that moves little.
-#[inline]
 pub(crate) fn stays_beyond(level: Level, moving: MovingPair, gap: f64) -> bool {
     specialised!(
         level,
         moving.kind,
-        1.0,
+        GAP = true,
         beyond_kernel(moving.trajectories, gap)
     )
 }
@@ -178,7 +184,7 @@ pub(super) fn volume(level: Level, moving: &MovingPair, span: [f64; 2]) -> Berns
     specialised!(
         level,
         moving.kind,
-        0.0,
+        GAP = false,
         volume_kernel(moving.trajectories, span)
     )
 }

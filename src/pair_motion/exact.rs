@@ -2,6 +2,7 @@
 
 use super::formula::{Scaled, Unit};
 use super::points::PairMotion;
+use crate::array::Each;
 use crate::number::{ExactRoot, Grid, Int, Polynomial, Ring, Root};
 use crate::polygon::{MovingPair, exact};
 
@@ -27,17 +28,17 @@ impl PairMotion<'_> {
         // Where the points end plays no part, and could only make the integers longer.
         let motions = self
             .motions
-            .map(|motion| motion.map(|motion| motion.resting(0)));
+            .each(|motion| motion.map(|motion| motion.resting(0)));
         let trajectories = &self
             .local
             .trajectories
-            .map(|trajectory| trajectory.map(|[start, _]| [start; 2]));
+            .each(|trajectory| trajectory.each(|[start, _]| [start; 2]));
         let start = PairMotion {
             local: MovingPair {
                 trajectories,
                 ..self.local
             },
-            motions: motions.each_ref().map(Option::as_ref),
+            motions: motions.each_ref().each(Option::as_ref),
             half_space: self.half_space,
         };
         let integers = start.on_grids(gap, &Int::ZERO, |value| value);
@@ -52,7 +53,7 @@ impl PairMotion<'_> {
                 .iter()
                 .flat_map(|half_space| half_space.normal()),
         );
-        let quaternions = self.motions.map(|motion| {
+        let quaternions = self.motions.each(|motion| {
             Grid::holding(
                 motion
                     .iter()

@@ -5,6 +5,7 @@
 
 use super::motion::scaled_rotation;
 use super::points::PairMotion;
+use crate::array::Each;
 use crate::number::vector::{self, Vector, dot, per_axis};
 use crate::number::{Interval, Ring, Sign, Signed, power_of_two};
 use crate::point::Trajectory;
@@ -106,43 +107,55 @@ impl PairMotion<'_> {
         difference: impl Fn(Unit, f64, f64) -> R,
     ) -> Scaled<R> {
         let line = |unit: Unit, a: [f64; 2], b: [f64; 2]| {
-            let start = difference(unit, a[0], b[0]);
-            match a[0] == a[1] && b[0] == b[1] {
-                true => start,
-                false => start.plus(&time.times(&difference(unit, a[1], b[1]).minus(&start))),
-            }
+            R::formula(
+                #[inline(always)]
+                || {
+                    let start = difference(unit, a[0], b[0]);
+                    match a[0] == a[1] && b[0] == b[1] {
+                        true => start,
+                        false => {
+                            start.plus(&time.times(&difference(unit, a[1], b[1]).minus(&start)))
+                        }
+                    }
+                },
+            )
         };
         let between =
             |a: &Trajectory, b: &Trajectory| per_axis!(k => line(Unit::Length, a[k], b[k]));
-        let rotations = [0, 1].map(|side| {
+        let rotations = [0, 1].each(|side| {
             let [q0, q1] = self.motions[side]?.quaternions;
-            Some(scaled_rotation(&[0, 1, 2, 3].map(|i| {
+            Some(scaled_rotation(&[0, 1, 2, 3].each(|i| {
                 line(Unit::Quaternion(side), [q0[i], q1[i]], [0.0; 2])
             })))
         });
         let times_norm = |side: usize, x: R| {
-            rotations[side]
-                .as_ref()
-                .map_or_else(|| x.clone(), |(_, norm)| x.times(norm))
+            R::formula(
+                #[inline(always)]
+                || {
+                    rotations[side]
+                        .as_ref()
+                        .map_or_else(|| x.clone(), |(_, norm)| x.times(norm))
+                },
+            )
         };
         // From one primitive's frame to the scaled world.
         let turned = |side: usize, local: Vector<R>| match &rotations[side] {
             Some((matrix, _)) => per_axis!(k => times_norm(1 - side, dot(&matrix[k], &local))),
-            None => local.map(|x| times_norm(1 - side, x)),
+            None => local.each(|x| times_norm(1 - side, x)),
         };
 
         let (kind, trajectories) = (self.local.kind, self.local.trajectories);
         let [firsts, along_u, along_v] = kind.spanning_points();
-        let origins = [0, 1].map(|side| match self.motions[side] {
+        let origins = [0, 1].each(|side| match self.motions[side] {
             Some(motion) => per_axis!(k => [motion.centres[0][k], motion.centres[1][k]]),
             None => trajectories[firsts[side]],
         });
-        let mut p = between(&origins[0], &origins[1]).map(|x| times_norm(1, times_norm(0, x)));
+        let mut p = between(&origins[0], &origins[1]).each(|x| times_norm(1, times_norm(0, x)));
         for (side, motion) in self.motions.iter().enumerate() {
             if let Some(motion) = motion {
                 let arm = turned(
                     side,
-                    between(&trajectories[firsts[side]], &motion.pivot.map(|x| [x; 2])),
+                    between(&trajectories[firsts[side]], &motion.pivot.each(|x| [x; 2])),
                 );
                 p = if side == 0 {
                     vector::sum(&p, &arm)
@@ -152,11 +165,11 @@ impl PairMotion<'_> {
             }
         }
         let [u, v] = [along_u, along_v]
-            .map(|[a, b]| turned(self.side_of(a), between(&trajectories[a], &trajectories[b])));
+            .each(|[a, b]| turned(self.side_of(a), between(&trajectories[a], &trajectories[b])));
         let u = self.half_space.map_or(u, |half_space| {
             half_space
                 .normal()
-                .map(|x| difference(Unit::Normal, x, 0.0))
+                .each(|x| difference(Unit::Normal, x, 0.0))
         });
         let gap = times_norm(1, times_norm(0, difference(Unit::Length, gap, 0.0)));
 
@@ -182,7 +195,7 @@ impl PairMotion<'_> {
             return polygon::is_still_within(scaled);
         }
         let is_reached = |target: Target| Some(target.value(scaled).try_sign()? != Sign::Positive);
-        match [Target::Plane, Target::Offset].map(is_reached) {
+        match [Target::Plane, Target::Offset].each(is_reached) {
             [Some(true), _] | [_, Some(true)] => Some(true),
             [Some(false), Some(false)] => Some(false),
             _ => None,

@@ -1,5 +1,6 @@
 //! All that is on one side of a plane.
 
+use crate::array::Each;
 use crate::number::power_of_two;
 use crate::point::{Xyz, widen};
 use crate::{Error, Point, Scalar};
@@ -26,12 +27,12 @@ impl HalfSpace {
         let (point, normal) = (widen(point), widen(normal));
         Error::check_coordinates("a coordinate of the plane's point", &point)?;
         let largest = Error::check_direction("the largest coordinate of the normal", &normal)?;
-        let [x, y, z] = normal.map(|x| x / largest);
+        let [x, y, z] = normal.each(|x| x / largest);
         let length = libm::sqrt(x * x + y * y + z * z);
         Ok(Self {
             point,
             normal,
-            unit_normal: [x, y, z].map(|x| x / length),
+            unit_normal: [x, y, z].each(|x| x / length),
         })
     }
 
@@ -48,8 +49,8 @@ impl HalfSpace {
     /// About how far a point is outside it, and a bound on the error of that.
     #[inline]
     pub(crate) fn height(&self, point: Xyz) -> [f64; 2] {
-        let offset = [0, 1, 2].map(|k| point[k] - self.point[k]);
-        let [x, y, z] = [0, 1, 2].map(|k| offset[k] * self.unit_normal[k]);
+        let offset = [0, 1, 2].each(|k| point[k] - self.point[k]);
+        let [x, y, z] = [0, 1, 2].each(|k| offset[k] * self.unit_normal[k]);
         let size = offset[0].abs() + offset[1].abs() + offset[2].abs();
         [x + y + z, HEIGHT_ERROR * size + f64::MIN_POSITIVE]
     }

@@ -1,5 +1,6 @@
 //! How a rigid body moves through a step, and how far that is from straight lines.
 
+use crate::array::Each;
 use crate::number::vector::per_axis;
 use crate::number::{Grid, Int, Ring, Sign, UNIT_ROUNDOFF, power_of_two};
 use crate::point::{Xyz, widen};
@@ -70,7 +71,7 @@ impl Motion {
     ) -> Result<Self, Error> {
         let (centres, quaternions) = (
             [widen(c0), widen(c1)],
-            [q0.into(), q1.into()].map(|q| q.map(Into::into)),
+            [q0.into(), q1.into()].each(|q| q.each(Into::into)),
         );
         Error::check_coordinates("a coordinate of the centre", centres.as_flattened())?;
         for quaternion in &quaternions {
@@ -99,7 +100,7 @@ impl Motion {
     /// The numbers are finite, and neither quaternion is zero.
     pub(crate) fn of(pivot: Xyz, centres: [Xyz; 2], [q0, q1]: [Quaternion; 2]) -> Self {
         let q0 = if is_obtuse(q0, q1) {
-            q0.map(|x| -x)
+            q0.each(|x| -x)
         } else {
             q0
         };
@@ -108,7 +109,7 @@ impl Motion {
             pivot,
             centres,
             quaternions: [q0, q1],
-            rotations: [q0, q1].map(|q| rotation(q.map(|x| x / largest(q)))),
+            rotations: [q0, q1].each(|q| rotation(q.each(|x| x / largest(q)))),
             centre_error: LINE_ERROR * centres.as_flattened().iter().map(|x| x.abs()).sum::<f64>(),
             bend: if is_tame { bend(q0, q1) } else { f64::INFINITY },
         }
@@ -146,11 +147,11 @@ impl Motion {
         let rotation = if t == 0.0 || t == 1.0 || self.bend == 0.0 {
             self.rotations[usize::from(t == 1.0)]
         } else {
-            let q = [0, 1, 2, 3].map(|i| mean(q0[i], q1[i]));
+            let q = [0, 1, 2, 3].each(|i| mean(q0[i], q1[i]));
             rotation(if self.is_tame() {
                 q
             } else {
-                q.map(|x| x / largest(q))
+                q.each(|x| x / largest(q))
             })
         };
         Placement {
@@ -261,11 +262,11 @@ fn dot(a: Quaternion, b: Quaternion) -> f64 {
 
 /// Exactly. The rounded dot product is within `3u` of the sum of its terms' magnitudes.
 fn is_obtuse(a: Quaternion, b: Quaternion) -> bool {
-    let error = 4.0 * UNIT_ROUNDOFF * dot(a.map(f64::abs), b.map(f64::abs)) + f64::MIN_POSITIVE;
+    let error = 4.0 * UNIT_ROUNDOFF * dot(a.each(f64::abs), b.each(f64::abs)) + f64::MIN_POSITIVE;
     if dot(a, b).abs() > error {
         return dot(a, b) < 0.0;
     }
-    let [first, second] = [a, b].map(Grid::holding);
+    let [first, second] = [a, b].each(Grid::holding);
     let terms = (0..4).map(|i| first.integer(a[i]).times(&second.integer(b[i])));
     terms.fold(Int::ZERO, |sum, term| sum.plus(&term)).sign() == Sign::Negative
 }
@@ -276,7 +277,7 @@ fn bend(q0: Quaternion, q1: Quaternion) -> f64 {
     if q0 == q1 {
         return 0.0;
     }
-    let d = [0, 1, 2, 3].map(|i| q1[i] - q0[i]);
+    let d = [0, 1, 2, 3].each(|i| q1[i] - q0[i]);
     let (first, last) = (dot(q0, q0), dot(q1, q1));
     // More than rounding and underflow can take from a product with `d`.
     let error = 32.0 * UNIT_ROUNDOFF * sqrt(first.max(last) * dot(d, d)) + power_of_two(-400);

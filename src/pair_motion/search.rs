@@ -7,6 +7,7 @@
 use super::chord::Chords;
 use super::formula::{Scaled, Target};
 use super::points::PairMotion;
+use crate::array::Each;
 use crate::number::{Double, Interval, Jet, ROUNDS_ONCE, Signed};
 use crate::pair::FIRST_CUT;
 use crate::point::Xyz;
@@ -99,17 +100,17 @@ impl Search<'_> {
     /// `None` when cutting the piece may help.
     fn settle(&self, span: [f64; 2]) -> Option<Answer> {
         let jets = self.jets(span);
-        let ends = span.map(|time| self.pair_motion.intervals_at(time, self.gap));
+        let ends = span.each(|time| self.pair_motion.intervals_at(time, self.gap));
         // There are at most nine targets.
         let mut crossings = [None; 9];
         for (target, crossing) in self.pair_motion.targets(self.gap).zip(&mut crossings) {
             let (jet, values) = (
                 target.value(&jets),
-                ends.each_ref().map(|end| target.value(end)),
+                ends.each_ref().each(|end| target.value(end)),
             );
             // By the mean value theorem, each half of the piece is within this of its own end.
             let change = jet.slope.most() * 0.5 * (span[1] - span[0]);
-            let lasting = values.map(|value| value.widened(change).try_sign());
+            let lasting = values.each(|value| value.widened(change).try_sign());
             if jet.try_sign().is_some() || (lasting[0].is_some() && lasting[0] == lasting[1]) {
                 continue;
             }

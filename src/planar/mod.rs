@@ -16,6 +16,7 @@ mod mesh;
 #[cfg(feature = "std")]
 pub use mesh::Mesh;
 
+use crate::array::Each;
 use crate::point::{Trajectory, Xyz, check_frame, trajectory};
 use crate::toi::{self, Inversion};
 use crate::{Error, Frame, Scalar, inversion};
@@ -31,7 +32,7 @@ pub fn vertex_edge<T: Scalar, P: Point<T>>(
     end: [P; 3],
     gap: f64,
 ) -> Result<Option<f64>, Error> {
-    toi::vertex_edge(start.map(lifted), end.map(lifted), gap)
+    toi::vertex_edge(start.each(lifted), end.each(lifted), gap)
 }
 
 /// The time of impact of two vertices: with a gap, that of two discs whose radii sum to it.
@@ -40,7 +41,7 @@ pub fn vertex_vertex<T: Scalar, P: Point<T>>(
     end: [P; 2],
     gap: f64,
 ) -> Result<Option<f64>, Error> {
-    toi::vertex_vertex(start.map(lifted), end.map(lifted), gap)
+    toi::vertex_vertex(start.each(lifted), end.each(lifted), gap)
 }
 
 /// The first time at which a triangle has no area. It is 0 for one that starts flat.
@@ -60,8 +61,8 @@ pub fn first_inversion<T: Scalar, P: Point<T>>(
     check_frame(&all_lifted(end), Some(Frame::End))?;
     let trajectories = |element: usize| -> [Trajectory; 4] {
         let [start, end] = [start, end]
-            .map(|frame| pyramid(triangles[element].map(|vertex| frame[vertex as usize])));
-        [0, 1, 2, 3].map(|point| trajectory(start[point], end[point]))
+            .each(|frame| pyramid(triangles[element].each(|vertex| frame[vertex as usize])));
+        [0, 1, 2, 3].each(|point| trajectory(start[point], end[point]))
     };
     Ok(inversion::first(triangles.len(), trajectories))
 }
@@ -77,6 +78,6 @@ fn all_lifted<T: Scalar>(points: &[impl Point<T>]) -> alloc::vec::Vec<[T; 3]> {
 
 /// A tetrahedron whose volume is in proportion to a triangle's area.
 fn pyramid<T: Scalar>(corners: [impl Point<T>; 3]) -> [Xyz; 4] {
-    let [a, b, c] = corners.map(|corner| lifted(corner).map(Into::into));
+    let [a, b, c] = corners.each(|corner| lifted(corner).each(Into::into));
     [a, b, c, [a[0], a[1], 1.0]]
 }

@@ -49,7 +49,7 @@ impl Lattice {
     }
 
     /// The moving polygon and the gap.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn polynomials<const N: usize, const TERMS: usize>(
         &self,
     ) -> (Polygon<Short<N, TERMS>>, Short<N, TERMS>) {

@@ -1,5 +1,6 @@
 //! One shape for every pair: the difference of its primitives.
 
+use crate::array::Each;
 use crate::number::vector::{self, Vector, per_axis};
 use crate::number::{Grid, Ring};
 use crate::point::{Trajectory, Xyz, check_finite_step, position};
@@ -16,7 +17,7 @@ impl MovingPair<'_> {
     /// The points at the start (0) or at the end (1).
     pub(crate) fn frame(&self, frame: usize) -> [Xyz; 4] {
         self.trajectories
-            .map(|trajectory| position(&trajectory, frame))
+            .each(|trajectory| position(&trajectory, frame))
     }
 
     pub(crate) fn coordinates(&self) -> impl Iterator<Item = f64> {
@@ -119,30 +120,41 @@ impl<R> Polygon<R> {
 impl<R: Ring> Polygon<R> {
     #[inline(always)]
     pub(crate) fn corner(&self, index: usize) -> Vector<R> {
-        per_axis!(k => self.coordinate(index, k))
+        R::formula(
+            #[inline(always)]
+            || per_axis!(k => self.coordinate(index, k)),
+        )
     }
 
     #[inline(always)]
     pub(super) fn coordinate(&self, corner: usize, axis: usize) -> R {
-        let (p, u, v) = (&self.p[axis], &self.u[axis], &self.v[axis]);
-        match (corner, self.kind) {
-            (0, _) => p.clone(),
-            (1, _) => p.plus(u),
-            (2, Kind::EdgeEdge) => p.plus(u).plus(v),
-            _ => p.plus(v),
-        }
+        R::formula(
+            #[inline(always)]
+            || {
+                let (p, u, v) = (&self.p[axis], &self.u[axis], &self.v[axis]);
+                match (corner, self.kind) {
+                    (0, _) => p.clone(),
+                    (1, _) => p.plus(u),
+                    (2, Kind::EdgeEdge) => p.plus(u).plus(v),
+                    _ => p.plus(v),
+                }
+            },
+        )
     }
 
     /// From a corner to the next.
     #[inline(always)]
     pub(crate) fn side(&self, index: usize) -> Vector<R> {
-        match (index, self.kind) {
-            (0, _) => self.u.clone(),
-            (1, Kind::EdgeEdge) => self.v.clone(),
-            (1, _) => vector::difference(&self.v, &self.u),
-            (2, Kind::EdgeEdge) => vector::negated(&self.u),
-            _ => vector::negated(&self.v),
-        }
+        R::formula(
+            #[inline(always)]
+            || match (index, self.kind) {
+                (0, _) => self.u.clone(),
+                (1, Kind::EdgeEdge) => self.v.clone(),
+                (1, _) => vector::difference(&self.v, &self.u),
+                (2, Kind::EdgeEdge) => vector::negated(&self.u),
+                _ => vector::negated(&self.v),
+            },
+        )
     }
 
     #[inline(always)]
@@ -153,6 +165,9 @@ impl<R: Ring> Polygon<R> {
     /// Zero when the four points are in one plane.
     #[inline(always)]
     pub(crate) fn volume(&self) -> R {
-        vector::dot(&self.p, &self.normal())
+        R::formula(
+            #[inline(always)]
+            || vector::dot(&self.p, &self.normal()),
+        )
     }
 }

@@ -3,6 +3,7 @@
 use super::feature::Feature;
 use super::lattice::Lattice;
 use super::shape::{MovingPair, Polygon};
+use crate::array::Each;
 use crate::number::{Grid, Int, Interval, Sign, Signed, Wide};
 use crate::predicates::Question;
 
@@ -66,7 +67,7 @@ impl StartsWithin<'_> {
         let trajectories = &self
             .moving
             .trajectories
-            .map(|trajectory| trajectory.map(|[start, _]| [start; 2]));
+            .each(|trajectory| trajectory.each(|[start, _]| [start; 2]));
         let still = MovingPair {
             trajectories,
             ..self.moving
@@ -96,12 +97,12 @@ pub(crate) fn is_still_within<N: Signed>(polygon_and_gap: &(Polygon<N>, N)) -> O
 }
 
 /// Whether a still polygon is within the gap, or else which of the doubts remain.
-#[inline(always)]
+#[inline(never)]
 fn is_within<N: Signed>((polygon, gap): &(Polygon<N>, N), doubts: Doubts) -> Result<bool, Doubts> {
     let mut remaining = Doubts::default();
     for (index, feature) in Feature::cheapest_first(polygon.kind).enumerate() {
         let [asks_value, asks_conditions] =
-            [doubts.values, doubts.conditions].map(|bits| bits >> index & 1 == 1);
+            [doubts.values, doubts.conditions].each(|bits| bits >> index & 1 == 1);
         let is_near = if asks_value {
             let sign = feature.value(polygon, gap).try_sign();
             sign.map(|sign| sign != Sign::Positive)

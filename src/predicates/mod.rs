@@ -18,6 +18,7 @@ pub(crate) use question::Question;
 pub(crate) use ray::{Cast, Passing, Ray};
 
 use self::orientation::Orientation;
+use crate::array::Each;
 pub use crate::number::Sign;
 use crate::point::widen;
 use crate::{Error, Point, Scalar};
@@ -35,7 +36,7 @@ use crate::{Error, Point, Scalar};
 /// # Ok::<(), ccd::Error>(())
 /// ```
 pub fn orient2d<T: Scalar, P: Into<[T; 2]>>(a: P, b: P, c: P) -> Result<Sign, Error> {
-    Orientation(&[a, b, c].map(|point| {
+    Orientation(&[a, b, c].each(|point| {
         let [x, y] = point.into();
         [x.into(), y.into(), 0.0]
     }))
@@ -58,5 +59,5 @@ pub fn orient2d<T: Scalar, P: Into<[T; 2]>>(a: P, b: P, c: P) -> Result<Sign, Er
 /// # Ok::<(), ccd::Error>(())
 /// ```
 pub fn orient3d<T: Scalar, P: Point<T>>(a: P, b: P, c: P, d: P) -> Result<Sign, Error> {
-    Orientation(&[a, b, c, d].map(widen)).decide()
+    Orientation(&[a, b, c, d].each(widen)).decide()
 }

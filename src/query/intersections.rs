@@ -2,16 +2,16 @@
 
 use core::fmt;
 
-use fearless_simd::dispatch;
-
 use crate::Kind;
+use crate::array::Each;
+use crate::array::sort_few;
 use crate::body::{Bodies, Cell, Element, PrimitivePair, Rules};
 use crate::number::vector::per_axis;
 use crate::pair_motion::{Motion, PairMotion};
 use crate::point::position;
 use crate::point::trajectory;
 use crate::polygon::MovingPair;
-use crate::simd::best_level;
+use crate::simd::{best_level, dispatch_f64};
 use crate::simplex::{are_separate, simplices_intersect};
 use crate::traverse::{Leaves, PairQueues};
 
@@ -44,14 +44,14 @@ pub(crate) struct ElementPair {
 impl ElementPair {
     /// Every pair of a primitive of one element and a primitive of the other that share no vertex.
     pub(crate) fn pairs(&self, bodies: &Bodies) -> Vec<PrimitivePair> {
-        let [first, second] = [0, 1].map(|side| {
+        let [first, second] = [0, 1].each(|side| {
             let triangles = &bodies[self.bodies[side]].shape().topology.triangles;
             let (mut vertices, triangle) = match self.elements[side] {
                 Element::Triangle(index) => (triangles[index as usize], index),
                 Element::Edge([a, b]) => ([a, b, b], 0),
                 Element::Vertex(vertex) => ([vertex; 3], 0),
             };
-            vertices.sort_unstable();
+            sort_few(&mut vertices, |a, b| a < b);
             Cell::owning_all(vertices, triangle)
         });
         let mut queues = PairQueues::default();
@@ -72,7 +72,7 @@ pub(crate) fn find_intersections(
     /// Marks the vertices of the second body, so that equal indices in two bodies do not look like
     /// a shared vertex.
     const OTHER_BODY: u32 = 1 << 31;
-    dispatch!(best_level(), simd => for (owners, cell_pairs) in leaves.cell_pairs(bodies) {
+    dispatch_f64!(best_level(), simd => for (owners, cell_pairs) in leaves.cell_pairs(bodies) {
         if !bodies.is_straight(owners) {
             cell_pairs.for_each(|cells| find_turning(bodies, rules, owners, cells, found));
             continue;
@@ -123,8 +123,8 @@ fn find_turning(
     cells: [Cell; 2],
     found: &mut Vec<ElementPair>,
 ) {
-    let states = owners.map(|body| &bodies[body]);
-    if !rules.allows([0, 1].map(|side| states[side].tags_of(&cells[side].vertices))) {
+    let states = owners.each(|body| &bodies[body]);
+    if !rules.allows([0, 1].each(|side| states[side].tags_of(&cells[side].vertices))) {
         return;
     }
     if states
@@ -139,7 +139,7 @@ fn find_turning(
                     bodies,
                     rules,
                     pair.bodies,
-                    [pair.indices.vertices[0], 0].map(Element::Vertex),
+                    [pair.indices.vertices[0], 0].each(Element::Vertex),
                 ));
             }
         }
@@ -148,14 +148,14 @@ fn find_turning(
     // Two cells intersect when an edge of one meets the other. That is so when a point that moves
     // along the edge hits the other cell, which is a query that we can answer exactly.
     let poses: [Option<Motion>; 2] =
-        states.map(|state| state.motion().map(|motion| motion.resting(0)));
-    let corners = [0, 1].map(|side| {
+        states.each(|state| state.motion().map(|motion| motion.resting(0)));
+    let corners = [0, 1].each(|side| {
         cells[side]
             .vertices
-            .map(|vertex| states[side].shape().position(vertex, 0))
+            .each(|vertex| states[side].shape().position(vertex, 0))
     });
     let meets = |side: usize, corner: usize| {
-        let [a, b, c] = corners[1 - side].map(|point| trajectory(point, point));
+        let [a, b, c] = corners[1 - side].each(|point| trajectory(point, point));
         let trajectories = &[
             trajectory(corners[side][corner], corners[side][(corner + 1) % 3]),
             a,
@@ -178,7 +178,7 @@ fn find_turning(
             bodies,
             rules,
             owners,
-            cells.map(|cell| cell.element()),
+            cells.each(|cell| cell.element()),
         ));
     }
 }

@@ -1,6 +1,7 @@
 //! Queries of a single point against the bodies, in the start frame. The trees must be prepared.
 
 use crate::Kind;
+use crate::array::Each;
 use crate::body::{Bodies, BodyState, PrimitivePair};
 use crate::broad::{Node, Tree};
 use crate::contact::{self, Contact};
@@ -27,7 +28,7 @@ impl BodyState {
     }
 
     pub(crate) fn corners(&self, triangle: u32) -> [Xyz; 3] {
-        self.shape().topology.triangles[triangle as usize].map(|vertex| self.start(vertex))
+        self.shape().topology.triangles[triangle as usize].each(|vertex| self.start(vertex))
     }
 
     /// Visits the leaves that may meet a box of the world.
@@ -54,7 +55,7 @@ impl BodyState {
     pub(crate) fn encloses(&self, point: Xyz) -> bool {
         let (shape, point) = (self.shape(), self.local(point));
         let side = |[a, b]: [Xyz; 2]| {
-            let [a, b, point] = [a, b, point].map(|[x, y, _]| [x, y]);
+            let [a, b, point] = [a, b, point].each(|[x, y, _]| [x, y]);
             match orient2d(a, b, point) {
                 Ok(Sign::Zero) if a[1] != b[1] => a[1] > b[1],
                 Ok(Sign::Zero) => a[0] < b[0],
@@ -68,7 +69,7 @@ impl BodyState {
             |leaf| {
                 for face in self.faces_of(leaf) {
                     let [a, b, c] = shape.topology.triangles[face as usize]
-                        .map(|vertex| shape.position(vertex, 0));
+                        .each(|vertex| shape.position(vertex, 0));
                     let is_anticlockwise = side([a, b]);
                     let below = if is_anticlockwise {
                         Sign::Negative

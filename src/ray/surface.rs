@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use crate::array::Each;
 use crate::point::{Xyz, check_finite, widen};
 use crate::predicates::{Cast, Question};
 use crate::ray_triangle::Crossing;
@@ -70,8 +71,8 @@ impl ClosedSurface {
         }
         let position = |vertex: u32| positions[vertex as usize];
         Ok(Self {
-            triangles: triangles.iter().map(|face| face.map(position)).collect(),
-            quads: quads.iter().map(|face| face.map(position)).collect(),
+            triangles: triangles.iter().map(|face| face.each(position)).collect(),
+            quads: quads.iter().map(|face| face.each(position)).collect(),
         })
     }
 

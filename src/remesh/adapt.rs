@@ -3,6 +3,7 @@
 use super::shape::{Shape, distance};
 use super::{Counts, Remesher, Tally, VertexData};
 use crate::Error;
+use crate::array::Each;
 
 /// Edges longer than this many targets are split.
 const TOO_LONG: f64 = 4.0 / 3.0;
@@ -92,10 +93,10 @@ impl<P, D: VertexData> Remesher<P, D> {
     }
 
     fn flip_helps(&self, [a, b]: [u32; 2], targets: &[f64]) -> bool {
-        let Some([c, d]) = self.surface.hinge([a, b]).map(|w| w.map(|wing| wing.tip)) else {
+        let Some([c, d]) = self.surface.hinge([a, b]).map(|w| w.each(|wing| wing.tip)) else {
             return false;
         };
-        let quality = |face: [u32; 3]| Shape::of(face.map(|v| self.at_rest(v))).quality;
+        let quality = |face: [u32; 3]| Shape::of(face.each(|v| self.at_rest(v))).quality;
         let before = quality([a, b, c]).min(quality([b, a, d]));
         let after = quality([a, d, c]).min(quality([b, c, d]));
         after > WORTH_A_FLIP * before

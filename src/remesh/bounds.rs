@@ -1,5 +1,6 @@
 //! The box around some points.
 
+use crate::array::Each;
 use crate::point::Xyz;
 
 /// A closed, axis-aligned box.
@@ -31,8 +32,8 @@ impl Bounds {
     /// Rounding is monotonic, so this holds every float that the exact grown box holds.
     pub fn grown(self, margin: f64) -> Self {
         Self {
-            low: self.low.map(|x| x - margin),
-            high: self.high.map(|x| x + margin),
+            low: self.low.each(|x| x - margin),
+            high: self.high.each(|x| x + margin),
         }
     }
 
@@ -41,6 +42,6 @@ impl Bounds {
     }
 
     pub fn centre(&self) -> Xyz {
-        [0, 1, 2].map(|axis| 0.5 * self.low[axis] + 0.5 * self.high[axis])
+        [0, 1, 2].each(|axis| 0.5 * self.low[axis] + 0.5 * self.high[axis])
     }
 }

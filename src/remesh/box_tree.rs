@@ -5,6 +5,7 @@
 
 use super::bounds::Bounds;
 use super::surface::FaceId;
+use crate::array::Each;
 
 const LEAF_CAPACITY: usize = 12;
 
@@ -103,7 +104,7 @@ impl BoxTree {
         let key = |(_, bounds): &Entry| bounds.low[axis] + bounds.high[axis];
         entries.select_nth_unstable_by(half, |a, b| key(a).total_cmp(&key(b)));
         let halves: [&mut [Entry]; 2] = entries.split_at_mut(half).into();
-        self.nodes[node].children = Some(halves.map(|half| self.build(Some(node), half)));
+        self.nodes[node].children = Some(halves.each(|half| self.build(Some(node), half)));
     }
 
     fn add_to_leaf(&mut self, leaf: usize, entry: Entry) {

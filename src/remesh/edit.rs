@@ -2,6 +2,7 @@
 
 use super::surface::{FaceId, Surface, Wing, distinct};
 use super::{Operation, Refusal};
+use crate::array::Each;
 
 /// Triangles to swap, and the motion that turns the old ones into the new.
 ///
@@ -26,7 +27,7 @@ impl Edit {
     pub fn split(surface: &Surface, [a, b]: [u32; 2]) -> Result<Self, Refusal> {
         let wings = editable_wings(surface, [a, b])?;
         let middle = surface.vertex_count() as u32;
-        let halves = |wing: &Wing| [a, b].map(|end| replace(surface.face(wing.face), end, middle));
+        let halves = |wing: &Wing| [a, b].each(|end| replace(surface.face(wing.face), end, middle));
         Ok(Self {
             operation: Operation::Split,
             removed: wings.iter().map(|wing| wing.face).collect(),
@@ -146,5 +147,5 @@ fn ring(surface: &Surface, vertex: u32) -> Option<Vec<u32>> {
 }
 
 fn replace(face: [u32; 3], old: u32, new: u32) -> [u32; 3] {
-    face.map(|vertex| if vertex == old { new } else { vertex })
+    face.each(|vertex| if vertex == old { new } else { vertex })
 }

@@ -39,6 +39,7 @@ pub use data::{Change, Corner, Operation, VertexData};
 pub use outcome::{Counts, Refusal, Remeshed, Tally};
 pub use sizing::Sizing;
 
+use crate::array::Each;
 use crate::point::{Xyz, narrow, widen};
 use crate::{Error, Point, Scalar};
 use box_tree::BoxTree;
@@ -223,9 +224,9 @@ impl<P, D: VertexData> Remesher<P, D> {
     /// ```
     pub fn split(&mut self, edge: [u32; 2]) -> Result<u32, Refusal> {
         let edit = Edit::split(&self.surface, edge)?;
-        let [a, b] = edge.map(|vertex| self.surface.position(vertex));
-        let midpoint = [0, 1, 2].map(|axis| a[axis].midpoint(b[axis]));
-        let [mut first, mut second] = edge.map(|vertex| self.data[vertex as usize].clone());
+        let [a, b] = edge.each(|vertex| self.surface.position(vertex));
+        let midpoint = [0, 1, 2].each(|axis| a[axis].midpoint(b[axis]));
+        let [mut first, mut second] = edge.each(|vertex| self.data[vertex as usize].clone());
         let middle = D::split(&mut first, &mut second);
 
         let rounded = (self.widen)((self.narrow)(midpoint));
@@ -281,7 +282,7 @@ impl<P, D: VertexData> Remesher<P, D> {
     /// ```
     pub fn collapse(&mut self, removed: u32, kept: u32) -> Result<(), Refusal> {
         let (edit, boundary) = Edit::collapse(&self.surface, removed, kept)?;
-        if boundary.is_some_and(|path| !shape::is_straight(path.map(|v| self.at_rest(v)))) {
+        if boundary.is_some_and(|path| !shape::is_straight(path.each(|v| self.at_rest(v)))) {
             return Err(Refusal::Boundary);
         }
         let mut merged = self.data[kept as usize].clone();
@@ -312,9 +313,9 @@ impl<P, D: VertexData> Remesher<P, D> {
             }
         }
         let triangles = self.surface.triangles();
-        (mesh.triangles).extend(triangles.map(|face| face.map(|v| renumbered[v as usize])));
+        (mesh.triangles).extend(triangles.map(|face| face.each(|v| renumbered[v as usize])));
         let loose_edges = self.surface.loose_edges().iter();
-        (mesh.loose_edges).extend(loose_edges.map(|edge| edge.map(|v| renumbered[v as usize])));
+        (mesh.loose_edges).extend(loose_edges.map(|edge| edge.each(|v| renumbered[v as usize])));
         mesh
     }
 
@@ -334,8 +335,8 @@ impl<P, D: VertexData> Remesher<P, D> {
         let removed = edit.removed.iter().map(|&id| self.surface.face(id));
         let change = Change {
             operation: edit.operation,
-            before: removed.map(|face| face.map(corner_before)).collect(),
-            after: (edit.added.iter().map(|face| face.map(corner_after))).collect(),
+            before: removed.map(|face| face.each(corner_before)).collect(),
+            after: (edit.added.iter().map(|face| face.each(corner_after))).collect(),
         };
         if !self.limits.allow(&change) {
             return Err(Refusal::Shape);

@@ -25,6 +25,7 @@ use super::box_tree::BoxTree;
 use super::edit::Edit;
 use super::surface::{Surface, corners, distinct, sides};
 use super::{Operation, Refusal};
+use crate::array::Each;
 use crate::simplex::simplices_intersect;
 use crate::{Kind, toi};
 
@@ -94,7 +95,7 @@ impl<'a> Neighbourhood<'a> {
     /// Does the pseudo-motion touch a fixed vertex or edge?
     fn is_swept(&self) -> bool {
         let Edit { from, to, rim, .. } = self.edit;
-        let at = |vertices: [u32; 4]| vertices.map(|vertex| self.surface.position(vertex));
+        let at = |vertices: [u32; 4]| vertices.each(|vertex| self.surface.position(vertex));
         let sweeps_vertex = |&[x, y]: &[u32; 2]| {
             let mut vertices = self.near([*from, *to, x, y], self.points(), 0.0);
             vertices.any(|[v]| crate::vertex_face(at([v, *from, x, y]), at([v, *to, x, y])))
@@ -123,7 +124,7 @@ impl<'a> Neighbourhood<'a> {
     fn is_within(&self, clearance: f64) -> bool {
         let Edit { added, to, .. } = self.edit;
         let is_close = |kind: Kind, vertices: [u32; 4]| {
-            let points = vertices.map(|vertex| self.surface.position(vertex));
+            let points = vertices.each(|vertex| self.surface.position(vertex));
             toi::until(kind, points, points, clearance, 0.0) != Ok(None)
         };
         let face_is_close = |&[a, b, c]: &[u32; 3]| {

@@ -1,6 +1,7 @@
 //! Floating-point measures of triangles. They choose good operations; safety does not rest on them.
 
 use super::{Change, Corner, Operation, VertexData};
+use crate::array::Each;
 use crate::point::Xyz;
 
 pub(super) type Vector = nalgebra::Vector3<f64>;
@@ -29,8 +30,8 @@ impl Limits {
     pub fn allow<D: VertexData>(&self, change: &Change<'_, D>) -> bool {
         let at_rest = |corner: &Corner<'_, D>| corner.data.rest_position();
         let shapes = |place: &dyn Fn(&Corner<'_, D>) -> Xyz| {
-            [&change.before, &change.after].map(|triangles| {
-                let corners = triangles.iter().map(|t| t.each_ref().map(place));
+            [&change.before, &change.after].each(|triangles| {
+                let corners = triangles.iter().map(|t| t.each_ref().each(place));
                 corners.map(Shape::of).collect::<Vec<_>>()
             })
         };

@@ -2,6 +2,7 @@
 
 use super::shape::{Shape, between, distance};
 use super::surface::Surface;
+use crate::array::Each;
 use crate::point::widen;
 use crate::{Error, Point, Scalar};
 use core::cmp::Reverse;
@@ -122,10 +123,10 @@ impl Sizing {
 /// angles are signed, so the zigzag of an irregular mesh on a smooth surface cancels.
 fn curvatures(surface: &Surface, unit: f64) -> impl Iterator<Item = f64> {
     let vector = |a: u32, b: u32| between(surface.position(a), surface.position(b)) / unit;
-    let normal = |face| Shape::of(surface.face(face).map(|v| surface.position(v))).normal;
+    let normal = |face| Shape::of(surface.face(face).each(|v| surface.position(v))).normal;
     let mut tensors = vec![nalgebra::Matrix3::<f64>::zeros(); surface.vertex_count()];
     for [a, b] in surface.edges() {
-        let normals = surface.hinge([a, b]).map(|w| w.map(|w| normal(w.face)));
+        let normals = surface.hinge([a, b]).map(|w| w.each(|w| normal(w.face)));
         let Some([Some(left), Some(right)]) = normals else {
             continue;
         };

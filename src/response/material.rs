@@ -1,5 +1,6 @@
 //! What the response needs to know about a body beside its geometry.
 
+use crate::array::Each;
 use crate::body::PrimitivePair;
 use crate::point::Xyz;
 
@@ -65,7 +66,7 @@ pub(super) fn friction_at(
     weights: [f64; 4],
 ) -> f64 {
     let coefficients = [0, 1, 2, 3]
-        .map(|point| materials.friction(pair.body_of(point), pair.indices.vertices[point]));
+        .each(|point| materials.friction(pair.body_of(point), pair.indices.vertices[point]));
     if coefficients == [coefficients[0]; 4] {
         return coefficients[0].unwrap_or(0.0);
     }

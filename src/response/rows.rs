@@ -4,6 +4,7 @@
 use super::distances::Surroundings;
 use super::solver::{Proposal, Row, Vector};
 use super::violation::Violation;
+use crate::array::Each;
 use crate::body::Bodies;
 use crate::contact::{self, Approach};
 use crate::point::{self, Trajectory, Xyz, position};
@@ -40,7 +41,7 @@ impl<'a> RowBuilder<'a> {
             proposal,
             bodies,
             trajectories,
-            frames: [0, 1].map(|frame| trajectories.map(|own| position(&own, frame))),
+            frames: [0, 1].each(|frame| trajectories.each(|own| position(&own, frame))),
             around: Surroundings {
                 rounding: proposal.rounding(dofs, &trajectories),
                 has_obstacle: is_obstacle(first) || is_obstacle(second),

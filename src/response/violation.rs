@@ -3,6 +3,7 @@
 use super::distances::{Clearance, Distances};
 use super::material::Materials;
 use super::solver::Proposal;
+use crate::array::Each;
 use crate::body::{Detection, PrimitivePair};
 use crate::manifold::{ClosestPoints, Tracker};
 use crate::pair::cull_step;
@@ -124,7 +125,7 @@ pub(super) fn counts(detection: Detection, moving: MovingPair, distance: f64) ->
     let ends_within = || {
         let trajectories = &moving
             .trajectories
-            .map(|trajectory| trajectory.map(|[_, end]| [end; 2]));
+            .each(|trajectory| trajectory.each(|[_, end]| [end; 2]));
         first_time_within(
             MovingPair {
                 trajectories,

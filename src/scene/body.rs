@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::record::{PerVertex, Pose, Record, check_inertia};
 use super::shape::ShapeSource;
+use crate::array::Each;
 use crate::body::{
     BodyState, BodyType, Gaps, Geometry, Groups, Neighbours, Settings, check_radius,
 };
@@ -86,8 +87,8 @@ impl<T: Scalar> Body<T> {
     pub fn rigid<P: Point<T>>(positions: &[P], triangles: &[[u32; 3]]) -> Result<Self, Error> {
         let mut body = Self::scripted(positions, triangles)?;
         body.record.geometry = Geometry::Rigid((
-            [0.0; 3].map(T::nearest),
-            [0.0, 0.0, 0.0, 1.0].map(T::nearest),
+            [0.0; 3].each(T::nearest),
+            [0.0, 0.0, 0.0, 1.0].each(T::nearest),
         ));
         Ok(body.obstacle_collision(true))
     }
@@ -161,7 +162,7 @@ impl<T: Scalar> Body<T> {
     ///
     /// It must be symmetric and have no negative eigenvalue, to within 10⁻⁴ of its largest entry.
     pub fn inverse_inertia(mut self, tensor: impl Into<[[T; 3]; 3]>) -> Self {
-        self.record.inverse_inertia = Some(tensor.into().map(widen));
+        self.record.inverse_inertia = Some(tensor.into().each(widen));
         self
     }
 

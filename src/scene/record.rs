@@ -105,6 +105,9 @@ impl<T: Scalar> Materials for Slots<Record<T>> {
 }
 
 /// A tensor that no real body has would make impulses add energy without limit.
+///
+/// Inlining leaves the eigenvalue solver to be compiled only by programs that have a scene.
+#[inline]
 pub(super) fn check_inertia(tensor: &[[f64; 3]; 3]) -> Result<(), Error> {
     /// Relative to the largest entry. It has room for a tensor that was turned or inverted in `f32`.
     const SLACK: f64 = 1e-4;

@@ -6,6 +6,7 @@ use core::fmt;
 use super::handle::{BodyHandle, Slots};
 use super::record::Record;
 use crate::Kind;
+use crate::array::Each;
 use crate::body::{Element, PrimitivePair};
 use crate::query::ElementPair;
 use crate::traverse::Hit;
@@ -39,7 +40,7 @@ pub struct Pair {
 impl Pair {
     pub(super) fn primitives(&self) -> PrimitivePair {
         PrimitivePair {
-            bodies: self.bodies.map(BodyHandle::index),
+            bodies: self.bodies.each(BodyHandle::index),
             indices: self.pair,
         }
     }
@@ -166,7 +167,7 @@ impl fmt::Display for Intersection {
 impl<T> Slots<Record<T>> {
     pub(super) fn pair(&self, pair: PrimitivePair) -> Pair {
         Pair {
-            bodies: pair.bodies.map(|index| self.handle(index)),
+            bodies: pair.bodies.each(|index| self.handle(index)),
             pair: pair.indices,
             has_half_space: self
                 .at(pair.bodies[1])
@@ -183,7 +184,7 @@ impl<T> Slots<Record<T>> {
 
     pub(super) fn intersection(&self, intersection: &ElementPair) -> Intersection {
         Intersection {
-            bodies: intersection.bodies.map(|index| self.handle(index)),
+            bodies: intersection.bodies.each(|index| self.handle(index)),
             elements: intersection.elements,
         }
     }

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use crate::array::Each;
 use crate::body::{Shape, Topology, check_radius};
 use crate::point::widen;
 use crate::predicates::{Sign, orient3d};
@@ -40,14 +41,14 @@ impl<T: Scalar> ShapeSource<T> {
     /// since meshes for drawing are split along their seams.
     fn find_opening(&self, shape: &Shape) -> Result<(), Error> {
         let place =
-            |vertex: u32| widen(self.positions[vertex as usize]).map(|x| (x + 0.0).to_bits());
+            |vertex: u32| widen(self.positions[vertex as usize]).each(|x| (x + 0.0).to_bits());
         let sides = shape
             .topology
             .triangles
             .iter()
             .flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
         let mut sides = Vec::from_iter(sides.map(|edge| {
-            let [from, to] = edge.map(place);
+            let [from, to] = edge.each(place);
             ([from.min(to), from.max(to)], from.cmp(&to) as i64, edge)
         }));
         sides.sort_unstable();
@@ -103,7 +104,7 @@ impl<T: Scalar> ShapeSource<T> {
         for uses in faces.chunk_by(|first, second| first.0 == second.0) {
             if let &[([a, b, c], inner)] = uses {
                 let [p, q, r, s] =
-                    [a, b, c, inner].map(|vertex| widen(self.positions[vertex as usize]));
+                    [a, b, c, inner].each(|vertex| widen(self.positions[vertex as usize]));
                 let faces_inward = orient3d(p, q, r, s)? == Sign::Positive;
                 surface.push(if faces_inward { [a, c, b] } else { [a, b, c] });
             }

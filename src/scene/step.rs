@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::handle::BodyHandle;
 use super::results::{Impact, Pair};
 use super::store::Scene;
+use crate::array::Each;
 use crate::body::{Detection, Geometry};
 use crate::point::{narrow, position};
 use crate::step::StepPolicy;
@@ -98,7 +99,7 @@ impl<T: Scalar> Scene<T> {
             if let Some((record, motion)) = self.records.at_mut(body).zip(state.motion()) {
                 record.geometry = Geometry::Rigid((
                     narrow(motion.centres[1]),
-                    motion.quaternions[1].map(T::nearest),
+                    motion.quaternions[1].each(T::nearest),
                 ));
             } else if let Some(record) = self.records.at_mut(body) {
                 let trajectories = &state.shape().trajectories;

@@ -2,6 +2,7 @@
 
 use super::edit::{Edit, mover_count};
 use super::safe::{Blockers, StepPolicy};
+use crate::array::Each;
 use crate::body::{Detection, PrimitivePair, Rules};
 use crate::pair_motion::Motion;
 use crate::point::position;
@@ -103,7 +104,7 @@ impl World {
             };
             for Hit { pair, time } in hits {
                 if !cut(
-                    [0, 1, 2, 3].map(|point| [pair.body_of(point), pair.indices.vertices[point]]),
+                    [0, 1, 2, 3].each(|point| [pair.body_of(point), pair.indices.vertices[point]]),
                     time,
                 ) {
                     step.in_contact.push(pair);
@@ -112,7 +113,7 @@ impl World {
             step.flat.clear();
             for found in inversions {
                 if !cut(
-                    tetrahedra[found.element()].map(|vertex| [0, vertex]),
+                    tetrahedra[found.element()].each(|vertex| [0, vertex]),
                     found.time(),
                 ) {
                     step.flat.push(found.element());

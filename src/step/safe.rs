@@ -2,6 +2,7 @@
 
 use super::edit::Edit;
 use super::edit::mover_count;
+use crate::array::Each;
 use crate::body::{Detection, Gaps, Rules};
 use crate::inversion::{self, Inversion};
 use crate::point::Trajectory;
@@ -136,8 +137,8 @@ impl World {
     #[inline]
     pub(crate) fn corners(&self, tetrahedron: [u32; 4], last_frame: usize) -> [Trajectory; 4] {
         let trajectories = &self.bodies[0].shape().trajectories;
-        tetrahedron.map(|vertex| {
-            trajectories[vertex as usize].map(|couple| [couple[0], couple[last_frame]])
+        tetrahedron.each(|vertex| {
+            trajectories[vertex as usize].each(|couple| [couple[0], couple[last_frame]])
         })
     }
 }

@@ -4,6 +4,7 @@ use super::candidate::Candidate;
 use super::combinations::{self, DISJOINT, LOOSE, MEMBERS, WITH_FACE};
 use super::leaves::Leaves;
 use crate::Kind;
+use crate::array::Each;
 use crate::body::{Bodies, Cell, Gaps, PrimitivePair, Rules};
 use crate::pair::{Block, Culled, cull_step};
 use crate::polygon::MovingPair;
@@ -39,9 +40,9 @@ impl PairQueues {
     /// [`add_cells`](Self::add_cells) for bodies of any kind. A half-space meets vertices alone.
     #[inline(never)]
     pub(crate) fn add_turning(&mut self, bodies: &Bodies, owners: [u32; 2], cells: [&Cell; 2]) {
-        match owners.map(|body| bodies[body].geometry.half_space().is_some()) {
+        match owners.each(|body| bodies[body].geometry.half_space().is_some()) {
             [false, false] => {
-                let lengths = self.queues.each_ref().map(Vec::len);
+                let lengths = self.queues.each_ref().each(Vec::len);
                 self.add_cells(bodies, owners, cells[0], cells[1]);
                 for (queue, length) in self.queues.iter_mut().zip(lengths) {
                     self.turning.extend(queue.drain(length..));
@@ -239,9 +240,9 @@ fn load(
     let (mut slot, mut widest) = (0, 0.0);
     let is_edge = pairs[0].indices.kind.first_count() == 2;
     for run in pairs.chunk_by(|a, b| a.bodies == b.bodies) {
-        let [first, second] = run[0].bodies.map(|body| bodies[body].shape());
+        let [first, second] = run[0].bodies.each(|body| bodies[body].shape());
         let sources = [first, if is_edge { first } else { second }, second, second]
-            .map(|shape| &shape.trajectories[..]);
+            .each(|shape| &shape.trajectories[..]);
         for (pair, query) in run.iter().zip(&mut block.queries[slot..]) {
             for point in 0..4 {
                 query[point] = sources[point][pair.indices.vertices[point] as usize];

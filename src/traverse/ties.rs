@@ -7,6 +7,7 @@
 
 use super::hit::Hit;
 use crate::Kind;
+use crate::array::Each;
 use crate::body::{EDGE, FACE, PrimitivePair};
 use crate::broad::Node;
 use crate::number::vector::per_axis;
@@ -114,7 +115,7 @@ impl Question for AtLeastApart {
     fn ask<N: Signed>(&self, difference: impl Fn(usize, f64, f64) -> N) -> Option<bool> {
         let gap = difference(0, self.gap, 0.0);
         let [start, end] =
-            [0, 1].map(|frame| difference(0, self.upper[frame], self.lower[frame]).minus(&gap));
+            [0, 1].each(|frame| difference(0, self.upper[frame], self.lower[frame]).minus(&gap));
         let (left, passed) = (difference(1, 1.0, self.time), difference(1, self.time, 0.0));
         Some(start.times(&left).plus(&end.times(&passed)).try_sign()? != Sign::Negative)
     }

@@ -4,16 +4,16 @@ use std::cmp::Reverse;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
 use super::hit::Hit;
 use super::leaves::{Leaves, ROUND};
 use super::overlap::{LeafOverlap, Span, WHOLE_STEP};
 use super::{ties, turning};
+use crate::array::Each;
 use crate::body::{Bodies, BodyState, PrimitivePair, Rules};
 use crate::broad::{Horizon, NodeId, Tags, Tree};
-use crate::simd::best_level;
+use crate::simd::{best_level, dispatch_f64};
 
 /// Tasks differ a lot in size, so it takes many for the threads to finish together.
 const TASKS_PER_THREAD: usize = 128;
@@ -139,13 +139,12 @@ impl<'a> Traversal<'a> {
                 .contains(&tasks.iter().filter(|pair| is_coarse(pair)).count())
         {
             spare.stack.clear();
-            dispatch!(best_level(), simd => for &pair in tasks.iter() {
+            for &pair in tasks.iter() {
+                spare.stack.push(pair);
                 if is_coarse(&pair) {
-                    traversal.visit(simd, &traversal.sides(pair.bodies), pair, &scope, spare);
-                } else {
-                    spare.stack.push(pair);
+                    traversal.visit_next(1, &scope, spare);
                 }
-            });
+            }
             tasks.clone_from(&spare.stack);
         }
         spare.stack.clear();
@@ -160,9 +159,17 @@ impl<'a> Traversal<'a> {
         if scope.is_tied && !core::mem::replace(&mut cursor.is_ordered, true) {
             self.order(&mut cursor.stack);
         }
-        let has_more = dispatch!(best_level(), simd => {
+        let has_more = self.visit_next(VISITS_PER_ROUND, scope, cursor);
+        cursor.leaves.test(self.bodies, scope.horizon);
+        has_more
+    }
+
+    /// Visits up to `count` node pairs, from the cursor's stack and then from the tasks. Returns false if
+    /// it ran out of both.
+    fn visit_next(&self, count: usize, scope: &Scope, cursor: &mut Cursor) -> bool {
+        dispatch_f64!(best_level(), simd => {
             let mut sides = self.sides([MOVING; 2]);
-            for _ in 0..VISITS_PER_ROUND {
+            for _ in 0..count {
                 let next_task = || self.tasks.get(self.next_task.fetch_add(1, Relaxed)).copied();
                 let Some(pair) = cursor.stack.pop().or_else(next_task) else {
                     return false;
@@ -176,16 +183,14 @@ impl<'a> Traversal<'a> {
                 }
             }
             true
-        });
-        cursor.leaves.test(self.bodies, scope.horizon);
-        has_more
+        })
     }
 
     fn sides(&self, bodies: [u32; 2]) -> Sides<'a> {
         Sides {
             bodies,
-            trees: bodies.map(|body| self.tree(body)),
-            states: (bodies[0] < MOVING).then(|| bodies.map(|body| &self.bodies[body])),
+            trees: bodies.each(|body| self.tree(body)),
+            states: (bodies[0] < MOVING).then(|| bodies.each(|body| &self.bodies[body])),
             is_straight: bodies[0] >= MOVING || self.bodies.is_straight(bodies),
         }
     }
@@ -242,8 +247,8 @@ impl<'a> Traversal<'a> {
                 });
             }
             // A body's collisions with itself are a task of their own.
-            let bodies = [0, 1].map(|side| trees[side].node(ids[side]).tags.least);
-            if let [Some(first), Some(second)] = bodies.map(|body| self.tree(body).root())
+            let bodies = [0, 1].each(|side| trees[side].node(ids[side]).tags.least);
+            if let [Some(first), Some(second)] = bodies.each(|body| self.tree(body).root())
                 && bodies[0] != bodies[1]
             {
                 cursor.stack.push(NodePair {
@@ -255,7 +260,7 @@ impl<'a> Traversal<'a> {
             return;
         }
         if let Some(states) = states.filter(|_| !is_straight) {
-            return turning::descend(states, ids, span, reach, |nodes, span| {
+            return turning::descend(states, ids, span, reach, &mut |nodes, span| {
                 cursor.stack.push(NodePair {
                     bodies,
                     nodes,

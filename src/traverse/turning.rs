@@ -9,6 +9,8 @@ use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
 use super::overlap::{LeafOverlap, Span, TICKS};
+use crate::array::Each;
+use crate::array::sort_few;
 use crate::body::{Aabb, Bodies, BodyState, Cluster};
 use crate::broad::{
     CellPairs, Cells, Corners, Horizon, LeafPair, Node, NodeId, Slabs, WIDTH, all_cell_pairs,
@@ -136,9 +138,9 @@ fn cuts(
         bounds[0].deviation(states[0], to - from) + bounds[1].deviation(states[1], to - from);
     // An arc's deviation grows with the square of its length, hence the root below. Boxes that
     // travel far past each other also need pieces, or they would seem to overlap throughout.
-    let travels = [0, 1].map(|side| {
+    let travels = [0, 1].each(|side| {
         let [start, end] =
-            [from, to].map(|tick| Moment::new(states[side], tick).aabb(bounds[side]).centre);
+            [from, to].each(|tick| Moment::new(states[side], tick).aabb(bounds[side]).centre);
         per_axis!(k => end[k] - start[k])
     });
     let travel: f64 = (0..3).map(|k| (travels[0][k] - travels[1][k]).abs()).sum();
@@ -179,9 +181,9 @@ pub(super) fn descend(
     ids: [NodeId; 2],
     span: Span,
     reach: f64,
-    mut meet: impl FnMut([NodeId; 2], Span),
+    meet: &mut dyn FnMut([NodeId; 2], Span),
 ) {
-    let trees = states.map(|state| &state.shape().tree);
+    let trees = states.each(|state| &state.shape().tree);
     let nodes = [trees[0].node(ids[0]), trees[1].node(ids[1])];
     let side = usize::from(
         ids[0].leaf().is_some() || (ids[1].leaf().is_none() && nodes[1].size(0) > nodes[0].size(0)),
@@ -239,7 +241,7 @@ pub(super) fn descend(
     for (place, &(_, _, met, child)) in found.iter_mut().zip(&*entries) {
         *place = (met, child);
     }
-    found.sort_unstable();
+    sort_few(&mut found, |a, b| a < b);
     for (span, child) in found
         .into_iter()
         .rev()
@@ -265,21 +267,19 @@ pub(super) fn test_leaves(
     slabs: &mut Slabs,
     open: &mut [CellPairs],
 ) {
-    dispatch!(best_level(), simd => for (index, overlap) in overlaps.iter().enumerate() {
+    for (index, overlap) in overlaps.iter().enumerate() {
         if !bodies.is_straight(overlap.bodies) {
-            let states = overlap.bodies.map(|body| &bodies[body]);
-            test_overlap(simd, states, overlap, (slabs, index, open));
+            let states = overlap.bodies.each(|body| &bodies[body]);
+            test_overlap(states, overlap, (slabs, index, open));
         }
-    });
+    }
     slabs.flush::<false>(open);
 }
 
 /// Places two leaves in the world for each piece of their span, and tests their cells as straight
 /// ones with a wider reach. The pairs that may meet are added to `open[index]`, at the latest when
 /// the slabs are flushed.
-#[inline(always)]
-fn test_overlap<S: Simd>(
-    simd: S,
+fn test_overlap(
     states: [&BodyState; 2],
     &LeafOverlap {
         leaves,
@@ -289,15 +289,10 @@ fn test_overlap<S: Simd>(
     }: &LeafOverlap,
     (slabs, index, open): (&mut Slabs, usize, &mut [CellPairs]),
 ) {
-    const IN_ORDER: Corners = [
-        [0, 1, 2, 3, 4, 5, 6, 7],
-        [8, 9, 10, 11, 12, 13, 14, 15],
-        [16, 17, 18, 19, 20, 21, 22, 23],
-    ];
     let clusters: [&Cluster; 2] =
-        [0, 1].map(|side| &states[side].shape().topology.clusters[leaves[side] as usize]);
-    let nodes = [0, 1].map(|side| &states[side].shape().tree.leaves()[leaves[side] as usize]);
-    let every = all_cell_pairs(clusters.map(Cluster::len), false);
+        [0, 1].each(|side| &states[side].shape().topology.clusters[leaves[side] as usize]);
+    let nodes = [0, 1].each(|side| &states[side].shape().tree.leaves()[leaves[side] as usize]);
+    let every = all_cell_pairs(clusters.each(Cluster::len), false);
     if states
         .iter()
         .any(|state| state.geometry.half_space().is_some())
@@ -305,9 +300,9 @@ fn test_overlap<S: Simd>(
         open[index] = every;
         return;
     }
-    let bounds = [0, 1].map(|side| Bound::new(states[side], nodes[side]));
+    let bounds = [0, 1].each(|side| Bound::new(states[side], nodes[side]));
     // The pieces must suit the smaller leaf, but one that is nearly a point would ask for too many.
-    let sizes = nodes.map(|node| node.size(0));
+    let sizes = nodes.each(|node| node.size(0));
     let size = sizes[0].min(sizes[1]).max(sizes[0].max(sizes[1]) / 16.0);
     let mut tick = span[0];
     for next in cuts(
@@ -317,49 +312,62 @@ fn test_overlap<S: Simd>(
         size,
         DEVIATION_OF_LEAF,
     ) {
-        let moments = states.map(|state| [Moment::new(state, tick), Moment::new(state, next)]);
-        let deviations = [0, 1].map(|side| bounds[side].deviation(states[side], next - tick));
+        let moments = states.each(|state| [Moment::new(state, tick), Moment::new(state, next)]);
+        let deviations = [0, 1].each(|side| bounds[side].deviation(states[side], next - tick));
         let reach = (reach + deviations[0] + deviations[1]) * ROUNDED_UP;
         tick = next;
-        let [own, other] = [0, 1].map(|side| {
+        let [own, other] = [0, 1].each(|side| {
             moments[side]
                 .each_ref()
-                .map(|moment| moment.aabb(&bounds[side]))
+                .each(|moment| moment.aabb(&bounds[side]))
         });
         if are_apart(own, other, states[1], reach) {
             continue;
         }
-        let mut placed = [(Node::BLANK, Cells::BLANK); 2];
-        for (side, (node, cells)) in placed.iter_mut().enumerate() {
-            let ([start, end], vertices) = (&moments[side], clusters[side].vertices());
-            let trajectories: [Trajectory; 3 * WIDTH] = core::array::from_fn(|i| {
-                trajectory(start.point(vertices[i]), end.point(vertices[i]))
-            });
-            // A finite number times zero is zero, and any other gives NaN. So this finds an overflow.
-            if trajectories
-                .as_flattened()
-                .as_flattened()
-                .iter()
-                .fold(reach * 0.0, |sum, x| sum + x * 0.0)
-                != 0.0
-            {
-                open[index] = every;
-                return;
+        let mut placed = [[[[0.0; 2]; 3]; 3 * WIDTH]; 2];
+        for (side, trajectories) in placed.iter_mut().enumerate() {
+            let [start, end] = &moments[side];
+            for (own, &vertex) in trajectories.iter_mut().zip(clusters[side].vertices()) {
+                *own = trajectory(start.point(vertex), end.point(vertex));
             }
-            cells.fit(simd, node, &IN_ORDER, &trajectories);
         }
-        let pair = LeafPair::new::<S, false>(
-            simd,
-            placed.each_ref().map(|(node, cells)| (node, cells)),
-            reach,
-            Horizon::new(1.0),
-        );
-        slabs.add::<S, false>(
-            simd,
-            &pair,
-            pair.by_boxes::<S, false>(simd) & every,
-            index,
-            open,
-        );
+        let coordinates = placed.as_flattened().as_flattened().as_flattened();
+        if !coordinates
+            .iter()
+            .fold(reach.is_finite(), |all, x| all & x.is_finite())
+        {
+            open[index] = every;
+            return;
+        }
+        dispatch!(best_level(), simd => test_placed(simd, &placed, reach, every, (slabs, index, open)));
     }
+}
+
+/// Tests the given pairs of cells of two leaves, whose corners have been placed in the world.
+#[inline(always)]
+fn test_placed<S: Simd>(
+    simd: S,
+    placed: &[[Trajectory; 3 * WIDTH]; 2],
+    reach: f64,
+    cell_pairs: CellPairs,
+    (slabs, index, open): (&mut Slabs, usize, &mut [CellPairs]),
+) {
+    const IN_ORDER: Corners = [
+        [0, 1, 2, 3, 4, 5, 6, 7],
+        [8, 9, 10, 11, 12, 13, 14, 15],
+        [16, 17, 18, 19, 20, 21, 22, 23],
+    ];
+    let mut leaves = [(Node::BLANK, Cells::BLANK); 2];
+    for ((node, cells), trajectories) in leaves.iter_mut().zip(placed) {
+        cells.fit(simd, node, &IN_ORDER, trajectories);
+    }
+    let leaves = leaves.each_ref().each(|(node, cells)| (node, cells));
+    let pair = LeafPair::new::<S, false>(simd, leaves, reach, Horizon::new(1.0));
+    slabs.add::<S, false>(
+        simd,
+        &pair,
+        pair.by_boxes::<S, false>(simd) & cell_pairs,
+        index,
+        open,
+    );
 }

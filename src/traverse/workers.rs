@@ -89,10 +89,10 @@ impl Quota {
 
 impl<T: Send> Workers<T> {
     /// Sends every candidate to the collector. Returns what that has listed, in no order.
-    pub(crate) fn sweep<C: Collector<Item = T>>(
+    pub(crate) fn sweep(
         &mut self,
         job: Job,
-        collector: &C,
+        collector: &dyn Collector<Item = T>,
     ) -> Result<&mut Vec<T>, Error> {
         let next_kept = AtomicUsize::new(0);
         self.run(job, collector.horizon(), |traversal, worker, quota| {

@@ -3,6 +3,7 @@
 //! Each pushes one vertex to its *exit*, a small distance beyond the surface that it is caught in.
 //! From there its thickness takes over.
 
+use crate::array::Each;
 use crate::body::{Bodies, PrimitivePair, Shape};
 use crate::contact::Contact;
 use crate::point::Xyz;
@@ -69,7 +70,7 @@ impl Depenetration<'_> {
     /// front.
     pub fn off(&self, vertex: u32, face: u32) -> Option<Row> {
         let ([a, b, c], point) = (
-            self.bodies[self.owners[1]].corners(face).map(Vector::from),
+            self.bodies[self.owners[1]].corners(face).each(Vector::from),
             Vector::from(self.point(vertex)),
         );
         let (front, other) = (
@@ -172,7 +173,7 @@ impl Depenetration<'_> {
 
     /// The length of the vertex's longest edge or, for a particle, of a side of the face.
     fn length(&self, vertex: u32, face: u32) -> f64 {
-        let [a, b, _] = self.bodies[self.owners[1]].corners(face).map(Vector::from);
+        let [a, b, _] = self.bodies[self.owners[1]].corners(face).each(Vector::from);
         let longest = self.edges(vertex).map(|edge| edge.norm()).reduce(f64::max);
         longest.unwrap_or_else(|| (b - a).norm())
     }

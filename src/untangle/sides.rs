@@ -4,8 +4,9 @@
 //! the right side, and the side changes across each edge that is cut an odd number of times.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BinaryHeap};
 
+use crate::array::Each;
 use crate::body::Topology;
 use crate::point::Xyz;
 use crate::predicates::{Sign, orient3d};
@@ -82,7 +83,7 @@ pub(super) fn vertices_through(
                 ..Region::default()
             });
         }
-        let [first, second] = edge.map(|end| region_of[end as usize]);
+        let [first, second] = edge.each(|end| region_of[end as usize]);
         regions[if cut.first_end_is_in_front {
             first
         } else {
@@ -95,10 +96,10 @@ pub(super) fn vertices_through(
 
     let weight =
         |region: &Region| region.vertices.len() * if region.is_in_front { FRONT_BIAS } else { 1 };
-    let mut order = Vec::from_iter(0..regions.len());
-    order.sort_by_key(|&region| Reverse(weight(&regions[region])));
+    let by_weight = (regions.iter().map(weight)).zip((0..regions.len()).map(Reverse));
+    let mut order = BinaryHeap::from_iter(by_weight);
     let (mut is_seen, mut through) = (vec![false; regions.len()], Vec::new());
-    for largest in order {
+    while let Some((_, Reverse(largest))) = order.pop() {
         let mut queue = std::collections::VecDeque::from([(largest, false)]);
         while let Some((region, is_through)) = queue.pop_front() {
             if !core::mem::replace(&mut is_seen[region], true) {

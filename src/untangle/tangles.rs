@@ -4,10 +4,11 @@
 //! faces may then pass freely through that body, and so may the edges and faces that the body cuts.
 //! Everything around them is still guarded, so a tangle can shrink but not spread.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use super::depenetration::Depenetration;
 use super::sides::{Cut, vertices_through};
+use crate::array::Each;
 use crate::body::{Bodies, Element, PrimitivePair, Rules};
 use crate::point::{position, trajectory};
 use crate::polygon::MovingPair;
@@ -40,7 +41,7 @@ struct Tangle {
     /// Edges that the second body's surface cuts.
     cuts: BTreeMap<[u32; 2], Cut>,
     /// Triangles that intersect it.
-    faces: BTreeSet<u32>,
+    faces: HashSet<u32>,
     /// Vertices inside it, if it is a solid or a half-space.
     inside: Vec<u32>,
 }
@@ -184,20 +185,18 @@ impl Tangles {
             .faces
             .iter()
             .map(|&face| &topology.triangles[face as usize][..]);
-        let mut corners = BTreeSet::from_iter(
+        let mut corners = Vec::from_iter(
             edges
                 .chain(faces)
                 .filter(|vertices| !vertices.iter().any(is_released))
-                .flatten(),
+                .flatten()
+                .copied(),
         );
-        for end in tangle
-            .cuts
-            .iter()
-            .filter(|(_, cut)| cut.is_odd())
-            .flat_map(|(edge, _)| edge)
-        {
-            corners.remove(end);
-        }
+        let odd_cuts = tangle.cuts.iter().filter(|(_, cut)| cut.is_odd());
+        let odd_ends = HashSet::<u32>::from_iter(odd_cuts.flat_map(|(edge, _)| *edge));
+        corners.retain(|corner| !odd_ends.contains(corner));
+        corners.sort_unstable();
+        corners.dedup();
 
         let is_marked = |face: u32| {
             tangle.faces.contains(&face)
@@ -215,7 +214,7 @@ impl Tangles {
             .filter_map(|(&vertex, &face)| depenetration.off(vertex, face?));
         let away = corners
             .into_iter()
-            .filter_map(|&vertex| depenetration.away(vertex, |face| is_exit(vertex, face)));
+            .filter_map(|vertex| depenetration.away(vertex, |face| is_exit(vertex, face)));
         let rows = Vec::from_iter(through.chain(off).chain(away));
         match tangle.cuts.is_empty() && tangle.touching.is_empty() && tangle.faces.is_empty() {
             true => self.optional_rows.extend(rows),
@@ -239,11 +238,11 @@ impl Tangle {
         self.faces.extend(index(own));
         let (own, shared) = (corners(owners[0], own), corners(owners[1], other));
         let is_shared = |vertex: u32| owners[0] == owners[1] && shared.contains(&vertex);
-        let face = shared.map(|vertex| bodies[owners[1]].start(vertex));
+        let face = shared.each(|vertex| bodies[owners[1]].start(vertex));
         // An edge meets a face exactly when a point that moves along it does.
         let meets = |[from, to]: [u32; 2]| {
-            let [from, to] = [from, to].map(|vertex| bodies[owners[0]].start(vertex));
-            let [a, b, c] = face.map(|corner| trajectory(corner, corner));
+            let [from, to] = [from, to].each(|vertex| bodies[owners[0]].start(vertex));
+            let [a, b, c] = face.each(|corner| trajectory(corner, corner));
             let trajectories = &[trajectory(from, to), a, b, c];
             Some((
                 first_time_within(

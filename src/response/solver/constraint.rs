@@ -7,6 +7,7 @@
 use super::proposal::Proposal;
 use super::row::Row;
 use super::spin::Vector;
+use crate::array::Each;
 use crate::body::PrimitivePair;
 use crate::response::outcome::Impulse;
 use crate::response::tuning::{LEAST_FREE_WEIGHT, SOLVER_TOLERANCE};
@@ -82,7 +83,7 @@ impl Constraint {
             row,
             dofs,
             purpose,
-            shares: shares.map(|share| share / compliance),
+            shares: shares.each(|share| share / compliance),
             friction,
             grip: (compliance / most).min(1.0),
             effective_mass: compliance.recip() / lightest,

@@ -2,6 +2,7 @@
 
 use super::proposal::Proposal;
 use super::spin::{Lever, Vector};
+use crate::array::Each;
 use crate::body::PrimitivePair;
 use crate::pair_motion::PairMotion;
 use crate::response::distances::Rhs;
@@ -74,7 +75,7 @@ impl Row {
             (proposal.committed(dofs[i]) - (Vector::from(end[i]) - Vector::from(start[i])))
                 * self.weights[i]
         });
-        let turned = levers.map(|lever| proposal.committed(lever.turn).cross(&lever.arm));
+        let turned = levers.each(|lever| proposal.committed(lever.turn).cross(&lever.arm));
         let shift = moved.chain(turned).sum::<Vector>().dot(&self.normal);
         Self {
             rhs: self.rhs.shifted(shift),

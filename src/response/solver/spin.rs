@@ -2,6 +2,7 @@
 
 use nalgebra::{Matrix3, Quaternion, UnitQuaternion, Vector3, Vector4};
 
+use crate::array::Each;
 use crate::pair_motion::Motion;
 use crate::point::Xyz;
 use crate::response::tuning::MOST_TURN;
@@ -55,7 +56,7 @@ impl Spin {
             _ => {
                 let turned =
                     UnitQuaternion::from_scaled_axis(turn.cap_magnitude(MOST_TURN)) * unit(start);
-                <[f64; 4]>::from(turned.coords).map(round)
+                <[f64; 4]>::from(turned.coords).each(round)
             }
         };
         Motion::of(pivot, [from, centre], [start, end])

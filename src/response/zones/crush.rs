@@ -5,6 +5,7 @@
 
 use super::rigid::RigidZone;
 use super::sets::Zones;
+use crate::array::Each;
 use crate::body::Bodies;
 use crate::response::solver::{Proposal, Vector};
 use crate::response::tuning::{CRUSHED, LARGE_PATCH};
@@ -35,7 +36,7 @@ pub(crate) fn crushed_patches(bodies: &Bodies, proposal: &Proposal) -> Vec<Vec<u
         for [a, b] in topology
             .edges()
             .iter()
-            .map(|edge| edge.map(|end| first + end))
+            .map(|edge| edge.each(|end| first + end))
         {
             let change = proposal.displacement(a) - proposal.displacement(b);
             if is_crushed(proposal.start(a) - proposal.start(b), change) {
