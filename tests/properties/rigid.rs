@@ -100,8 +100,15 @@ fn any_case(
 #[test]
 fn times_on_a_grid_are_the_oracles() {
     let census = Census::default();
-    for_seeds(200, |random| {
-        let (query, turns) = any_case(random, Turn::on_a_grid, |random| grid_point(1, random));
+    for_seeds(300, |random| {
+        let (query, mut turns) = any_case(random, Turn::on_a_grid, |random| grid_point(1, random));
+        // Bodies that are placed at random seldom meet. So in half of the cases, both start at the
+        // origin and turn about it.
+        if random.random() {
+            for turn in turns.iter_mut().flatten() {
+                (turn.pivot, turn.centres[0]) = ([0.0; 3], [0.0; 3]);
+            }
+        }
         let motions = turns.map(|turn| turn.map(|turn| turn.motion()));
         let time =
             pair_of(&query, motions.each_ref().map(Option::as_ref)).time_of_impact(query.gap);
