@@ -141,7 +141,9 @@ fn scripted_motion_into_what_is_held_back_is_unresolved_or_let_go() {
 
 #[test]
 fn scripted_motion_carries_what_is_only_a_rounding_away_from_it() {
-    let (lift, cloth) = (Sheet::floor(), Sheet::cloth(0.0));
+    // With no friction the cloth slides down the slope, so the lift must be wide enough to keep it.
+    let lift = Sheet::new(4, 16.0, dvec3(-8.0, -8.0, 0.0));
+    let cloth = Sheet::cloth(0.0);
     let place = |sheet: &Sheet, ulps: f64| {
         let tilted = |p: DVec3| p + dvec3(0.0, 0.0, 12.0 + 0.25 * p.x + ulps * 2.0_f64.powi(-20));
         sheet.clone().mapped(tilted)
@@ -151,14 +153,30 @@ fn scripted_motion_carries_what_is_only_a_rounding_away_from_it() {
     mesh.set_obstacles(0..25).unwrap();
     let masses = [vec![0.0; 25], vec![1.0; 49]].concat();
     let mut start = Vec::from_iter(all.points.iter().map(|point| point.as_vec3()));
-    for _ in 0..20 {
+    for step in 0..20 {
         let mut end = start.clone();
         end[..25]
             .iter_mut()
             .for_each(|point| *point += glam::vec3(0.01, 0.02, 0.7));
-        start = response::resolve(&mut mesh, &start, &end, &masses, Options::new())
+        let resolved = response::resolve(&mut mesh, &start, &end, &masses, Options::new())
             .unwrap()
             .into_positions();
+        let is_clear = mesh.is_clear(&start, &resolved, mesh::Options::new());
+        assert!(is_clear.unwrap(), "step {step}");
+        assert_eq!(resolved[..25], end[..25], "step {step}");
+        // The lift rises by 0.7 in each step, so cloth that was left behind would be far below it.
+        // Its vertices are rounded to `f32`, so it is flat only to within about 1e-5.
+        let centre = resolved[12].as_dvec3();
+        for point in &resolved[25..] {
+            let offset = point.as_dvec3() - centre;
+            let height = offset.z - 0.25 * offset.x;
+            let is_over_the_lift = offset.x.abs().max(offset.y.abs()) < 8.0;
+            assert!(
+                is_over_the_lift && (-1e-4..0.05).contains(&height),
+                "step {step}: {offset}"
+            );
+        }
+        start = resolved;
     }
 }
 
