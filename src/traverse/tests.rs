@@ -109,3 +109,27 @@ fn nodes_lose_only_to_an_impact_that_comes_before_their_pair() {
         assert!(tied > 20, "{tied}");
     }
 }
+
+#[test]
+fn nodes_that_tie_in_time_and_in_their_first_vertex_lose_by_their_second() {
+    let point = [[[0.0; 2]; 3]; 3];
+    let loses = |sizes: [usize; 2], least: [u32; 2], kind: Kind, vertices: [u32; 4]| {
+        let best = Hit {
+            pair: PrimitivePair::new([1, 1], kind, vertices, 0),
+            time: 0.0,
+        };
+        let [a, b] = [0, 1].map(|side| node_of(&point[..sizes[side]], least[side]));
+        let answer = nodes_lose(&best, Some([1, 1]), [&a, &b], 0.0);
+        assert_eq!(answer, nodes_lose(&best, Some([1, 1]), [&b, &a], 0.0));
+        answer
+    };
+    // The least pair below the nodes begins with 4 and 9.
+    for (sizes, kind) in [([1, 3], Kind::VertexFace), ([1, 1], Kind::VertexVertex)] {
+        assert!(loses(sizes, [4, 9], kind, [4, 8, 20, 21]));
+        assert!(!loses(sizes, [4, 9], kind, [4, 9, 20, 21]));
+        assert!(!loses(sizes, [4, 9], kind, [5, 6, 20, 21]));
+    }
+    // The second vertex of two edges is in the first node, and may be the very next one.
+    assert!(!loses([2, 2], [4, 9], Kind::EdgeEdge, [4, 5, 20, 21]));
+    assert!(loses([2, 2], [4, 9], Kind::EdgeEdge, [3, 5, 20, 21]));
+}

@@ -6,6 +6,7 @@ mod hard_inputs;
 #[cfg(feature = "std")]
 mod horizons;
 mod known_answers;
+mod nearest;
 mod separation;
 mod verdicts;
 
