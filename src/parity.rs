@@ -10,7 +10,6 @@
 use crate::pair;
 use crate::point::{Xyz, trajectories, widen_pair};
 use crate::polygon::MovingPair;
-use crate::simd::best_level;
 use crate::{Kind, Point, Scalar};
 
 /// The root [parity](crate::parity) of a vertex and a triangle, `[vertex, f0, f1, f2]`.
@@ -52,15 +51,8 @@ pub fn segment_segment<T: Scalar, P: Point<T>>(start: [P; 4], end: [P; 4]) -> bo
 #[inline(always)]
 fn is_odd(kind: Kind, start: &[Xyz; 4], end: &[Xyz; 4]) -> bool {
     !pair::axis::is_apart(kind, start, end, 0.0)
-        && is_odd_past_axes(MovingPair {
+        && pair::is_odd_past_axes(MovingPair {
             kind,
             trajectories: &trajectories(start, end),
         })
-}
-
-/// Not inlined, so that the kernels are compiled once, in this crate.
-#[inline(never)]
-fn is_odd_past_axes(moving: MovingPair) -> bool {
-    let level = best_level();
-    pair::parity(level, moving, pair::cull_step(level, moving, 0.0)).0
 }

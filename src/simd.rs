@@ -23,7 +23,11 @@ macro_rules! dispatch_f64 {
                 Level::Avx2($simd) => $simd.vectorize(#[inline(always)] || $kernel),
                 level => {
                     let $simd = level.as_sse2().expect("the build has SSE2");
-                    $simd.vectorize(#[inline(always)] || $kernel)
+                    // Inlined, this arm would give the other two its large stack frame.
+                    $crate::simd::outlined(
+                        #[inline(always)]
+                        || $kernel,
+                    )
                 }
             }
         };
@@ -33,6 +37,12 @@ macro_rules! dispatch_f64 {
     }};
 }
 pub(crate) use dispatch_f64;
+
+#[allow(dead_code, reason = "only some targets' `dispatch_f64` uses it")]
+#[inline(never)]
+pub(crate) fn outlined<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
 
 /// The positions of the ones, from the lowest.
 #[cfg(feature = "std")]

@@ -17,7 +17,7 @@ use alloc::vec::Vec;
 
 use crate::array::Each;
 use crate::inversion;
-use crate::pair::{self, Stage};
+use crate::pair::{self};
 use crate::pair_motion::PairMotion;
 use crate::point::{
     Xyz, between, check_frame, narrow, trajectories, trajectory, widen, widen_pair,
@@ -315,7 +315,7 @@ fn checked(
     if pair::axis::is_apart(kind, start, end, gap) {
         return Ok(None);
     }
-    time_past_axes(
+    pair::time_past_axes(
         MovingPair {
             kind,
             trajectories: &trajectories(start, end),
@@ -323,21 +323,4 @@ fn checked(
         gap,
         bound,
     )
-}
-
-/// Not inlined, so that the kernels are compiled once, in this crate.
-#[inline(never)]
-fn time_past_axes(moving: MovingPair, gap: f64, bound: f64) -> Result<Option<f64>, Error> {
-    let level = best_level();
-    let (time, stage) = pair::first_time(
-        level,
-        moving,
-        pair::cull_step(level, moving, gap),
-        gap,
-        bound,
-    );
-    if stage == Stage::NotFinite {
-        moving.check_finite()?;
-    }
-    Ok(time)
 }

@@ -3,7 +3,6 @@
 use crate::pair;
 use crate::point::{Xyz, trajectories, widen_pair};
 use crate::polygon::MovingPair;
-use crate::simd::best_level;
 use crate::{Kind, Point, Scalar};
 
 /// Whether a vertex touches a triangle at any time of the step. Never a miss, never a false alarm.
@@ -62,15 +61,8 @@ pub fn touches<T: Scalar, P: Point<T>>(kind: Kind, start: [P; 4], end: [P; 4]) -
 #[inline(always)]
 fn ever_meets(kind: Kind, start: &[Xyz; 4], end: &[Xyz; 4]) -> bool {
     !pair::axis::is_apart(kind, start, end, 0.0)
-        && touches_past_axes(MovingPair {
+        && pair::touches_past_axes(MovingPair {
             kind,
             trajectories: &trajectories(start, end),
         })
-}
-
-/// Not inlined, so that the kernels are compiled once, in this crate.
-#[inline(never)]
-fn touches_past_axes(moving: MovingPair) -> bool {
-    let level = best_level();
-    pair::touch(level, moving, pair::cull_step(level, moving, 0.0)).0
 }

@@ -170,16 +170,14 @@ impl PrimitivePair {
 
     /// A key that sorts pairs in their order, with few comparisons.
     #[inline(always)]
-    pub(crate) fn order(&self) -> (u64, u128, u64) {
+    pub(crate) fn order(&self) -> (u64, u64, u64, u64) {
         let [first, second] = self.bodies;
-        // A vertex has at most 31 bits.
-        let push = |key: u128, &vertex: &u32| key << 31 | u128::from(vertex);
+        let [a, b, c, d] = self.indices.vertices.each(u64::from);
         (
             Self::order_of_bodies(self.bodies),
-            self.indices
-                .vertices
-                .iter()
-                .fold(self.indices.kind as u128, push),
+            // A kind has two bits, and a vertex at most 31.
+            (self.indices.kind as u64) << 62 | a << 31 | b,
+            c << 32 | d,
             u64::from(first > second) << 32 | u64::from(self.indices.triangle),
         )
     }

@@ -3,6 +3,9 @@
 //! A root is enclosed to about 100 bits, which tells nearly every sign that is not zero. Most zeros
 //! come at a root that is a fraction, where they are found in the same fixed width. Whatever is
 //! left goes to [`Root`].
+//!
+//! The terms of a value at a fraction can be far longer than the width. But the enclosure has shown
+//! that their sum is tiny, so the sum that has wrapped round is the true one.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;

@@ -80,8 +80,9 @@ impl Culled {
     }
 }
 
-/// The tests after that of the [`axis`](super::axis).
-pub(crate) fn cull_step(level: Level, moving: MovingPair, gap: f64) -> Culled {
+/// The body of [`cull_step`](super::cull_step).
+#[inline(always)]
+pub(super) fn cull_step_inlined(level: Level, moving: MovingPair, gap: f64) -> Culled {
     specialised!(
         level,
         moving.kind,
@@ -118,7 +119,7 @@ pub(crate) fn range_of(level: Level, moving: MovingPair) -> Culled {
     }
 }
 
-/// Whether a pair surely stays more than a positive gap apart. Unlike [`cull_step`], it tries the nearest
+/// Whether a pair surely stays more than a positive gap apart. Unlike [`cull_step`](super::cull_step), it tries the nearest
 /// point too, which is nearly exact for a pair that moves little.
 pub(crate) fn stays_beyond(level: Level, moving: MovingPair, gap: f64) -> bool {
     specialised!(

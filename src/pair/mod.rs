@@ -25,15 +25,18 @@ use fearless_simd::Level;
 
 pub(crate) use block::Block;
 pub(crate) use boundary::RootParity;
-pub(crate) use dispatch::{Culled, cull_step, range_of, stays_beyond};
+pub(crate) use dispatch::{Culled, range_of, stays_beyond};
 pub(crate) use inversion::first_flat_time;
 pub(crate) use search::FIRST_CUT;
 pub use stage::Stage;
 
 use self::certify::Meeting;
 use self::cull::SCALE_LIMIT;
+use self::dispatch::cull_step_inlined;
+use crate::Error;
 use crate::polygon::{MovingPair, StartsWithin, exact};
 use crate::predicates::Question;
+use crate::simd::best_level;
 
 /// Every culling test, for a single query.
 #[cfg(any(test, feature = "internals"))]
@@ -43,6 +46,49 @@ pub(crate) fn cull(level: Level, moving: MovingPair, gap: f64) -> Culled {
     } else {
         cull_step(level, moving, gap)
     }
+}
+
+// Every module that inlines the culling kernels gets a copy of them all. So only the next four functions
+// do, and they stand together. Three are for single queries, to which one more call would add a twentieth.
+
+/// The culling tests after that of the [`axis`].
+pub(crate) fn cull_step(level: Level, moving: MovingPair, gap: f64) -> Culled {
+    cull_step_inlined(level, moving, gap)
+}
+
+/// A single query of touch, which the axis test has not cleared.
+#[inline(never)]
+pub(crate) fn touches_past_axes(moving: MovingPair) -> bool {
+    let level = best_level();
+    touch(level, moving, cull_step_inlined(level, moving, 0.0)).0
+}
+
+/// A single query of parity, which the axis test has not cleared.
+#[inline(never)]
+pub(crate) fn is_odd_past_axes(moving: MovingPair) -> bool {
+    let level = best_level();
+    parity(level, moving, cull_step_inlined(level, moving, 0.0)).0
+}
+
+/// A single query of the time of impact, which the axis test has not cleared.
+#[inline(never)]
+pub(crate) fn time_past_axes(
+    moving: MovingPair,
+    gap: f64,
+    bound: f64,
+) -> Result<Option<f64>, Error> {
+    let level = best_level();
+    let (time, stage) = first_time(
+        level,
+        moving,
+        cull_step_inlined(level, moving, gap),
+        gap,
+        bound,
+    );
+    if stage == Stage::NotFinite {
+        moving.check_finite()?;
+    }
+    Ok(time)
 }
 
 /// Whether the primitives touch.

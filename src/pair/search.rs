@@ -4,6 +4,10 @@
 //! first, until on each piece the value has one sign, and so no root, or is monotonic, and so has
 //! at most one. Such a root is enclosed in a small span, and is a contact if the origin projects
 //! into the feature throughout that span.
+//!
+//! A value with a gap carries a running error bound, and is built again from the inputs on a piece where
+//! that has grown too coarse. A side that stays in an axis plane with the origin is searched by its area,
+//! which settles queries in 2D and the exact edge hits of axis-aligned meshes.
 
 use fearless_simd::Level;
 

@@ -96,7 +96,7 @@ impl Memory {
 }
 
 /// Orders as the pairs do, but leaves out the index of a triangle, which remeshing changes.
-fn key(pair: &PrimitivePair) -> (u64, u128, bool) {
-    let (bodies, vertices, _) = pair.order();
-    (bodies, vertices, pair.bodies[0] > pair.bodies[1])
+fn key(pair: &PrimitivePair) -> (u64, u64, u64, bool) {
+    let (bodies, first, last, _) = pair.order();
+    (bodies, first, last, pair.bodies[0] > pair.bodies[1])
 }

@@ -11,7 +11,7 @@ pub(crate) struct Hit {
 
 impl Hit {
     /// By time, and then by pair. Times are not negative, so their bits order as they do.
-    pub(crate) fn order(&self) -> (u64, (u64, u128, u64)) {
+    pub(crate) fn order(&self) -> (u64, (u64, u64, u64, u64)) {
         (self.time.to_bits(), self.pair.order())
     }
 }

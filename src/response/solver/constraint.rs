@@ -155,7 +155,7 @@ impl Constraint {
 
     /// Sets the impulses, with the tangent one cut to what Coulomb friction allows, and moves the
     /// degrees of freedom by the difference. Returns that difference.
-    #[inline]
+    #[inline(always)]
     pub fn set(
         &mut self,
         normal_impulse: f64,
