@@ -28,9 +28,6 @@ pub struct Engine {
     /// By the index of each body's handle.
     members: Vec<Member>,
     found: Vec<ContactPoint>,
-    /// Where inertia would take each vertex in the last step, and where the solver took it.
-    pub predicted: Vec<Vec3A>,
-    pub solved: Vec<Vec3A>,
     pub contact_time: Duration,
     pub solver_time: Duration,
     pub guard_time: Duration,
@@ -92,7 +89,6 @@ impl Engine {
             );
         }
         self.solver.accept(DT, &solution, ends);
-        (self.predicted, self.solved) = (predicted, solution.positions);
         Ok(report)
     }
 

@@ -1,63 +1,30 @@
-//! What collisions cost an engine in each frame. The release has no scenes, so it gets the best recipe
-//! known for it: impacts at 1.5 thicknesses, a contact for each, and a response with no thickness.
+//! What collisions cost an engine in each frame. Each library runs the recipe of its own example.
 
-use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::process::{Command, Stdio};
 
-use released::mesh::{Mesh, Options};
-use released::response;
-
+use crate::drape_times::{self, METRICS};
 use crate::engine::DT;
 use crate::stages::{CLOTH_RADIUS, Name, Stage};
 use crate::summary::stretch;
 use crate::{Arguments, Result};
 
-const FRAMES: usize = 300;
-
 pub fn measure(arguments: &Arguments) -> Result<()> {
-    let mut stage = Stage::new(Name::Drape, false)?;
-    let weights = stage.engine.solver.inverse_masses.clone();
-    let mut mesh = Mesh::new(weights.len(), &stage.frame.shape.triangles)?;
-    mesh.set_obstacles(
-        (0..weights.len() as u32).filter(|&vertex| weights[vertex as usize] == 0.0),
-    )?;
-    let guard = response::Options::new()
-        .friction(stage.engine.friction.into())
-        .check_start(false);
-
-    let (mut today, mut release, mut so_far) = (Vec::new(), Vec::new(), Duration::ZERO);
-    for _ in 0..FRAMES {
-        let start = stage.engine.solver.positions.clone();
-        stage.step()?;
-        let engine = &stage.engine;
-        today.push(engine.contact_time + engine.guard_time - so_far);
-        so_far = engine.contact_time + engine.guard_time;
-
-        let (began, end) = (Instant::now(), &engine.predicted);
-        for impact in mesh.impacts(&start, end, Options::new().gap(3.0 * CLOTH_RADIUS))? {
-            black_box(impact.contact(&start, end)?);
-        }
-        let _ = black_box(response::resolve(
-            &mut mesh,
-            &start,
-            &engine.solved,
-            &weights,
-            guard,
-        )?);
-        release.push(began.elapsed());
-    }
     let meter = arguments.meter("drape");
-    let mean = |total: Duration| total.as_secs_f64() * 1e3 / FRAMES as f64;
-    for (library, times) in [("today", today), ("release", release)] {
-        let worst = times.iter().max().map_or(0.0, Duration::as_secs_f64);
-        meter.report(
-            &format!("collisions, mean, {library}"),
-            mean(times.iter().sum()),
-            "ms",
-        );
-        meter.report(&format!("collisions, worst, {library}"), worst * 1e3, "ms");
+    let report = |library: &str, times: [f64; METRICS.len()]| {
+        for (metric, time) in METRICS.iter().zip(times) {
+            meter.report(&format!("{metric}, {library}"), time, "ms");
+        }
+    };
+    report("today", drape_times::measure()?);
+    if !arguments.today_only {
+        let mut release = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/cargo"));
+        release.args(["run", "--release", "--quiet", "--bin", "released-drape"]);
+        let output = release.stderr(Stdio::inherit()).output()?;
+        if !output.status.success() {
+            return Err("the release's drape failed".into());
+        }
+        report("release", serde_json::from_slice(&output.stdout)?);
     }
-    meter.report("solver, mean, today", mean(stage.engine.solver_time), "ms");
     meter.report(
         "stretch with resolve alone, today",
         100.0 * stretch_with_no_contacts()?,

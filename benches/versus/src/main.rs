@@ -12,6 +12,7 @@ mod bodies;
 #[path = "../../../examples/common/mod.rs"]
 mod common;
 mod drape;
+mod drape_times;
 #[allow(dead_code, reason = "the example uses the rest")]
 #[path = "../../../examples/xpbd/engine.rs"]
 mod engine;
@@ -58,7 +59,7 @@ enum Section {
     Bodies,
     /// The response to violent steps, on 1 thread
     Response,
-    /// The collisions of the xpbd example's `drape`, and the release's on the same steps, on 1 thread
+    /// The collisions of the xpbd example's `drape`, today's and the release's, on 1 thread
     Drape,
     /// Rigid bodies beside parry, and tetrahedra, on 1 thread
     Rigid,
@@ -77,7 +78,7 @@ struct Arguments {
     /// Report the best of at least this many runs
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     repeats: u32,
-    /// Leave out the slow contestant: the release in stress and response, and parry's cast in rigid
+    /// Leave out the slow contestant: the release in stress, response and drape, and parry's cast in rigid
     #[arg(long)]
     today_only: bool,
     /// Print one JSON object per figure, and one per job that ipctk should be timed on

@@ -34,11 +34,7 @@ pub fn measure(arguments: &Arguments) -> Result<()> {
     ]
     .concat();
     for name in arguments.scenes_or(&all) {
-        // The release asks about every pair of `gap-all`, which takes minutes at the usual sizes.
-        let sizes = arguments.sizes_or(match name {
-            "gap-all" if !arguments.today_only => &[250, 1_000],
-            _ => &[2_500, 10_000],
-        });
+        let sizes = arguments.sizes_or(&[2_500, 10_000]);
         let has_one_size = name.starts_with(ALIGNED_SHEETS);
         for &faces in &sizes[..if has_one_size { 1 } else { sizes.len() }] {
             let step = scenes::build(name, faces)?;
