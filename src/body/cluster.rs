@@ -150,9 +150,9 @@ impl Grower<'_> {
                 let [a, b, c] = self.survey.cells[triangle].vertices;
                 let [x, y, z] = self.survey.across[triangle];
                 let uses = self.uses[a as usize] + self.uses[b as usize] + self.uses[c as usize];
-                let free = u8::from(self.is_free(x))
-                    + u8::from(self.is_free(y))
-                    + u8::from(self.is_free(z));
+                let free = u8::from(self.is_untaken(x))
+                    + u8::from(self.is_untaken(y))
+                    + u8::from(self.is_untaken(z));
                 Reverse(i16::from(uses) - 2 * i16::from(free))
             };
             let Some(place) = (0..self.rim.len()).min_by_key(merit) else {
@@ -163,7 +163,7 @@ impl Grower<'_> {
         }
     }
 
-    fn is_free(&self, triangle: u32) -> bool {
+    fn is_untaken(&self, triangle: u32) -> bool {
         self.is_taken.get(triangle as usize) == Some(&false)
     }
 
@@ -174,7 +174,7 @@ impl Grower<'_> {
             self.uses[vertex as usize] += 1;
         }
         for other in self.survey.across[triangle as usize] {
-            if self.is_free(other)
+            if self.is_untaken(other)
                 && self.hubs[other as usize] == self.hubs[triangle as usize]
                 && !self.rim.contains(&other)
             {

@@ -257,7 +257,7 @@ impl Shape {
         node.tags = Tags {
             groups: self.groups_of(vertices),
             flags: self.flags_of(vertices, changed) | shapes,
-            least: cluster.corners[0].into_iter().fold(u32::MAX, u32::min),
+            min_id: cluster.corners[0].into_iter().fold(u32::MAX, u32::min),
             hub: cluster.hub,
         };
     }

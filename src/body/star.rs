@@ -1,10 +1,10 @@
 //! Shows that nothing collides among the triangles around one vertex, its *star*.
 //!
-//! Project the star along a fixed direction. The edges from the centre are its *arms*, and the
+//! Project the star along a fixed direction. The edges from the centre are its *spokes*, and the
 //! triangles between them its *wedges*. If every wedge has a positive area and together they go
 //! round the centre once, the projection is one-to-one, and so no two primitives of the star meet
 //! unless they share a vertex. While the areas stay positive the number of turns cannot change, so
-//! it is counted at the start alone. A ring that is open is closed by one more, imagined, arm.
+//! it is counted at the start alone. A ring that is open is closed by one more, imagined, spoke.
 //!
 //! With a gap: the edges that a ring's vertex is not part of all lie outside the angle of its two
 //! wedges, and those that the centre is not part of are the wedges' far sides. So primitives that
@@ -13,10 +13,10 @@
 //!
 //! # Error bound
 //!
-//! Let an arm's *scale* `M` be the sum of the magnitudes of its coordinates at both ends of the
+//! Let a spoke's *scale* `M` be the sum of the magnitudes of its coordinates at both ends of the
 //! step. A projected coordinate is `a − s·b` with `|s| ≤ 1`, and is off by at most `3u·M`. So
 //! a coefficient of an area, in the form that `pair::cull` describes, is off by at most `18u·M·M′`.
-//! The computed arms can then be moved to the true ones with all areas positive, so both make the
+//! The computed spokes can then be moved to the true ones with all areas positive, so both make the
 //! same number of turns. Scales have the floor and the limit of `pair::cull`.
 
 use fearless_simd::f64x2;
@@ -39,9 +39,9 @@ const LENGTH_ERROR: f64 = 64.0 * UNIT_ROUNDOFF;
 /// The time of a star that is not known to be clear even at the start.
 pub(super) const NEVER: f32 = -1.0;
 
-/// A projected arm at both ends of the step.
+/// A projected spoke at both ends of the step.
 #[derive(Clone, Copy)]
-struct Arm<S: Simd> {
+struct Spoke<S: Simd> {
     x: f64x2<S>,
     y: f64x2<S>,
     scale: f64x2<S>,
@@ -57,11 +57,11 @@ struct View<'a, S: Simd> {
 
 impl<S: Simd> View<'_, S> {
     #[inline(always)]
-    fn arm(&self, vertex: u32) -> Arm<S> {
+    fn spoke(&self, vertex: u32) -> Spoke<S> {
         let (point, simd) = (&self.trajectories[vertex as usize], self.origin[0].simd);
         let [x, y, z] =
             per_axis!(k => f64x2::load_array(simd, point[self.axes[k]]) - self.origin[k]);
-        Arm {
+        Spoke {
             x: z.mul_add(self.slopes[0], x),
             y: z.mul_add(self.slopes[1], y),
             scale: ((x.abs() + y.abs()) + (z.abs() + SCALE_FLOOR)).total(),
@@ -118,9 +118,9 @@ pub(super) fn clear_until<S: Simd, const GAP: bool>(
     };
     let (last, others) = (ring[count - 1], &ring[..count - 1]);
     let last = if last == centre {
-        imagined_arm(simd, view.arm(ring[count - 2]), view.arm(ring[0]))
+        imagined_spoke(simd, view.spoke(ring[count - 2]), view.spoke(ring[0]))
     } else {
-        view.arm(last)
+        view.spoke(last)
     };
     let mut wedges = Wedges {
         least: [f64x2::splat(simd, f64::MAX); 2],
@@ -129,7 +129,7 @@ pub(super) fn clear_until<S: Simd, const GAP: bool>(
     };
     let mut previous = last;
     for &vertex in others {
-        let next = view.arm(vertex);
+        let next = view.spoke(vertex);
         wedges.add::<GAP>(previous, next, gap);
         previous = next;
     }
@@ -137,15 +137,15 @@ pub(super) fn clear_until<S: Simd, const GAP: bool>(
     wedges.positive_until()
 }
 
-/// An arm that stays still, and halves the angle from one arm on to another.
+/// A spoke that stays still, and halves the angle from one spoke on to another.
 #[inline(always)]
-fn imagined_arm<S: Simd>(simd: S, from: Arm<S>, to: Arm<S>) -> Arm<S> {
+fn imagined_spoke<S: Simd>(simd: S, from: Spoke<S>, to: Spoke<S>) -> Spoke<S> {
     let (from, to) = ([from.x[0], from.y[0]], [to.x[0], to.y[0]]);
     let [from_length, to_length] = [from, to].each(|[x, y]| (x * x + y * y).sqrt());
     let length = 0.25 * (from_length + to_length);
     let x = length * (to[1] / to_length - from[1] / from_length);
     let y = length * (from[0] / from_length - to[0] / to_length);
-    Arm {
+    Spoke {
         x: f64x2::splat(simd, x),
         y: f64x2::splat(simd, y),
         scale: f64x2::splat(simd, 2.0 * (x.abs() + y.abs() + SCALE_FLOOR)),
@@ -157,13 +157,13 @@ struct Wedges<S: Simd> {
     least: [f64x2<S>; 2],
     /// A sum, so that it keeps a NaN.
     scales: f64x2<S>,
-    /// How often the arms have passed the positive x axis at the start.
+    /// How often the spokes have passed the positive x axis at the start.
     turns: u64,
 }
 
 impl<S: Simd> Wedges<S> {
     #[inline(always)]
-    fn add<const GAP: bool>(&mut self, a: Arm<S>, b: Arm<S>, gap: f64) {
+    fn add<const GAP: bool>(&mut self, a: Spoke<S>, b: Spoke<S>, gap: f64) {
         let error = a.scale * (b.scale * AREA_ERROR);
         let mut outer = a.x.mul_sub(b.y, a.y * b.x) - error;
         let mut inner = a.x.mul_sub(b.y.swapped(), a.y * b.x.swapped()).total() - error;

@@ -189,7 +189,7 @@ impl BodyState {
         node.tags = Tags {
             groups: self.settings.groups,
             flags: self.tags_at(&node).flags & !cleared,
-            least: body,
+            min_id: body,
             hub: Tags::NO_HUB,
         };
         Some(node)

@@ -16,7 +16,7 @@ use crate::{Error, threads};
 /// Less work than this, in vertices, is not worth a thread.
 const VERTICES_PER_JOB: usize = 2048;
 
-/// A tree with a leaf for each body that has cells. The leaf's [`least`](crate::broad::Tags::least)
+/// A tree with a leaf for each body that has cells. The leaf's [`min_id`](crate::broad::Tags::min_id)
 /// is the body's index.
 #[derive(Clone, Default)]
 pub(crate) struct TopLevelTree {
@@ -79,7 +79,8 @@ impl Bodies {
         self.moving(body)
     }
 
-    /// A body that is not fixed, for changes to its trajectories or its motion alone.
+    /// A body, for changes to its trajectories or its motion alone. It marks no top-level tree as
+    /// stale, so a fixed body must be changed through [`Self::edit`].
     pub(crate) fn moving(&mut self, body: u32) -> &mut BodyState {
         self.slots[body as usize]
             .as_mut()
@@ -138,7 +139,8 @@ impl Bodies {
             .filter_map(move |(body, state)| is_active(state.settings).then_some(body))
     }
 
-    /// Measures the paths between neighbours.
+    /// Lists the active bodies again if there has been an edit, and measures the paths between
+    /// their neighbours.
     pub(crate) fn prepare_neighbours(&mut self, gaps: Gaps) -> Result<(), Error> {
         if self.top_levels.iter().any(|top_level| top_level.is_stale) {
             let mut active = core::mem::take(&mut self.active);
@@ -196,7 +198,7 @@ impl Bodies {
                     VERTICES_PER_JOB,
                     |_, leaves| {
                         for leaf in leaves {
-                            let body = leaf.tags.least;
+                            let body = leaf.tags.min_id;
                             *leaf = self[body].as_leaf(body).unwrap_or(Node::BLANK);
                         }
                     },
@@ -232,7 +234,7 @@ impl Bodies {
             let members = self.iter().filter(|(_, state)| {
                 state.settings.is_fixed() == is_fixed && state.shape().tree.root().is_some()
             });
-            let leaves = top_level.tree.leaves().iter().map(|leaf| leaf.tags.least);
+            let leaves = top_level.tree.leaves().iter().map(|leaf| leaf.tags.min_id);
             assert!(
                 leaves.eq(members.map(|(body, _)| body)),
                 "each body with cells has one leaf, in the top-level tree of its type"

@@ -15,8 +15,8 @@ pub(crate) struct Tags {
     pub(crate) groups: [u32; 2],
     /// The flags that anything below has.
     pub(crate) flags: u8,
-    /// The least id below.
-    pub(crate) least: u32,
+    /// The least id below: a vertex in a body's tree, and a body in a tree of bodies.
+    pub(crate) min_id: u32,
     /// An id that every cell below has, or [`Tags::NO_HUB`].
     pub(crate) hub: u32,
 }
@@ -29,7 +29,7 @@ impl Tags {
         Self {
             groups: [0, 1].each(|mask| self.groups[mask] | other.groups[mask]),
             flags: self.flags | other.flags,
-            least: self.least.min(other.least),
+            min_id: self.min_id.min(other.min_id),
             hub: if self.hub == other.hub {
                 self.hub
             } else {
@@ -59,7 +59,7 @@ impl Node {
         tags: Tags {
             groups: [0; 2],
             flags: 0,
-            least: 0,
+            min_id: 0,
             hub: Tags::NO_HUB,
         },
     };

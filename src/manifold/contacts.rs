@@ -45,7 +45,7 @@ pub(crate) fn for_solver<'a>(tracker: &mut Tracker<'a>) -> Option<ClosestPoints<
     for distance in [tracker.candidate.reach, tracker.gap, 0.0] {
         if distance < closer_than {
             let closest = tracker.meet(distance)?;
-            if !closest.has_closer_neighbour() {
+            if !closest.has_closer_adjacent() {
                 return Some(closest);
             }
             closer_than = distance.min(closest.distance);

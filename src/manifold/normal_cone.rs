@@ -11,7 +11,7 @@ use crate::traverse::Candidate;
 impl ClosestPoints<'_> {
     /// Whether an edge or a face next to one of the closest features is closer still, and gives a
     /// pair that can stand in for this one. The points are then not a local minimum.
-    pub(crate) fn has_closer_neighbour(&self) -> bool {
+    pub(crate) fn has_closer_adjacent(&self) -> bool {
         // A vertex that is pressed into a face must be held even if its own surface is closer.
         (self.candidate.pair.indices.kind == Kind::EdgeEdge && self.has_closer_on(0))
             || self.has_closer_on(1)
@@ -43,7 +43,7 @@ impl ClosestPoints<'_> {
         lean > 0.0 && lean > NOISE * self.size * arm.norm()
     }
 
-    /// [`Self::has_closer_neighbour`] for the feature of one of the two primitives.
+    /// [`Self::has_closer_adjacent`] for the feature of one of the two primitives.
     fn has_closer_on(&self, side: usize) -> bool {
         let (pair, bodies) = (self.candidate.pair, self.candidate.bodies);
         let (own, other) = (pair.bodies[side], pair.bodies[1 - side]);

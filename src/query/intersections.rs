@@ -55,7 +55,7 @@ impl ElementPair {
             Cell::owning_all(vertices, triangle)
         });
         let mut queues = PairQueues::default();
-        queues.add_turning(bodies, self.bodies, [&first, &second]);
+        queues.add_any(bodies, self.bodies, [&first, &second]);
         let mut pairs = queues.into_pairs();
         pairs.iter_mut().for_each(|pair| bodies.wind(pair));
         pairs
@@ -132,7 +132,7 @@ fn find_turning(
         .any(|state| state.geometry.half_space().is_some())
     {
         let mut queues = PairQueues::default();
-        queues.add_turning(bodies, owners, cells.each_ref());
+        queues.add_any(bodies, owners, cells.each_ref());
         for pair in queues.into_pairs() {
             if bodies.with_pair_motion(&pair, |pair_motion| pair_motion.starts_within(0.0)) {
                 found.extend(wanted(

@@ -89,7 +89,7 @@ impl BodyState {
         winding != 0
     }
 
-    /// The triangle that is nearest to a point, among those whose contact with it `accepts` passes.
+    /// The triangle that is nearest to a point, among those for which `accepts` returns true.
     /// A tie goes to the smaller index.
     pub(crate) fn nearest_face(
         &self,
@@ -183,7 +183,7 @@ impl Bodies {
         let (mut found, own) = (Vec::new(), self[body].settings);
         for tree in self.top_levels.iter().map(|top_level| &top_level.tree) {
             leaves_in(tree, bounds, |leaf| {
-                found.push(tree.leaves()[leaf].tags.least)
+                found.push(tree.leaves()[leaf].tags.min_id)
             });
         }
         found.into_iter().filter(move |&other| {

@@ -38,11 +38,11 @@ pub(super) struct Progress {
     projected: Zones<()>,
     pub rigid: Zones<RigidZone>,
     /// The pairs that no motion could keep clear.
-    pub lost: HashSet<PrimitivePair>,
+    pub let_go: HashSet<PrimitivePair>,
 }
 
 impl Attempt<'_> {
-    /// Does all that needs no sweep: crushed patches, resting contacts and depenetration.
+    /// Does what comes before the first round: crushed patches, resting contacts and depenetration.
     pub fn start(&mut self) -> Result<(), Failure> {
         self.progress = Progress::default();
         self.solver.reset(self.proposal);
@@ -83,8 +83,8 @@ impl Attempt<'_> {
         Ok(())
     }
 
-    /// Sweeps the step, and corrects the violations as the phase says. Returns false if there were none
-    /// but for those that are lost.
+    /// Sweeps the step, and corrects the violations as the phase says. Returns false if there was
+    /// no violation, not counting the pairs that have been let go.
     pub fn round(&mut self, phase: Phase) -> Result<bool, Failure> {
         self.sweep(phase)?;
         let has_violations = !self.detector.violations.is_empty();
@@ -106,7 +106,7 @@ impl Attempt<'_> {
         let clearance = match phase {
             _ if plan.cores_only => Clearance::Core,
             Phase::Impulses(_) => Clearance::Aimed,
-            _ => Clearance::Guarded,
+            _ => Clearance::HalfGap,
         };
         let is_first = !core::mem::replace(&mut progress.has_swept, true);
         detector.sweep(world, plan, proposal, clearance, !is_first)?;
@@ -123,13 +123,13 @@ impl Attempt<'_> {
             match plan.may_let_go {
                 false if !touching.is_empty() => return Err(Failure::StartInContact(touching)),
                 false if !scripted.is_empty() => return Err(Failure::Unresolved(scripted)),
-                _ => progress.lost.extend(touching.into_iter().chain(scripted)),
+                _ => progress.let_go.extend(touching.into_iter().chain(scripted)),
             }
         }
-        if !progress.lost.is_empty() {
+        if !progress.let_go.is_empty() {
             detector
                 .violations
-                .retain(|violation| !progress.lost.contains(&violation.pair));
+                .retain(|violation| !progress.let_go.contains(&violation.pair));
         }
         Ok(())
     }
@@ -166,10 +166,10 @@ impl Attempt<'_> {
         self.move_zones(phase.holds_back());
         if makes_constraints {
             let has_skin = |(body, _)| self.plan.materials.core(body).skin().is_some();
-            if phase.relaxes_rows(|| self.plan.cores_only && self.world.bodies.iter().any(has_skin))
+            if phase.loosens_rows(|| self.plan.cores_only && self.world.bodies.iter().any(has_skin))
             {
                 self.solver
-                    .relax_rows(|dofs| dofs.iter().any(|&dof| is_hit[dof as usize]));
+                    .loosen_rows(|dofs| dofs.iter().any(|&dof| is_hit[dof as usize]));
             }
             self.solver.solve(self.proposal);
         }
@@ -244,8 +244,8 @@ impl Attempt<'_> {
     }
 
     fn move_zones(&mut self, holds_back: bool) {
-        let Progress { rigid, lost, .. } = &mut self.progress;
-        lost.extend(rigid.move_all(self.proposal, holds_back));
+        let Progress { rigid, let_go, .. } = &mut self.progress;
+        let_go.extend(rigid.move_all(self.proposal, holds_back));
         while !holds_back && spread_zones(rigid, &self.world.bodies, self.proposal) {
             rigid.move_all(self.proposal, false);
         }

@@ -3,7 +3,7 @@
 //! ```text
 //! 0 ········ core ········ gap/2 ········ 0.9 gap ········ gap
 //!            certified     └─── acted on ───────┘          rested at
-//!                          Guarded        Aimed
+//!                          HalfGap        Aimed
 //! ```
 //!
 //! No pair is asked to keep more than it starts with. The distances are floating point, but whether a
@@ -22,7 +22,7 @@ pub(crate) enum Clearance {
     /// [`AIMED`] of it.
     Aimed,
     /// [`GUARDED`] of it.
-    Guarded,
+    HalfGap,
     /// Only their cores.
     Core,
 }
@@ -33,7 +33,8 @@ pub(crate) struct Distances {
     pub gap: f64,
     /// The sum of the two cores.
     pub certified: f64,
-    /// The pair is a violation if it comes within this. It is 0 until [`Self::limits`] has been applied.
+    /// The pair is a violation if it comes within this. It is 0 until `ViolationTest::approach`
+    /// sets it, from [`Self::limits`].
     pub acted_on: f64,
     /// Where the pair should come to rest, or 0 if it has neither thickness nor core.
     pub rested_at: f64,
@@ -51,7 +52,7 @@ pub(crate) struct Rhs {
     pub lowest: f64,
 }
 
-/// What the row for a violation depends on, beside the pair's distances.
+/// What the row for a violation depends on, besides the pair's distances.
 #[derive(Clone, Copy)]
 pub(crate) struct Surroundings {
     /// A bound on what rounding does to the pair's distance.
@@ -96,9 +97,9 @@ impl Distances {
     }
 
     /// The distance to act on for a pair that starts `start` apart, and the one that
-    /// [`Clearance::Guarded`] would act on.
+    /// [`Clearance::HalfGap`] would act on.
     ///
-    /// `is_joined` says whether two edges join its primitives. If they do, and the pair starts far
+    /// `is_within_two_edges` says whether two edges join its primitives. If they do, and the pair starts far
     /// inside its gap, its triangles are much smaller than the thickness. They must stay free to
     /// bend and shrink, so only their cores are kept apart.
     #[inline]
@@ -106,9 +107,9 @@ impl Distances {
         &self,
         clearance: Clearance,
         start: f64,
-        is_joined: impl FnOnce() -> bool,
+        is_within_two_edges: impl FnOnce() -> bool,
     ) -> [f64; 2] {
-        let is_small = start < GUARDED * self.gap && is_joined();
+        let is_small = start < GUARDED * self.gap && is_within_two_edges();
         let gap = if self.is_thick && !is_small {
             self.gap
         } else {
@@ -120,7 +121,7 @@ impl Distances {
                 (AIMED * gap).min(start - SINKING * gap).max(guarded),
                 guarded,
             ],
-            Clearance::Guarded | Clearance::Core => [guarded; 2],
+            Clearance::HalfGap | Clearance::Core => [guarded; 2],
         }
     }
 
@@ -195,7 +196,7 @@ impl Rhs {
     }
 
     /// Stops pushing the points apart, and goes halfway to the lowest value.
-    pub(super) fn relax(&mut self) {
+    pub(super) fn loosen(&mut self) {
         self.wanted = self.lowest.max(self.lowest.midpoint(self.wanted.min(0.0)));
     }
 }

@@ -31,7 +31,7 @@ pub enum Error {
         /// The pairs that touch.
         pairs: Vec<Pair>,
     },
-    /// Scripted motion leaves no way out that the stages could find. A shorter step may.
+    /// Scripted motion leaves no way out that the response could find. A shorter step may.
     #[non_exhaustive]
     Unresolved {
         /// The pairs that still collide.

@@ -1,4 +1,4 @@
-//! What the response needs to know about a body beside its geometry.
+//! What the response needs to know about a body besides its geometry.
 
 use crate::array::Each;
 use crate::body::PrimitivePair;

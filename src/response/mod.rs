@@ -3,12 +3,12 @@
 //! [`resolve`] filters the step's velocities (Bridson, Fedkiw and Anderson 2002; Harmon, Vouga,
 //! Tamstorf and Grinspun 2008). It goes through these phases until a sweep finds nothing too close:
 //!
-//! 1. Thickness: pairs land at their gap and rest there, with Coulomb friction.
+//! 1. Start: pairs land at their gap and rest there, with Coulomb friction.
 //! 2. Impulses: each pair that still comes too close gets an inelastic constraint, and all constraints
 //!    are solved together.
 //! 3. Projection: the same without friction.
 //! 4. Rigid zones: what still collides is gathered into impact zones, which move rigidly.
-//! 5. Holding back: once the [sweeps are spent](Options::max_sweeps), what collides stays at its start.
+//! 5. Holding back: from the [last sweep](Options::max_sweeps) on, what collides stays at its start.
 //!
 //! The impulses are floating point. Whether the result collides is decided exactly, on the
 //! positions as they are returned, so after rounding to `f32` if that is the caller's type.

@@ -26,7 +26,7 @@ impl<P> Resolved<P> {
         self.positions
     }
 
-    /// What each stage did.
+    /// What each phase did.
     pub fn stats(&self) -> Stats {
         self.stats
     }
@@ -88,13 +88,13 @@ impl<P: Copy> Impulse<P> {
     }
 }
 
-/// What each stage of a response did. Sum steps with `+=`.
+/// What each phase of a response did. Sum steps with `+=`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stats {
     /// Pairs within the thickness that pushed on each other.
     pub repulsions: usize,
-    /// Inelastic impulses, over all rounds.
+    /// Constraints that stopped an impact with friction, and still pushed at the end.
     pub impulses: usize,
     /// Impact zones that went through the inelastic projection.
     pub projected_zones: usize,

@@ -10,7 +10,7 @@ use super::tuning::{HOLDING_ROUNDS, IMPULSE_ROUNDS, MOST_SLIDES, PROJECTION_ROUN
 /// and then a correction of the violations that it finds. Rounds are counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Phase {
-    /// Begins from the targets, with what needs no sweep: resting contacts and depenetration.
+    /// Begins from the targets, with crushed patches, resting contacts and depenetration.
     Start(Try),
     /// Each violation gets a constraint, with friction.
     Impulses(usize),
@@ -18,7 +18,7 @@ pub(crate) enum Phase {
     Projection(usize),
     /// Each violation joins an impact zone, which moves rigidly.
     RigidZones,
-    /// The sweeps are spent, so what still collides stays at its start.
+    /// This is the budget's last sweep or a later one, so what still collides stays at its start.
     Hold(usize),
     /// Even that keeps causing new collisions, so everything that is free stays at its start.
     HoldAll,
@@ -42,12 +42,12 @@ pub(crate) enum Try {
 
 /// How a phase has ended.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Outcome {
+pub(crate) enum PhaseResult {
     /// The step has been changed, and must be swept.
     Changed,
     /// The attempt is over.
     Ended {
-        /// It had to let go of a pair, and may not.
+        /// A pair cannot be kept clear, and letting go is forbidden.
         is_stuck: bool,
         /// It was the first, and froze a zone after thickness had got in the way.
         froze_for_thickness: bool,
@@ -59,8 +59,8 @@ pub(crate) enum Outcome {
 impl Phase {
     /// The order of the fall-backs. It gives up friction and thickness first, then free motion, and only
     /// then the guarantee.
-    pub fn next(self, outcome: Outcome, sweeps_left: usize) -> Self {
-        if let Outcome::Ended {
+    pub fn next(self, outcome: PhaseResult, sweeps_left: usize) -> Self {
+        if let PhaseResult::Ended {
             is_stuck,
             froze_for_thickness,
             had_thickness,
@@ -98,8 +98,9 @@ impl Phase {
     /// Whether the constraints around a violation lower their right-hand sides. Without that, pairs that
     /// push each other out of one overlap and into another would never settle.
     ///
-    /// A guard pushes nothing out of overlaps, so with skins to keep it can wait until the projection.
-    pub fn relaxes_rows(self, keeps_skins: impl FnOnce() -> bool) -> bool {
+    /// With `cores_only` nothing is pushed out of overlaps. So if there are skins to keep, no row is
+    /// loosened before the projection.
+    pub fn loosens_rows(self, keeps_skins: impl FnOnce() -> bool) -> bool {
         match self {
             Self::Impulses(round) => round > 1 && !keeps_skins(),
             Self::Projection(_) => true,
@@ -134,7 +135,7 @@ impl ConstraintKind {
 /// How a rigid impact zone moves. It takes the next mode each time that it collides without growing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum ZoneMode {
-    /// With its own linear and angular momentum.
+    /// With its own linear and angular momentum. If it has met an obstacle, it slides already.
     #[default]
     Turn,
     /// Along the obstacles that it meets, after this many changes of direction. It does not turn, because
@@ -154,8 +155,9 @@ pub(crate) struct ZoneTrouble {
     pub has_new_support: bool,
     /// Some of its violations are of thickness alone.
     pub is_thick: bool,
-    /// It has met vertices that it cannot move, and whether any of those moves.
+    /// It has met vertices that it cannot move.
     pub has_anchors: bool,
+    /// Some of those are scripted to move.
     pub has_moving_anchors: bool,
 }
 

@@ -8,7 +8,7 @@ use crate::body::{Bodies, Detection, Gaps, Rules};
 #[derive(Clone, Copy)]
 pub(crate) struct Plan<'a> {
     pub materials: &'a dyn Materials,
-    /// The added gap of these is the thickness.
+    /// `rules.gaps.added` is the thickness.
     pub rules: Rules<'a>,
     pub detection: Detection,
     /// Act only where cores would meet, and keep no thickness.
@@ -22,7 +22,7 @@ pub(crate) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    /// The rules of a query that looks this many gaps far.
+    /// The rules of a query whose reach is `scale` times the gap.
     pub(super) fn rules_within(&self, scale: f64) -> Rules<'a> {
         let gaps = Gaps {
             scale,

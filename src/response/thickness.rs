@@ -1,10 +1,10 @@
-//! The constraints that need no sweep: pairs land at their gap, and rest there.
+//! The constraints that are made before the first round: pairs land at their gap, and rest there.
 
 use super::distances::{Distances, Rhs};
 use super::material::{Materials, friction_at};
 use super::plan::Plan;
 use super::solver::{Constraint, Proposal, Purpose, Row, Solver, Vector};
-use super::tuning::{BUMP, MOST_LEAN, REACH, RESTING};
+use super::tuning::{BUMP, CONTACT_RANGE, MOST_LEAN, RESTING};
 use super::violation::{counts, is_local_minimum};
 use crate::Error;
 use crate::body::Detection;
@@ -21,9 +21,10 @@ pub(super) fn add_resting_contacts(
     nearest: &mut [f64],
 ) -> Result<(), Error> {
     let (detection, materials) = (plan.detection, plan.materials);
-    let (bodies, raw_contacts) = world.chosen_contacts(&plan.rules_within(REACH), &|tracker| {
-        choose(tracker, proposal, materials, detection)
-    })?;
+    let (bodies, raw_contacts) = world
+        .chosen_contacts(&plan.rules_within(CONTACT_RANGE), &|tracker| {
+            choose(tracker, proposal, materials, detection)
+        })?;
     for raw in raw_contacts {
         let (pair, weights) = (raw.point.pair(), raw.point.weights());
         let (mut distance, gap, normal) = (
@@ -55,7 +56,7 @@ pub(super) fn add_resting_contacts(
                 row.along(pair_motion, raw.time, proposal)
             });
         }
-        let purpose = if distance <= REACH * gap {
+        let purpose = if distance <= CONTACT_RANGE * gap {
             Purpose::Repulsion
         } else {
             Purpose::Impulse
@@ -87,7 +88,7 @@ fn choose<'a>(
         return None;
     }
     let is_minimum = |closest: &ClosestPoints| is_local_minimum(closest, proposal.is_free(dofs[0]));
-    let is_near = tracker.start_distance() <= REACH * gap;
+    let is_near = tracker.start_distance() <= CONTACT_RANGE * gap;
     let start = is_near.then(|| tracker.start()).and_then(|start| {
         if is_minimum(&start) {
             return Some(start);

@@ -18,8 +18,8 @@ pub(crate) const PROJECTION_ROUNDS: usize = 8;
 /// budget stops bodies that touch nothing. With more, a step overruns its budget by more sweeps.
 pub(crate) const HOLDING_ROUNDS: usize = 8;
 
-/// Violations for each degree of freedom, and violations in all on top of those, beyond which a round
-/// goes straight to rigid zones. With fewer, dense piles turn rigid. With more, the solver is given
+/// With more than `VIOLATIONS_PER_DOF · dofs + VIOLATIONS_MORE` violations, a round goes straight to
+/// rigid zones. With fewer, dense piles turn rigid. With more, the solver is given
 /// millions of constraints that it cannot satisfy.
 pub(crate) const VIOLATIONS_PER_DOF: usize = 8;
 pub(crate) const VIOLATIONS_MORE: usize = 2000;
@@ -68,9 +68,9 @@ pub(crate) const LEAST_ROUNDINGS: f64 = 4.0;
 // Resting contacts.
 
 /// A multiple of the gap, within which a pair gets a constraint even if it is not approaching. If it is
-/// smaller, contacts push pairs together that have none, which takes more sweeps. If it is larger, there
+/// smaller, contacts push unconstrained pairs together, which takes more sweeps. If it is larger, there
 /// are many more constraints.
-pub(crate) const REACH: f64 = 1.2;
+pub(crate) const CONTACT_RANGE: f64 = 1.2;
 
 /// A share of the gap. A pair that is within this of its gap is resting. If it is smaller, resting pairs
 /// land again in each step and lose their memory. If it is larger, passing pairs are turned aside.
@@ -107,7 +107,7 @@ pub(crate) const LEAST_FREE_WEIGHT: f64 = 0.01;
 /// larger, piles creep. If it is smaller, solves at rest run to their limit.
 pub(crate) const SOLVER_TOLERANCE: f64 = 1e-4;
 
-/// Relaxations that one solve may spend: for each constraint, and in all on top of those. With fewer,
+/// One solve may spend `RELAXATIONS_EACH · constraints + RELAXATIONS_MORE` relaxations. With fewer,
 /// piles sink and take more sweeps. With more, contacts that contradict each other cost more.
 pub(crate) const RELAXATIONS_EACH: usize = 12;
 pub(crate) const RELAXATIONS_MORE: usize = 50_000;
@@ -151,7 +151,7 @@ pub(crate) const LARGE_PATCH: usize = 64;
 pub(crate) const EXIT_OF_GAP: f64 = 1.0 / 16.0;
 pub(crate) const EXIT_OF_EDGE: f64 = 1.0 / 64.0;
 
-/// Roundings of its position, which that push is at least. With fewer, rounding puts the vertex back on
+/// The least such push, in rounding errors of the position. With fewer, rounding puts the vertex back on
 /// the surface. With more, things far from the origin jump.
 pub(crate) const EXIT_ROUNDINGS: f64 = 8.0;
 
@@ -165,6 +165,6 @@ pub(crate) const STRIDE: f64 = 0.5;
 pub(crate) const LEAST_LEAN: f64 = 1e-3;
 
 /// A factor on the number of vertices in a region that is in front of an open surface, when the largest
-/// region is taken to be on the right side. At 1, cloth that is half through a floor may leave downwards.
+/// region is taken to be on the correct side. At 1, cloth that is half through a floor may leave downwards.
 /// If it is larger, the winding is trusted even where it is wrong. The manual promises this value.
 pub(crate) const FRONT_BIAS: usize = 4;

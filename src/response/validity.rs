@@ -58,7 +58,7 @@ fn tangles(world: &mut World, rules: &Rules) -> Result<Vec<ElementPair>, Failure
     Ok(intersections)
 }
 
-/// Whether an obstacle moves, and some edge joins an obstacle to a vertex that is none.
+/// Whether an obstacle moves, and some edge joins an obstacle to a vertex that is not one.
 fn may_drag(bodies: &Bodies) -> bool {
     let shape = bodies[0].shape();
     let moves = |vertex: u32| shape.position(vertex, 0) != shape.position(vertex, 1);

@@ -70,8 +70,11 @@ impl ViolationTest<'_> {
             tracker.start_distance() - rounding,
             violation.distances.certified,
         );
-        let is_joined = || candidate.bodies.are_within_two_edges(candidate.pair);
-        let [mut limit, guarded] = violation.distances.limits(self.clearance, start, is_joined);
+        let is_within_two_edges = || candidate.bodies.are_within_two_edges(candidate.pair);
+        let [mut limit, guarded] =
+            violation
+                .distances
+                .limits(self.clearance, start, is_within_two_edges);
         // Each turn lowers the limit or the core, and there are few values for them to take.
         while limit.max(core) > 0.0 {
             let closest = tracker.meet(limit.max(core))?;
@@ -115,7 +118,7 @@ impl ViolationTest<'_> {
 /// edges is closer: the corners of a flat floor would be bumps under any cloth that is not level.
 #[inline]
 pub(super) fn is_local_minimum(closest: &ClosestPoints, is_first_free: bool) -> bool {
-    !(closest.has_closer_neighbour()
+    !(closest.has_closer_adjacent()
         || ((!is_first_free || closest.is_on_rim()) && closest.has_closer_own_edge()))
 }
 

@@ -6,7 +6,7 @@ use super::distances::Clearance;
 use super::error::Failure;
 use super::memory::Memory;
 use super::outcome::{Impulse, Stats};
-use super::phase::{Outcome, Phase, Try};
+use super::phase::{Phase, PhaseResult, Try};
 use super::plan::Plan;
 use super::solver::{Proposal, Solver};
 use crate::Scalar;
@@ -84,19 +84,19 @@ impl Workspace {
                 Phase::Done => {
                     self.impulses.clear();
                     self.impulses.extend(attempt.impulses());
-                    return Ok((attempt.stats(), !attempt.progress.lost.is_empty()));
+                    return Ok((attempt.stats(), !attempt.progress.let_go.is_empty()));
                 }
                 Phase::Refused => {
-                    let mut lost = Vec::from_iter(attempt.progress.lost);
-                    PrimitivePair::sort(&mut lost);
-                    return Err(Failure::Unresolved(lost));
+                    let mut let_go = Vec::from_iter(attempt.progress.let_go);
+                    PrimitivePair::sort(&mut let_go);
+                    return Err(Failure::Unresolved(let_go));
                 }
                 _ => attempt.round(phase)?,
             };
-            let is_stuck = !plan.may_let_go && !attempt.progress.lost.is_empty();
+            let is_stuck = !plan.may_let_go && !attempt.progress.let_go.is_empty();
             let outcome = match has_changed && !is_stuck {
-                true => Outcome::Changed,
-                false => Outcome::Ended {
+                true => PhaseResult::Changed,
+                false => PhaseResult::Ended {
                     is_stuck,
                     froze_for_thickness: !is_retry
                         && attempt.progress.rigid.frozen_count() > 0

@@ -1,4 +1,4 @@
-//! What a scene keeps of a body beside its state in the world.
+//! What a scene keeps of a body besides its state in the world.
 
 use std::sync::Arc;
 

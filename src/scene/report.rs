@@ -20,7 +20,7 @@ pub struct Report {
 }
 
 impl Report {
-    /// What each stage of the response did.
+    /// What each phase of the response did.
     pub fn stats(&self) -> Stats {
         self.stats
     }

@@ -30,7 +30,7 @@ pub(crate) struct LocallyShortened {
 /// How the movers of one body have been shortened.
 #[derive(Default)]
 struct Cuts {
-    /// In how many rounds each has been.
+    /// How many rounds have shortened each mover.
     counts: Vec<u8>,
     /// The factor by which this round shortens each, if it does.
     factors: Vec<Option<f64>>,

@@ -1,4 +1,5 @@
-//! Editing a step, with one commit and one rollback, and the two edits that only shorten it.
+//! Editing a step: the commit and the rollback that all edits share, and the two edits that only
+//! shorten it.
 
 mod edit;
 mod local;

@@ -33,9 +33,9 @@ impl Blockers {
 pub(crate) struct Shortened {
     /// The share of the step that is left.
     pub(crate) time: f64,
-    /// Those of the whole step.
+    /// The first impact and inversion of the step before it was shortened.
     pub(crate) first: Blockers,
-    /// What is in contact or flat at the start. With any, the step has not been edited.
+    /// What is in contact or flat at the start. If either is set, the step is unchanged.
     pub(crate) at_start: Blockers,
 }
 

@@ -31,7 +31,7 @@ impl PairQueues {
             for [first, second] in cell_pairs {
                 match is_straight {
                     true => self.add_cells(bodies, owners, &first, &second),
-                    false => self.add_turning(bodies, owners, [&first, &second]),
+                    false => self.add_any(bodies, owners, [&first, &second]),
                 }
             }
         }
@@ -39,7 +39,7 @@ impl PairQueues {
 
     /// [`add_cells`](Self::add_cells) for bodies of any kind. A half-space meets vertices alone.
     #[inline(never)]
-    pub(crate) fn add_turning(&mut self, bodies: &Bodies, owners: [u32; 2], cells: [&Cell; 2]) {
+    pub(crate) fn add_any(&mut self, bodies: &Bodies, owners: [u32; 2], cells: [&Cell; 2]) {
         match owners.each(|body| bodies[body].geometry.half_space().is_some()) {
             [false, false] => {
                 let lengths = self.queues.each_ref().each(Vec::len);
@@ -53,7 +53,7 @@ impl PairQueues {
                     .owned_vertices()
                     .map(|vertex| PrimitivePair::of_half_space(owners, vertex)),
             ),
-            [true, false] => self.add_turning(bodies, [owners[1], owners[0]], [cells[1], cells[0]]),
+            [true, false] => self.add_any(bodies, [owners[1], owners[0]], [cells[1], cells[0]]),
             [true, true] => {}
         }
     }

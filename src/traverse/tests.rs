@@ -90,7 +90,7 @@ fn node_of(points: &[Trajectory], least: u32) -> Node {
     let (mut node, mut cells) = (Node::BLANK, Cells::BLANK);
     dispatch!(best_level(), simd => cells.fit(simd, &mut node, &corners, points));
     node.tags.flags = [0, EDGE, FACE | EDGE][points.len() - 1];
-    node.tags.least = least;
+    node.tags.min_id = least;
     node
 }
 

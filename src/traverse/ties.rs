@@ -27,7 +27,7 @@ pub(super) fn nodes_lose(
     let [first, second] = [nodes[0].tags, nodes[1].tags];
     let best_bodies = PrimitivePair::order_of_bodies(best.pair.bodies);
     let sort_after = match bodies {
-        None => PrimitivePair::order_of_bodies([first.least, second.least]) > best_bodies,
+        None => PrimitivePair::order_of_bodies([first.min_id, second.min_id]) > best_bodies,
         Some(bodies) => {
             let least_kind = match first.flags | second.flags {
                 flags if flags & FACE != 0 => Kind::VertexFace,
@@ -37,8 +37,11 @@ pub(super) fn nodes_lose(
             // Pairs sort by their first two vertices. Those are one from each primitive, so one from
             // each node, except for two edges, where both are of the first edge.
             let least_ids = match least_kind {
-                Kind::EdgeEdge => [first.least.min(second.least), 0],
-                _ => [first.least.min(second.least), first.least.max(second.least)],
+                Kind::EdgeEdge => [first.min_id.min(second.min_id), 0],
+                _ => [
+                    first.min_id.min(second.min_id),
+                    first.min_id.max(second.min_id),
+                ],
             };
             let ([a, b, ..], kind) = (best.pair.indices.vertices, best.pair.indices.kind);
             (

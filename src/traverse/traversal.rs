@@ -247,7 +247,7 @@ impl<'a> Traversal<'a> {
                 });
             }
             // A body's collisions with itself are a task of their own.
-            let bodies = [0, 1].each(|side| trees[side].node(ids[side]).tags.least);
+            let bodies = [0, 1].each(|side| trees[side].node(ids[side]).tags.min_id);
             if let [Some(first), Some(second)] = bodies.each(|body| self.tree(body).root())
                 && bodies[0] != bodies[1]
             {
@@ -288,7 +288,7 @@ impl<'a> Traversal<'a> {
     /// has the least indices, and finding it early rules out the rest.
     fn order(&self, stack: &mut [NodePair]) {
         stack.sort_unstable_by_key(|&NodePair { bodies, nodes, .. }| {
-            let least = |side: usize| self.tree(bodies[side]).node(nodes[side]).tags.least;
+            let least = |side: usize| self.tree(bodies[side]).node(nodes[side]).tags.min_id;
             let ids = PrimitivePair::order_of_bodies([least(0), least(1)]);
             // In a top-level tree the ids are those of bodies.
             Reverse(match bodies[0] < MOVING {

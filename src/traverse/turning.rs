@@ -35,13 +35,13 @@ pub(super) fn before(horizon: Horizon, [from, to]: Span) -> Option<Span> {
 }
 
 /// One body at one time.
-struct Moment<'a> {
+struct Snapshot<'a> {
     state: &'a BodyState,
     time: f64,
     placement: Option<Placement>,
 }
 
-impl<'a> Moment<'a> {
+impl<'a> Snapshot<'a> {
     #[inline(always)]
     fn new(state: &'a BodyState, tick: u16) -> Self {
         let time = f64::from(tick) / f64::from(TICKS);
@@ -140,7 +140,7 @@ fn cuts(
     // travel far past each other also need pieces, or they would seem to overlap throughout.
     let travels = [0, 1].each(|side| {
         let [start, end] =
-            [from, to].each(|tick| Moment::new(states[side], tick).aabb(bounds[side]).centre);
+            [from, to].each(|tick| Snapshot::new(states[side], tick).aabb(bounds[side]).centre);
         per_axis!(k => end[k] - start[k])
     });
     let travel: f64 = (0..3).map(|k| (travels[0][k] - travels[1][k]).abs()).sum();
@@ -200,8 +200,8 @@ pub(super) fn descend(
 
     let mut tick = span[0];
     let (first, mut facing_before) = (
-        Moment::new(own, tick),
-        Moment::new(other, tick).aabb(&facing),
+        Snapshot::new(own, tick),
+        Snapshot::new(other, tick).aabb(&facing),
     );
     // Each child's bound, its box at `tick`, and the span in which it has met the other node so far.
     let mut entries = [(Bound::default(), Aabb::default(), None::<Span>, ids[side]); WIDTH];
@@ -217,14 +217,14 @@ pub(super) fn descend(
         nodes[side].size(0),
         DEVIATION_OF_BRANCH,
     ) {
-        let (moment, facing_after) = (
-            Moment::new(own, next),
-            Moment::new(other, next).aabb(&facing),
+        let (snapshot, facing_after) = (
+            Snapshot::new(own, next),
+            Snapshot::new(other, next).aabb(&facing),
         );
         let reach =
             reach + facing.deviation(other, next - tick) + whole.deviation(own, next - tick);
         for (bound, before, met, _) in entries.iter_mut() {
-            let after = moment.aabb(bound);
+            let after = snapshot.aabb(bound);
             if !are_apart(
                 [*before, after],
                 [facing_before, facing_after],
@@ -312,21 +312,22 @@ fn test_overlap(
         size,
         DEVIATION_OF_LEAF,
     ) {
-        let moments = states.each(|state| [Moment::new(state, tick), Moment::new(state, next)]);
+        let snapshots =
+            states.each(|state| [Snapshot::new(state, tick), Snapshot::new(state, next)]);
         let deviations = [0, 1].each(|side| bounds[side].deviation(states[side], next - tick));
         let reach = (reach + deviations[0] + deviations[1]) * ROUNDED_UP;
         tick = next;
         let [own, other] = [0, 1].each(|side| {
-            moments[side]
+            snapshots[side]
                 .each_ref()
-                .each(|moment| moment.aabb(&bounds[side]))
+                .each(|snapshot| snapshot.aabb(&bounds[side]))
         });
         if are_apart(own, other, states[1], reach) {
             continue;
         }
         let mut placed = [[[[0.0; 2]; 3]; 3 * WIDTH]; 2];
         for (side, trajectories) in placed.iter_mut().enumerate() {
-            let [start, end] = &moments[side];
+            let [start, end] = &snapshots[side];
             for (own, &vertex) in trajectories.iter_mut().zip(clusters[side].vertices()) {
                 *own = trajectory(start.point(vertex), end.point(vertex));
             }

@@ -44,7 +44,7 @@ impl Depenetration<'_> {
     pub fn out_of_half_space(&self, vertex: u32) -> Option<Row> {
         let pair = PrimitivePair::of_half_space(self.owners, vertex);
         let contact = self.contact(&pair);
-        // A particle has no edges to set a scale, so its depth does. On the plane itself the precision does.
+        // A particle has no edges, so its depth is the scale, or the precision if that is larger.
         let exit = self.exit_beside(&pair, contact.distance().abs().max(self.precision));
         let longest = self.edges(vertex).map(|edge| edge.norm()).reduce(f64::max);
         let stride = longest.map_or(f64::INFINITY, |length| STRIDE * length);
@@ -55,7 +55,7 @@ impl Depenetration<'_> {
         )
     }
 
-    /// For a vertex on the right side, whose edge or face is cut all the same.
+    /// For a vertex on the correct side, whose edge or face is cut all the same.
     pub fn away(&self, vertex: u32, accepts: impl Fn(u32) -> bool) -> Option<Row> {
         let (face, contact) = self.bodies[self.owners[1]]
             .nearest_face(self.point(vertex), |face, _| accepts(face))?;

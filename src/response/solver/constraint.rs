@@ -52,9 +52,9 @@ impl Constraint {
         {
             weights[i - 1] += core::mem::take(&mut weights[i]);
         }
-        // Inverse masses are divided by the largest, so that `compliance` is near 1 whatever they are.
+        // Inverse masses are divided by the largest, so that `inverse_effective_mass` is near 1 whatever they are.
         let mut shares = [0.0; 4];
-        let (mut lightest, mut free_weight, mut compliance) = (0.0_f64, 0.0, 0.0);
+        let (mut lightest, mut free_weight, mut inverse_effective_mass) = (0.0_f64, 0.0, 0.0);
         for i in (0..4).filter(|&i| weights[i] != 0.0 && proposal.is_free(dofs[i])) {
             shares[i] = proposal.inverse_mass(dofs[i]);
             lightest = lightest.max(shares[i]);
@@ -62,7 +62,7 @@ impl Constraint {
         }
         for (share, weight) in shares.iter_mut().zip(weights) {
             *share = weight * (*share / lightest);
-            compliance += weight * *share;
+            inverse_effective_mass += weight * *share;
         }
         let by_turning = |direction: Vector| -> f64 {
             let moments = row
@@ -76,17 +76,18 @@ impl Constraint {
                 })
                 .sum()
         };
-        let most = compliance + (0..3).map(|k| by_turning(Vector::ith(k, 1.0))).sum::<f64>();
-        compliance += by_turning(row.normal);
-        let is_usable = free_weight >= LEAST_FREE_WEIGHT && compliance.is_normal();
+        let most =
+            inverse_effective_mass + (0..3).map(|k| by_turning(Vector::ith(k, 1.0))).sum::<f64>();
+        inverse_effective_mass += by_turning(row.normal);
+        let is_usable = free_weight >= LEAST_FREE_WEIGHT && inverse_effective_mass.is_normal();
         is_usable.then(|| Self {
             row,
             dofs,
             purpose,
-            shares: shares.each(|share| share / compliance),
+            shares: shares.each(|share| share / inverse_effective_mass),
             friction,
-            grip: (compliance / most).min(1.0),
-            effective_mass: compliance.recip() / lightest,
+            grip: (inverse_effective_mass / most).min(1.0),
+            effective_mass: inverse_effective_mass.recip() / lightest,
             normal_impulse: 0.0,
             tangent_impulse: Vector::zeros(),
         })

@@ -51,12 +51,12 @@ impl Solver {
         }
     }
 
-    /// [Relaxes](super::super::distances::Rhs::relax) the right-hand sides of some constraints.
-    pub fn relax_rows(&mut self, is_in_the_way: impl Fn([u32; 4]) -> bool) {
+    /// [Loosens](super::super::distances::Rhs::loosen) the right-hand sides of some constraints.
+    pub fn loosen_rows(&mut self, is_in_the_way: impl Fn([u32; 4]) -> bool) {
         for (constraint, (dofs, tick)) in self.constraints.iter_mut().zip(&mut self.relaxed) {
             let rhs = &mut constraint.row.rhs;
             if *tick != u64::MAX && rhs.wanted > rhs.lowest && is_in_the_way(*dofs) {
-                rhs.relax();
+                rhs.loosen();
                 *tick = 0;
             }
         }

@@ -38,8 +38,9 @@ pub(crate) struct Proposal {
     /// By the bodies' indices, as far as the last that is rigid.
     spins: Vec<Option<Spin>>,
     edit: Edit,
-    /// Rounds to the caller's type, whose relative precision follows.
+    /// Rounds to the caller's type.
     round: fn(Xyz) -> Xyz,
+    /// The relative precision of that type.
     precision: f64,
     /// Something that is not free has a target away from its start.
     pub has_scripted_motion: bool,
@@ -227,8 +228,8 @@ impl Proposal {
         self.dofs[dof as usize].is_marked = dof != FIXED;
     }
 
-    /// More than a pair's distance can change by when its free vertices are rounded, and than the
-    /// error in measuring that distance.
+    /// An upper bound on the error in a pair's distance, from rounding its free points to the
+    /// caller's type and from measuring it.
     #[inline]
     pub fn rounding(&self, dofs: [u32; 4], trajectories: &[Trajectory; 4]) -> f64 {
         let of_point = |point: usize| {

@@ -72,7 +72,7 @@ impl Zones<RigidZone> {
     /// Moves the zones that have grown or collided. With `holds_back`, they stay at their start.
     /// Returns the pairs that no motion can keep clear.
     pub fn move_all(&mut self, proposal: &mut Proposal, holds_back: bool) -> Vec<PrimitivePair> {
-        let mut lost = Vec::new();
+        let mut let_go = Vec::new();
         for zone in self
             .iter_mut()
             .filter(|zone| zone.has_grown || !zone.state.violations.is_empty())
@@ -80,13 +80,13 @@ impl Zones<RigidZone> {
             if holds_back && zone.state.mode < ZoneMode::Freeze {
                 zone.state.mode = ZoneMode::Hold;
             } else if !zone.has_grown {
-                zone.change_mode(proposal, &mut lost);
+                zone.change_mode(proposal, &mut let_go);
             }
             zone.state.violations.clear();
             (zone.has_grown, zone.state.has_new_support) = (false, false);
             zone.advance(proposal);
         }
-        lost
+        let_go
     }
 
     pub fn frozen_count(&self) -> usize {
@@ -111,7 +111,7 @@ impl Zones<RigidZone> {
 }
 
 impl Zone<RigidZone> {
-    fn change_mode(&mut self, proposal: &mut Proposal, lost: &mut Vec<PrimitivePair>) {
+    fn change_mode(&mut self, proposal: &mut Proposal, let_go: &mut Vec<PrimitivePair>) {
         let state = &mut self.state;
         let trouble = ZoneTrouble {
             has_new_support: state.has_new_support,
@@ -129,7 +129,7 @@ impl Zone<RigidZone> {
             ZoneFallback::Move(mode) => state.mode = mode,
             ZoneFallback::Squeeze => self.members.iter().for_each(|&dof| proposal.squeeze(dof)),
             ZoneFallback::LetGo => {
-                lost.extend(state.violations.iter().map(|violation| violation.pair))
+                let_go.extend(state.violations.iter().map(|violation| violation.pair))
             }
         }
     }

@@ -4,7 +4,7 @@ use crate::response::solver::Proposal;
 
 const NO_ZONE: u32 = u32::MAX;
 
-/// The data that a zone has beside its members, and how that of two zones is combined.
+/// The data that a zone has besides its members, and how that of two zones is combined.
 pub(crate) trait Merge: Default {
     fn merge(&mut self, other: Self);
 }

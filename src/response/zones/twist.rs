@@ -96,8 +96,8 @@ mod tests {
                 let change = (after[i] - after[j]).norm() - (start[i] - start[j]).norm();
                 assert!(change.abs() < 1e-12);
             }
-            let lost: Vector = (0..4).map(|i| (before[i] - after[i]) * masses[i]).sum();
-            assert!(lost.norm() < 1e-12);
+            let let_go: Vector = (0..4).map(|i| (before[i] - after[i]) * masses[i]).sum();
+            assert!(let_go.norm() < 1e-12);
             let energy = |end: &[Vector]| -> f64 {
                 let of = |i: usize| masses[i] * (end[i] - start[i]).norm_squared();
                 (0..4).map(of).sum()
