@@ -9,10 +9,19 @@ use crate::body::PrimitivePair;
 ///
 /// It is only a first guess: a step is certified whatever the memory holds. Save it with your
 /// positions if you need a replay to be the same bit for bit.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Memory {
     /// Each pair with its normal and its tangent impulse, in the order of the pairs.
     impulses: Vec<(PrimitivePair, f64, Vector)>,
+    /// The bodies whose impulses no longer count, by their indices. They are skipped and not taken out,
+    /// since each removal would then read the whole list.
+    is_forgotten: Vec<bool>,
+}
+
+impl PartialEq for Memory {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
+    }
 }
 
 impl Memory {
@@ -20,21 +29,23 @@ impl Memory {
     pub const fn new() -> Self {
         Self {
             impulses: Vec::new(),
+            is_forgotten: Vec::new(),
         }
     }
 
     /// How many contacts it holds.
     pub fn len(&self) -> usize {
-        self.impulses.len()
+        self.iter().count()
     }
 
     /// Whether it holds none.
     pub fn is_empty(&self) -> bool {
-        self.impulses.is_empty()
+        self.iter().next().is_none()
     }
 
     /// Forgets them.
     pub fn clear(&mut self) {
+        self.is_forgotten.clear();
         self.impulses.clear();
     }
 
@@ -49,14 +60,24 @@ impl Memory {
     }
 
     pub(crate) fn forget_body(&mut self, body: u32) {
+        if !self.impulses.is_empty() {
+            let count = self.is_forgotten.len().max(body as usize + 1);
+            self.is_forgotten.resize(count, false);
+            self.is_forgotten[body as usize] = true;
+        }
+    }
+
+    fn iter(&self) -> impl Iterator<Item = &(PrimitivePair, f64, Vector)> {
+        let is_forgotten = |&body: &u32| self.is_forgotten.get(body as usize) == Some(&true);
         self.impulses
-            .retain(|(pair, ..)| !pair.bodies.contains(&body));
+            .iter()
+            .filter(move |(pair, ..)| !pair.bodies.iter().any(is_forgotten))
     }
 
     /// Starts the constraints from their remembered impulses. They must be in the order of their
     /// pairs.
     pub(super) fn recall(&self, constraints: &mut [Constraint], proposal: &mut Proposal) {
-        let mut impulses = self.impulses.iter().peekable();
+        let mut impulses = self.iter().peekable();
         for constraint in constraints
             .iter_mut()
             .filter(|c| c.purpose == Purpose::Repulsion)
@@ -88,7 +109,7 @@ impl Memory {
                 && constraint.is_pushing()
                 && constraint.row.shortfall(proposal).abs() <= STEADY * constraint.row.scale
         };
-        self.impulses.clear();
+        self.clear();
         let steady = constraints.iter().filter(is_steady);
         self.impulses
             .extend(steady.map(|c| (c.row.pair, c.normal_impulse, c.tangent_impulse)));

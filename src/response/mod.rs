@@ -149,7 +149,7 @@ pub fn resolve_with<T: Scalar, P: Point<T> + From<[T; 3]>>(
         if options.check_start {
             timed(&mut checking, || validity::check_start(world, &plan.rules))?;
         }
-        let (stats, _) = workspace.resolve::<T>(world, &plan)?;
+        let (stats, _) = workspace.resolve::<T>(world, &plan, None)?;
         timed(&mut checking, || validity::check_end(world, &plan.rules))?;
         Ok(stats)
     };

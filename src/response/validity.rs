@@ -20,10 +20,7 @@ pub(super) fn check_end(world: &mut World, rules: &Rules) -> Result<(), Failure>
         return Ok(());
     }
     world.bodies.moving(0).has_target = true;
-    world.bodies.reverse_step();
-    let at_end = tangles(world, rules);
-    world.bodies.reverse_step();
-    let mut new = at_end?;
+    let mut new = world.reversed(|world| tangles(world, rules))?;
     if !new.is_empty() {
         let at_start = tangles(world, rules)?;
         new.retain(|intersection| at_start.binary_search(intersection).is_err());

@@ -11,6 +11,8 @@ use super::plan::Plan;
 use super::solver::{Proposal, Solver};
 use crate::Scalar;
 use crate::body::PrimitivePair;
+use crate::body::Rules;
+use crate::step::or_undo;
 use crate::world::World;
 
 /// The response's buffers. They carry nothing from one step to the next but their capacity.
@@ -24,22 +26,32 @@ pub(crate) struct Workspace {
 }
 
 impl Workspace {
-    /// Changes the world's targets, which are of type `T`, until the step is clear. Also returns whether
-    /// it had to let go of any pair. After a failure the targets are as they were.
+    /// Changes the world's targets, which are of type `T`, until the step is clear. After a failure or a
+    /// panic they are as they were.
+    ///
+    /// It also returns the pairs whose cores meet in the step that it has left, in order. They are looked
+    /// for under `audit`, which has the pairs that the plan's own rules pass over because they are tangled.
     pub(crate) fn resolve<T: Scalar>(
         &mut self,
         world: &mut World,
         plan: &Plan,
-    ) -> Result<(Stats, bool), Failure> {
+        audit: Option<Rules>,
+    ) -> Result<(Stats, Vec<PrimitivePair>), Failure> {
         self.proposal.load::<T>(&world.bodies, plan.materials);
         self.detector.load(&world.bodies, plan.materials);
-        self.run_phases(world, plan)
-            .inspect_err(|_| self.rollback(world))
-    }
-
-    /// Gives the world back the targets that the last step came with.
-    pub(crate) fn rollback(&mut self, world: &mut World) {
-        self.proposal.rollback(&mut world.bodies);
+        let run = |(own, world): &mut (&mut Self, &mut World)| {
+            let (stats, has_lost) = own.run_phases(world, plan)?;
+            let Some(rules) = audit.or(has_lost.then_some(plan.rules)) else {
+                return Ok((stats, Vec::new()));
+            };
+            let plan = &Plan { rules, ..*plan };
+            own.detector
+                .sweep(world, plan, &mut own.proposal, Clearance::Core, false)?;
+            Ok((stats, own.detector.pairs_where(|_| true)))
+        };
+        or_undo((self, world), run, |(own, world)| {
+            own.proposal.rollback(&mut world.bodies)
+        })
     }
 
     /// Notes the last step's resting contacts.
@@ -47,17 +59,7 @@ impl Workspace {
         memory.remember(&self.solver.constraints, &self.proposal);
     }
 
-    /// The pairs whose cores meet in the last step, in order.
-    pub(crate) fn unguarded(
-        &mut self,
-        world: &mut World,
-        plan: &Plan,
-    ) -> Result<Vec<PrimitivePair>, crate::Error> {
-        self.detector
-            .sweep(world, plan, &mut self.proposal, Clearance::Core, false)?;
-        Ok(self.detector.pairs_where(|_| true))
-    }
-
+    /// Also returns whether it had to let go of any pair.
     fn run_phases(&mut self, world: &mut World, plan: &Plan) -> Result<(Stats, bool), Failure> {
         let mut attempt = Attempt {
             world,

@@ -123,6 +123,7 @@ impl<T: Scalar> Body<T> {
                 triangles: triangles.to_vec(),
                 edges: Vec::new(),
                 tetrahedra: Vec::new(),
+                rest: None,
                 radii: None,
                 shape: OnceLock::new(),
                 closedness: OnceLock::new(),
@@ -175,7 +176,10 @@ impl<T: Scalar> Body<T> {
     /// Adds a solid, of which only the surface collides. Its faces come after the body's own
     /// [triangles](super::Scene::triangles), and face outwards. Vertices keep their indices.
     pub fn tetrahedra(mut self, tetrahedra: &[[u32; 4]]) -> Self {
-        self.source_mut().tetrahedra.extend_from_slice(tetrahedra);
+        let rest = self.rest.clone();
+        let source = self.source_mut();
+        source.tetrahedra.extend_from_slice(tetrahedra);
+        source.rest = rest;
         self
     }
 
@@ -228,9 +232,14 @@ impl<T: Scalar> Body<T> {
         self
     }
 
-    /// The shape in which [neighbours](super#neighbours) are judged, if not the one inserted.
+    /// The shape in which [neighbours](super#neighbours) are judged, if not the one inserted. The
+    /// faces of [tetrahedra](Self::tetrahedra) are wound by it too, so some of those may be
+    /// inverted now.
     pub fn rest<P: Point<T>>(mut self, positions: &[P]) -> Self {
         self.rest = Some(positions.iter().map(|&point| widen(point)).collect());
+        if !self.source.tetrahedra.is_empty() {
+            self.source_mut().rest = self.rest.clone();
+        }
         self
     }
 

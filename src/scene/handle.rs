@@ -1,16 +1,59 @@
 //! Names for bodies that stay unambiguous as bodies come and go.
 
+use core::cmp::Ordering;
 use core::fmt;
+use core::hash::{Hash, Hasher};
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use crate::Error;
 
-/// Names a body in the scene that gave it out, and in that scene's clones.
+/// Names a body in the scene that gave it out, and in that scene's clones. Any other scene refuses it.
 ///
-/// Once the body is removed the handle is stale, even if another body takes its index.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// Once the body is removed the handle is stale, even if another body takes its index. Which scene it
+/// is from plays no part in comparing, hashing or printing it, so those are the same in every run.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BodyHandle {
     index: u32,
     generation: u32,
+    origin: Origin,
+}
+
+/// The number of a scene, which its clones share. It depends on how many scenes the program has made, so
+/// all origins compare and hash alike, and only [`Slots`] looks at the number.
+#[derive(Clone, Copy)]
+struct Origin(u32);
+
+impl PartialEq for Origin {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Origin {}
+
+impl PartialOrd for Origin {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Origin {
+    fn cmp(&self, _: &Self) -> Ordering {
+        Ordering::Equal
+    }
+}
+
+impl Hash for Origin {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
+impl fmt::Debug for BodyHandle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("BodyHandle")
+            .field("index", &self.index)
+            .field("generation", &self.generation)
+            .finish()
+    }
 }
 
 impl BodyHandle {
@@ -32,13 +75,16 @@ pub(super) struct Slots<V> {
     /// Each with the number of times that it has been emptied.
     slots: Vec<(u32, Option<V>)>,
     free: Vec<u32>,
+    origin: Origin,
 }
 
 impl<V> Slots<V> {
-    pub(super) const fn new() -> Self {
+    pub(super) fn new() -> Self {
+        static SCENES: AtomicU32 = AtomicU32::new(0);
         Self {
             slots: Vec::new(),
             free: Vec::new(),
+            origin: Origin(SCENES.fetch_add(1, Relaxed)),
         }
     }
 
@@ -65,24 +111,36 @@ impl<V> Slots<V> {
         BodyHandle {
             index,
             generation: self.slots[index as usize].0,
+            origin: self.origin,
         }
     }
 
-    pub(super) fn get(&self, BodyHandle { index, generation }: BodyHandle) -> Result<&V, Error> {
-        match self.slots.get(index as usize) {
-            Some((current, Some(value))) if *current == generation => Ok(value),
-            _ => Err(Error::StaleHandle { index }),
+    /// Refuses a handle from another scene.
+    pub(super) fn check_origin(
+        &self,
+        BodyHandle { index, origin, .. }: BodyHandle,
+    ) -> Result<(), Error> {
+        match origin.0 == self.origin.0 {
+            true => Ok(()),
+            false => Err(Error::StaleHandle { index }),
         }
     }
 
-    pub(super) fn get_mut(
-        &mut self,
-        BodyHandle { index, generation }: BodyHandle,
-    ) -> Result<&mut V, Error> {
-        match self.slots.get_mut(index as usize) {
-            Some((current, Some(value))) if *current == generation => Ok(value),
-            _ => Err(Error::StaleHandle { index }),
+    pub(super) fn get(&self, handle: BodyHandle) -> Result<&V, Error> {
+        self.check_origin(handle)?;
+        match self.slots.get(handle.index as usize) {
+            Some((current, Some(value))) if *current == handle.generation => Ok(value),
+            _ => Err(Error::StaleHandle {
+                index: handle.index,
+            }),
         }
+    }
+
+    pub(super) fn get_mut(&mut self, handle: BodyHandle) -> Result<&mut V, Error> {
+        self.get(handle)?;
+        self.at_mut(handle.index).ok_or(Error::StaleHandle {
+            index: handle.index,
+        })
     }
 
     /// The value at an index, if there is one.

@@ -31,7 +31,7 @@
 //! set the solved targets, and let `resolve` guard the result. The scene keeps no velocities: they
 //! are the change in [positions](Scene::positions).
 //!
-//! A call that fails changes nothing.
+//! A call that fails changes nothing, and neither does one that a [filter](Scene::set_filter)'s panic unwinds.
 //!
 //! # Which pairs collide
 //!

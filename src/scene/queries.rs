@@ -84,13 +84,7 @@ impl<T: Scalar> Scene<T> {
         pairs: &mut Vec<Pair>,
     ) -> Result<(), Error> {
         self.query(margin.into(), |world, rules, names| {
-            refill(
-                pairs,
-                world
-                    .all(Event::Closeness, rules)?
-                    .iter()
-                    .map(|hit| names.pair(hit.pair)),
-            )
+            list_close_pairs(world, rules, names, pairs)
         })
     }
 
@@ -105,10 +99,9 @@ impl<T: Scalar> Scene<T> {
         margin: impl Into<f64>,
         pairs: &mut Vec<Pair>,
     ) -> Result<(), Error> {
-        self.world.bodies.reverse_step();
-        let result = self.close_pairs_into(margin, pairs);
-        self.world.bodies.reverse_step();
-        result
+        self.query(margin.into(), |world, rules, names| {
+            world.reversed(|world| list_close_pairs(world, rules, names, pairs))
+        })
     }
 
     /// The exact intersections at the start of the step. Touching counts, and radii do not.
@@ -199,6 +192,16 @@ impl<T: Scalar> Scene<T> {
             names,
         )
     }
+}
+
+fn list_close_pairs<T>(
+    world: &mut World,
+    rules: &Rules,
+    names: &Slots<Record<T>>,
+    pairs: &mut Vec<Pair>,
+) -> Result<(), Error> {
+    let close = world.all(Event::Closeness, rules)?;
+    refill(pairs, close.iter().map(|hit| names.pair(hit.pair)))
 }
 
 fn listed<R>(fill: impl FnOnce(&mut Vec<R>) -> Result<(), Error>) -> Result<Vec<R>, Error> {

@@ -90,26 +90,14 @@ impl<T: Scalar> Scene<T> {
             may_let_go: true,
             depenetration: &|bodies| tangles.depenetration(bodies).copied().collect(),
         };
-        let (stats, has_lost) =
-            workspace
-                .resolve::<T>(world, &plan)
-                .map_err(|failure| match failure {
-                    Failure::Input(error) => error,
-                    _ => unreachable!("a plan that may let go has no other failure"),
-                })?;
-        let is_clear = tangles.is_empty() && !has_lost;
-        let let_go = match is_clear {
-            true => Vec::new(),
-            false => {
-                let plan = Plan {
-                    rules: Self::RULES.filtered(&wanted),
-                    ..plan
-                };
-                workspace
-                    .unguarded(world, &plan)
-                    .inspect_err(|_| workspace.rollback(world))?
-            }
-        };
+        let audit = (!tangles.is_empty()).then(|| Self::RULES.filtered(&wanted));
+        let (stats, let_go) = workspace
+            .resolve::<T>(world, &plan, audit)
+            .map_err(|failure| match failure {
+                Failure::Input(error) => error,
+                _ => unreachable!("a plan that may let go has no other failure"),
+            })?;
+        let is_clear = tangles.is_empty() && let_go.is_empty();
         workspace.remember(memory);
 
         if Arc::get_mut(lists).is_none() {
@@ -140,8 +128,12 @@ impl<T: Scalar> Scene<T> {
     ///
     /// # Errors
     ///
-    /// There are more intersections than the [limit on results](Self::set_result_limit).
+    /// The pair is from another scene, or there are more intersections than the
+    /// [limit on results](Self::set_result_limit).
     pub fn is_let_go(&mut self, pair: Pair) -> Result<bool, Error> {
+        pair.bodies()
+            .into_iter()
+            .try_for_each(|body| self.records.check_origin(body))?;
         let tangles = self.find_tangles()?;
         Ok(!tangles.is_empty() && tangles.lets_go(&pair.primitives()))
     }

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::array::Each;
 use crate::body::{Shape, Topology, check_radius};
-use crate::point::widen;
+use crate::point::{Xyz, widen};
 use crate::predicates::{Sign, orient3d};
 use crate::{Error, Scalar};
 
@@ -14,6 +14,8 @@ pub(super) struct ShapeSource<T> {
     pub(super) triangles: Vec<[u32; 3]>,
     pub(super) edges: Vec<[u32; 2]>,
     pub(super) tetrahedra: Vec<[u32; 4]>,
+    /// The positions in which the tetrahedra tell inside from outside, if not the present ones.
+    pub(super) rest: Option<Arc<[Xyz]>>,
     pub(super) radii: Option<Vec<f64>>,
     /// These two are emptied by any change to the other fields.
     pub(super) shape: OnceLock<Result<Arc<Shape>, Error>>,
@@ -103,8 +105,10 @@ impl<T: Scalar> ShapeSource<T> {
         let mut surface = Vec::new();
         for uses in faces.chunk_by(|first, second| first.0 == second.0) {
             if let &[([a, b, c], inner)] = uses {
-                let [p, q, r, s] =
-                    [a, b, c, inner].each(|vertex| widen(self.positions[vertex as usize]));
+                let [p, q, r, s] = [a, b, c, inner].each(|vertex| match &self.rest {
+                    Some(rest) => rest[vertex as usize],
+                    None => widen(self.positions[vertex as usize]),
+                });
                 let faces_inward = orient3d(p, q, r, s)? == Sign::Positive;
                 surface.push(if faces_inward { [a, c, b] } else { [a, b, c] });
             }

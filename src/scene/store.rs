@@ -23,7 +23,8 @@ pub(super) type Filter = dyn Fn(Pair) -> bool + Send + Sync;
 ///
 /// # Errors
 ///
-/// Every call that takes a handle refuses a stale one. Positions must be finite and one per vertex.
+/// Every call that takes a handle refuses one that is stale or from another scene. Positions must be
+/// finite and one per vertex.
 #[derive(Clone)]
 pub struct Scene<T> {
     /// A body has the same index in both.
@@ -171,7 +172,7 @@ impl<T: Scalar> Scene<T> {
         self.records.handles()
     }
 
-    /// Whether a handle is not stale.
+    /// Whether a handle names a body of this scene.
     pub fn contains(&self, body: BodyHandle) -> bool {
         self.records.get(body).is_ok()
     }

@@ -1,14 +1,16 @@
 //! Changes where a step ends, and can undo that.
 //!
 //! Safe steps, local steps and the response all work the same way: move some targets, commit them to
-//! the bodies, sweep what has changed, and repeat until the sweep is clear. After an error they roll
-//! back, so that a call that fails changes nothing.
+//! the bodies, sweep what has changed, and repeat until the sweep is clear. After an error or a panic they
+//! roll back, so that a call that fails changes nothing.
 
+use super::undo::or_undo;
 use crate::Scalar;
 use crate::body::{Bodies, BodyState};
 use crate::number::vector::per_axis;
 use crate::pair_motion::Motion;
 use crate::point::{Xyz, between, position};
+use crate::world::World;
 
 /// Where a body is to end the step.
 #[derive(Clone)]
@@ -177,5 +179,19 @@ impl Edit {
                 edit.original.write(bodies.moving(body), &edit.is_marked);
             }
         }
+    }
+}
+
+impl World {
+    /// Runs `work` with a new edit, and rolls that back unless it succeeds.
+    pub(super) fn edited<R, E>(
+        &mut self,
+        work: impl FnOnce(&mut Self, &mut Edit) -> Result<R, E>,
+    ) -> Result<R, E> {
+        or_undo(
+            (self, Edit::default()),
+            |(world, edit)| work(world, edit),
+            |(world, edit)| edit.rollback(&mut world.bodies),
+        )
     }
 }

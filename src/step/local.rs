@@ -50,9 +50,9 @@ impl World {
         tetrahedra: &[[u32; 4]],
     ) -> Result<LocallyShortened, Error> {
         let (event, rules) = policy.apply(detection, rules);
-        let mut edit = Edit::default();
-        self.cut_until_clear::<T>(&mut edit, event, rules, policy.fraction, tetrahedra)
-            .inspect_err(|_| edit.rollback(&mut self.bodies))
+        self.edited(|world, edit| {
+            world.cut_until_clear::<T>(edit, event, rules, policy.fraction, tetrahedra)
+        })
     }
 
     fn cut_until_clear<T: Scalar>(

@@ -4,6 +4,8 @@
 mod edit;
 mod local;
 mod safe;
+mod undo;
 
 pub(crate) use edit::Edit;
 pub(crate) use safe::{Blockers, StepPolicy};
+pub(crate) use undo::or_undo;

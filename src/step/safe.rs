@@ -1,6 +1,5 @@
 //! The safe step: cuts a whole step short of its first impact, in the caller's own precision.
 
-use super::edit::Edit;
 use super::edit::mover_count;
 use crate::array::Each;
 use crate::body::{Detection, Gaps, Rules};
@@ -117,19 +116,17 @@ impl World {
             }
         }
         let with_target = self.bodies.iter().filter(|(_, state)| state.has_target);
-        let (moving, mut edit) = (
-            Vec::from_iter(with_target.map(|(body, _)| body)),
-            Edit::default(),
-        );
-        step.time = toi::shorten_until_clear(time, fraction, |time| {
-            for &body in &moving {
-                let (state, own) = (&self.bodies[body], edit.body(&self.bodies, body));
-                (0..mover_count(state)).for_each(|mover| own.shorten::<T>(state, mover, time));
-            }
-            edit.commit(&mut self.bodies);
-            blockers(self, event, &rules).map(|first| first.time())
-        })
-        .inspect_err(|_| edit.rollback(&mut self.bodies))?;
+        let moving = Vec::from_iter(with_target.map(|(body, _)| body));
+        step.time = self.edited(|world, edit| {
+            toi::shorten_until_clear(time, fraction, |time| {
+                for &body in &moving {
+                    let (state, own) = (&world.bodies[body], edit.body(&world.bodies, body));
+                    (0..mover_count(state)).for_each(|mover| own.shorten::<T>(state, mover, time));
+                }
+                edit.commit(&mut world.bodies);
+                blockers(world, event, &rules).map(|first| first.time())
+            })
+        })?;
         Ok(step)
     }
 

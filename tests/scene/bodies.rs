@@ -88,3 +88,65 @@ fn a_particle_falls_through_a_tear() {
     scene.replace(cloth, floor.deformable()).unwrap();
     assert!(scene.contains(cloth) && scene.is_clear().unwrap());
 }
+
+#[test]
+fn a_solid_with_inverted_tetrahedra_keeps_the_surface_of_its_rest_shape() {
+    let rest = Sheet::cube().points;
+    let tetrahedra = [
+        [0, 1, 3, 7],
+        [0, 3, 2, 7],
+        [0, 2, 6, 7],
+        [0, 6, 4, 7],
+        [0, 4, 5, 7],
+        [0, 5, 1, 7],
+    ];
+    let mut dented = rest.clone();
+    dented[1] = glam::dvec3(-0.1, 0.2, 0.0);
+    let body = |points: &[DVec3]| Body::deformable(points, &[]).unwrap().solid();
+
+    let mut scene = Scene::new();
+    let solid = scene.insert(body(&rest).tetrahedra(&tetrahedra)).unwrap();
+    let surface = scene.triangles(solid).unwrap().to_vec();
+    assert!(
+        scene
+            .replace(solid, body(&dented).tetrahedra(&tetrahedra))
+            .is_err()
+    );
+    for with in [
+        body(&dented).tetrahedra(&tetrahedra).rest(&rest),
+        body(&dented).rest(&rest).tetrahedra(&tetrahedra),
+    ] {
+        scene.replace(solid, with).unwrap();
+        assert_eq!(scene.triangles(solid).unwrap(), surface);
+    }
+}
+
+#[test]
+fn the_memory_of_a_removed_body_is_gone_and_does_not_pass_to_the_next_in_its_place() {
+    let mut scene = Scene::new();
+    scene.insert(Sheet::floor().fixed()).unwrap();
+    let bead = |x: f64| Sheet::particles(&[glam::dvec3(x, 0.3, 0.01)]);
+    let drop_in = |scene: &mut Scene<f64>, x: f64| {
+        let body = scene.insert(bead(x).deformable().radius(0.01)).unwrap();
+        scene
+            .set_target(body, &[bead(x).points[0] - 0.002 * DVec3::Z])
+            .unwrap();
+        body
+    };
+    let beads = [0.1, 0.6, 0.8].map(|x| drop_in(&mut scene, x));
+    scene.resolve().unwrap();
+    assert_eq!(scene.memory().len(), 3);
+
+    scene.remove(beads[1]).unwrap();
+    assert_eq!(scene.memory().len(), 2);
+    let without = scene.memory().clone();
+    assert_eq!(drop_in(&mut scene, 0.6).index(), beads[1].index());
+    assert_eq!(*scene.memory(), without);
+    scene.resolve().unwrap();
+    assert!(!scene.memory().is_empty() && *scene.memory() != without);
+
+    Vec::from_iter(scene.bodies())
+        .into_iter()
+        .for_each(|body| scene.remove(body).unwrap());
+    assert!(scene.memory().is_empty() && *scene.memory() == ccd::response::Memory::new());
+}

@@ -3,9 +3,13 @@
 use crate::shapes::{Sheet, chain, moved};
 use ccd::Error;
 use ccd::mesh::{Mesh, Options};
-use ccd::scene::{Body, BodyHandle, Groups, Scene};
+use ccd::scene::{Body, BodyHandle, Groups, Scene, StepOptions};
 use glam::DVec3;
 use std::fmt::Debug;
+use std::hash::BuildHasher;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// A cloth of 49 vertices that falls through a floor, with kept candidates.
 fn falling() -> (Scene<f64>, [BodyHandle; 2]) {
@@ -206,4 +210,90 @@ fn a_mesh_refuses_bad_settings_and_keeps_its_old_ones() {
             .len(),
         1
     );
+}
+
+#[test]
+fn a_handle_from_another_scene_is_refused_though_it_compares_equal() {
+    let ((mut scene, own), (mut other, foreign)) = (falling(), falling());
+    let hasher = std::hash::RandomState::new();
+    assert!(own == foreign && own.cmp(&foreign).is_eq());
+    assert_eq!(hasher.hash_one(own), hasher.hash_one(foreign));
+    assert_eq!(
+        format!("{:?}", foreign[1]),
+        "BodyHandle { index: 1, generation: 0 }"
+    );
+
+    let (scene, cause) = (&mut scene, "from another scene");
+    let (pair, cloth) = (
+        other.first_impact().unwrap().unwrap().pair(),
+        Sheet::cloth(1.0),
+    );
+    assert!(!scene.contains(foreign[1]));
+    assert_refused(scene, cause, |s| s.remove(foreign[1]));
+    assert_refused(scene, cause, |s| s.replace(foreign[1], cloth.deformable()));
+    assert_refused(scene, cause, |s| s.set_target(foreign[1], &cloth.points));
+    assert_refused(scene, cause, |s| s.contact(pair, 0.5));
+    assert_refused(scene, cause, |s| s.is_let_go(pair));
+
+    // A clone that replays an insertion takes the handle that the original gave out for it.
+    let mut clone = scene.clone();
+    let later = scene.insert(cloth.fixed()).unwrap();
+    clone.insert(cloth.fixed()).unwrap();
+    assert_eq!(
+        [clone.remove(own[1]), clone.remove(later)],
+        [Ok(()), Ok(())]
+    );
+}
+
+#[test]
+fn a_filter_that_panics_at_any_point_of_a_call_leaves_the_scene_as_it_was() {
+    type Call = fn(&mut Scene<f64>) -> Result<(), Error>;
+    let calls: [Call; 5] = [
+        |scene| scene.close_pairs_at_targets(1.1).map(drop),
+        |scene| scene.contacts(0.1).map(drop),
+        |scene| {
+            scene
+                .safe_step(StepOptions::new().step_fraction(1.0 - 1e-16))
+                .map(drop)
+        },
+        |scene| {
+            scene
+                .local_step(StepOptions::new().step_fraction(1.0 - 1e-16))
+                .map(drop)
+        },
+        |scene| scene.resolve().map(drop),
+    ];
+    let (mut scene, _) = falling();
+    scene.drop_candidates();
+    let cube = Sheet::cube()
+        .rigid()
+        .pose([1.4, 1.3, 1.0], [0.0, 0.0, 0.0, 1.0])
+        .inverse_mass(1.0);
+    let cube = scene.insert(cube.radius(0.01)).unwrap();
+    scene
+        .set_target_pose(cube, [1.4, 1.3, 0.2], [0.1, 0.0, 0.0, 1.0])
+        .unwrap();
+    let before = state(&scene);
+    for (index, call) in calls.into_iter().enumerate() {
+        // Gives how often the filter was asked, and whether it panicked.
+        let run = |scene: &mut Scene<f64>, fatal: usize| {
+            let count = Arc::new(AtomicUsize::new(0));
+            let own = count.clone();
+            scene.set_filter(move |_| {
+                if own.fetch_add(1, Relaxed) == fatal {
+                    // This prints nothing, unlike `panic!`.
+                    resume_unwind(Box::new(()));
+                }
+                true
+            });
+            let has_panicked = catch_unwind(AssertUnwindSafe(|| call(scene).unwrap())).is_err();
+            scene.clear_filter();
+            (count.load(Relaxed), has_panicked)
+        };
+        let (count, _) = run(&mut scene.clone(), usize::MAX);
+        for fatal in [0, count / 2, count - 1] {
+            assert!(run(&mut scene, fatal).1, "call {index} at {fatal}");
+            assert!(state(&scene) == before, "call {index} at {fatal}");
+        }
+    }
 }
