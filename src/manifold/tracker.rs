@@ -16,6 +16,9 @@ use crate::traverse::Candidate;
 /// direction between its points is too noisy to test against a normal cone.
 const TOUCHING: f64 = 256.0 * NOISE;
 
+/// After this many pieces of the step, a rough meeting is left to the exact query.
+const MOST_PIECES: usize = 256;
+
 /// Follows a candidate's closest points forward in time, from the start of the step.
 pub(crate) struct Tracker<'a> {
     pub(crate) candidate: &'a Candidate<'a>,
@@ -72,6 +75,40 @@ impl<'a> Tracker<'a> {
             pair_motion.first_time(distance, 1.0)?
         };
         Some(self.turning_closest(pair_motion, time))
+    }
+
+    /// [`meet`](Self::meet) for a caller who does not mind hearing of a pair that only comes within
+    /// `tolerated`, which is a little more than `distance`. `None` still proves that it stays beyond
+    /// `distance`.
+    ///
+    /// A pair with a rigid body then needs no exact time. Where flat faces land on each other, that
+    /// would take big integers.
+    pub(crate) fn meet_roughly(
+        &mut self,
+        distance: f64,
+        tolerated: f64,
+    ) -> Option<ClosestPoints<'a>> {
+        let Some(pair_motion) = self.candidate.turning else {
+            return self.meet(distance);
+        };
+        // Steps forward over pieces that the chords clear, and halves a piece that they do not.
+        let (mut time, mut length, mut is_measured) = (0.0, 1.0_f64, false);
+        for _ in 0..MOST_PIECES {
+            let end = (time + length).min(1.0);
+            if pair_motion.stays_beyond(distance, [time, end]) {
+                if end == 1.0 {
+                    return None;
+                }
+                (time, length, is_measured) = (end, 2.0 * length, false);
+            } else if !core::mem::replace(&mut is_measured, true)
+                && pair_motion.contact(time).distance() <= tolerated
+            {
+                return Some(self.turning_closest(pair_motion, time));
+            } else {
+                length = 0.5 * (end - time);
+            }
+        }
+        self.meet(distance)
     }
 
     /// The distance at the start. Call it before [`meet`](Self::meet) has advanced the tracker.

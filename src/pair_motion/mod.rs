@@ -52,6 +52,14 @@ impl PairMotion<'_> {
         !chord::Chords::new(self, gap).are_clear(self.ends().each_ref(), 1.0)
     }
 
+    /// Whether its chords show that the pair stays beyond `gap` from one time to another.
+    #[cfg(feature = "std")]
+    pub(crate) fn stays_beyond(&self, gap: f64, [from, to]: [f64; 2]) -> bool {
+        self.motions.iter().flatten().all(|motion| motion.is_tame())
+            && chord::Chords::new(self, gap)
+                .are_clear([&self.points(from), &self.points(to)], to - from)
+    }
+
     /// Whether the pair is within `gap` at t = 0.
     pub(crate) fn starts_within(&self, gap: f64) -> bool {
         if self.is_straight() {

@@ -97,7 +97,7 @@ impl Distances {
     }
 
     /// The distance to act on for a pair that starts `start` apart, and the one that
-    /// [`Clearance::HalfGap`] would act on.
+    /// [`Clearance::HalfGap`] would act on. Its thickness keeps no more than `thick_start`, which may be less than `start`.
     ///
     /// `is_within_two_edges` says whether two edges join its primitives. If they do, and the pair starts far
     /// inside its gap, its triangles are much smaller than the thickness. They must stay free to
@@ -106,7 +106,7 @@ impl Distances {
     pub fn limits(
         &self,
         clearance: Clearance,
-        start: f64,
+        [start, thick_start]: [f64; 2],
         is_within_two_edges: impl FnOnce() -> bool,
     ) -> [f64; 2] {
         let is_small = start < GUARDED * self.gap && is_within_two_edges();
@@ -115,7 +115,9 @@ impl Distances {
         } else {
             0.0
         };
-        let guarded = (GUARDED * gap).max(self.certified).min(start);
+        let guarded = (GUARDED * gap)
+            .min(thick_start)
+            .max(self.certified.min(start));
         match clearance {
             Clearance::Aimed => [
                 (AIMED * gap).min(start - SINKING * gap).max(guarded),

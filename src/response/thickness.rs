@@ -4,7 +4,7 @@ use super::distances::{Distances, Rhs};
 use super::material::{Materials, friction_at};
 use super::plan::Plan;
 use super::solver::{Constraint, Proposal, Purpose, Row, Solver, Vector};
-use super::tuning::{BUMP, CONTACT_RANGE, MOST_LEAN, RESTING};
+use super::tuning::{BUMP, CONTACT_RANGE, MOST_LEAN, RESTING, TOLERATED};
 use super::violation::{counts, is_local_minimum};
 use crate::Error;
 use crate::body::Detection;
@@ -104,7 +104,8 @@ fn choose<'a>(
         start.distance <= (1.0 + RESTING) * gap || start.along_normal(1.0) >= gap
     };
     start.filter(holds).or_else(|| {
-        let landing = tracker.meet((1.0 - RESTING) * gap)?;
+        let distance = (1.0 - RESTING) * gap;
+        let landing = tracker.meet_roughly(distance, TOLERATED * distance)?;
         let is_new = landing.time > 0.0 && is_minimum(&landing);
         (is_new && counts(detection, candidate.moving, gap)).then_some(landing)
     })

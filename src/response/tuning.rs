@@ -44,6 +44,17 @@ pub(crate) const GUARDED: f64 = 0.5;
 /// [recover](RECOVERY).
 pub(crate) const SINKING: f64 = 0.05;
 
+/// A share of its start distance, which a pair with a rigid body or a half-space keeps when it starts
+/// inside its guarded distance. At 1, a pair that rests or slides ties with that distance, and only big
+/// integers can tell whether it is kept. If it is smaller, pressed things sink faster. The manual
+/// promises this value.
+pub(crate) const KEPT_WHEN_TURNING: f64 = 15.0 / 16.0;
+
+/// A multiple of a thickness that such a pair is asked to keep, within which it may already count as
+/// too close. Nearer to 1, more pieces of the step are needed to tell. It must stay well below
+/// [`HEADROOM`] and `1 +` [`RESTING`], or pairs that have been stopped would count again.
+pub(crate) const TOLERATED: f64 = 1.0 + 1.0 / 128.0;
+
 /// A multiple of the distance that is acted on, at which a pair is stopped. At 1, a solve that has not
 /// quite converged leaves the same violation. If it is larger, things stop visibly short.
 pub(crate) const HEADROOM: f64 = 17.0 / 16.0;

@@ -3,6 +3,7 @@
 use super::distances::{Clearance, Distances};
 use super::material::Materials;
 use super::solver::Proposal;
+use super::tuning::{KEPT_WHEN_TURNING, TOLERATED};
 use crate::array::Each;
 use crate::body::{Detection, PrimitivePair};
 use crate::manifold::{ClosestPoints, Tracker};
@@ -70,14 +71,23 @@ impl ViolationTest<'_> {
             tracker.start_distance() - rounding,
             violation.distances.certified,
         );
+        let certified = violation.distances.certified;
+        let kept = |distance: f64| match candidate.turning {
+            Some(_) => KEPT_WHEN_TURNING * distance,
+            None => distance,
+        };
         let is_within_two_edges = || candidate.bodies.are_within_two_edges(candidate.pair);
         let [mut limit, guarded] =
             violation
                 .distances
-                .limits(self.clearance, start, is_within_two_edges);
+                .limits(self.clearance, [start, kept(start)], is_within_two_edges);
         // Each turn lowers the limit or the core, and there are few values for them to take.
         while limit.max(core) > 0.0 {
-            let closest = tracker.meet(limit.max(core))?;
+            // Whether cores meet is certified and reported, so that must be exact.
+            let closest = match limit > certified {
+                true => tracker.meet_roughly(limit, TOLERATED * limit),
+                false => tracker.meet(limit.max(core)),
+            }?;
             if closest.time == 0.0 {
                 // It starts within the larger of the two, so that one cannot be asked of it.
                 (limit, core) = (if core > limit { limit } else { 0.0 }, 0.0);
@@ -87,7 +97,8 @@ impl ViolationTest<'_> {
             if !violation.is_local_minimum {
                 // A vertex that slides low over one face starts far from the next. It cannot be asked to
                 // rise for that one, so its distance from the surface counts in place of the pair's own.
-                let lower = guarded.min(self.surface_distance(candidate.pair, dofs) - rounding);
+                let lower =
+                    guarded.min(kept(self.surface_distance(candidate.pair, dofs) - rounding));
                 if lower.max(core) < limit {
                     limit = lower;
                     continue;

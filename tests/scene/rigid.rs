@@ -347,3 +347,75 @@ fn only_an_inertia_that_a_body_can_have_is_accepted() {
         insert(scale * hinged).unwrap();
     }
 }
+
+/// Big integers allocate, and nothing else in a warm step does so often.
+fn allocations(work: impl FnOnce() + Send) -> u64 {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build();
+    pool.unwrap().install(|| measure(work).count_total)
+}
+
+#[test]
+fn dice_that_are_stacked_inside_their_gap_part_without_big_integers() {
+    let (mut scene, start) = (Scene::new(), 1e-6);
+    scene.insert(ground()).unwrap();
+    let place = |level: f64| (0.5 + start + (1.0 + start) * level) * DVec3::Z;
+    let mut dice =
+        [0.0, 1.0].map(|level| Die::new(&mut scene, place(level), DVec3::ZERO, 0.01, 0.5));
+    let count = allocations(|| {
+        for _ in 0..60 {
+            let report = step(&mut scene, &mut dice, 9.81);
+            assert!(report.let_go().is_empty() && report.stats().rigid_zones == 0);
+        }
+    });
+    assert!(count < 5000, "{count}");
+    let top = dice[1].pose(&scene).0;
+    assert!(top.distance(1.53 * DVec3::Z) < 0.003, "{top}");
+}
+
+#[test]
+fn cloth_under_a_turning_cube_keeps_nearly_all_its_distance_without_big_integers() {
+    let (mut scene, radius) = (Scene::new(), 0.02);
+    scene.insert(ground()).unwrap();
+    let cloth = Sheet::new(7, 0.7, dvec3(-0.34, -0.33, 0.015));
+    let body = scene
+        .insert(cloth.deformable().radius(radius).friction(0.3))
+        .unwrap();
+    let centre = 0.53 * DVec3::Z;
+    let cube = scene
+        .insert(
+            Sheet::cube()
+                .rigid()
+                .pose(centre, DQuat::IDENTITY)
+                .radius(radius),
+        )
+        .unwrap();
+    // There is room for neither thickness.
+    let room = |point: &DVec3| [point.z.min(0.01), (0.03 - point.z).min(0.02)];
+    let count = allocations(|| {
+        for turns in 1..10 {
+            let before = positions(&scene, body);
+            scene
+                .set_target_pose(
+                    cube,
+                    centre,
+                    DQuat::from_rotation_z(0.01 * f64::from(turns)),
+                )
+                .unwrap();
+            scene
+                .set_target(body, &moved(&before, -0.003 * DVec3::Z))
+                .unwrap();
+            assert_eq!(scene.resolve().unwrap().let_go(), []);
+            for (before, after) in before
+                .iter()
+                .map(room)
+                .zip(positions(&scene, body).iter().map(room))
+            {
+                assert!(
+                    (0..2).all(|side| after[side] > 0.937 * before[side]),
+                    "{before:?} to {after:?}"
+                );
+            }
+        }
+    });
+    assert!(count < 5000, "{count}");
+}

@@ -169,3 +169,25 @@ fn chords_clear_a_turning_vertex_that_no_axis_parts_from_a_face() {
     assert!(!case.ask(|pair_motion| pair_motion.may_come_within(0.57)));
     assert!(case.ask(|pair_motion| pair_motion.may_come_within(0.58)));
 }
+
+#[cfg(feature = "std")]
+#[test]
+fn no_piece_that_holds_the_first_contact_is_said_to_stay_beyond_the_gap() {
+    let (random, mut earlier) = (&mut seeded(), 0);
+    for _ in 0..1000 {
+        let case = Case::any(random);
+        let Some(time) = case.time_and_stage().0 else {
+            continue;
+        };
+        let stays_beyond = |span| case.ask(|pair_motion| pair_motion.stays_beyond(case.gap, span));
+        for length in [0.0, 1e-12, 1e-6, 1e-3, 0.1, 1.0] {
+            let (before, after) = ((time - length).max(0.0), (time.next_up() + length).min(1.0));
+            assert!(
+                !stays_beyond([before, time.next_up()]) && !stays_beyond([time, after]),
+                "{case:?}"
+            );
+        }
+        earlier += usize::from(time > 2e-3 && stays_beyond([time - 2e-3, time - 1e-3]));
+    }
+    assert!(earlier > 100, "{earlier}");
+}
