@@ -41,6 +41,9 @@ struct Arguments {
     /// Use coarse meshes, for a quick look
     #[arg(long)]
     small: bool,
+    /// Keep the guard from stretching edges beyond this multiple of their length, such as 1.1
+    #[arg(long)]
+    max_stretch: Option<f32>,
 }
 
 fn main() -> ExitCode {
@@ -49,6 +52,9 @@ fn main() -> ExitCode {
 
 fn run(arguments: &Arguments) -> Result<Summary> {
     let mut stage = Stage::new(arguments.scene, arguments.small)?;
+    if let Some(ratio) = arguments.max_stretch {
+        stage.limit_stretch(ratio)?;
+    }
     let mut output = Output::create(
         &arguments.destination,
         stage.camera,

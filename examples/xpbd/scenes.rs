@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::f32::consts::{PI, TAU};
 
-use ccd::scene::{Body, Report};
+use ccd::scene::{Body, BodyHandle, Report};
 use clap::ValueEnum;
 use glam::{DVec2, DVec3, Quat, Vec3A, dvec2, dvec3, vec3a};
 
@@ -47,6 +47,8 @@ pub struct Stage {
     /// The vertices that follow it, and where they began.
     scripted: Vec<(usize, Vec3A)>,
     steps: u32,
+    /// The deformable bodies, as they were inserted.
+    deformables: Vec<(BodyHandle, Body<f32>)>,
 }
 
 impl Stage {
@@ -59,6 +61,16 @@ impl Stage {
             Name::Hair => hair(count(200)),
             Name::Beads => beads(count(40)),
         }
+    }
+
+    /// Gives every deformable body a stretch limit. Call it before the first step.
+    pub fn limit_stretch(&mut self, ratio: f32) -> Result<()> {
+        for (handle, body) in &self.deformables {
+            self.engine
+                .scene
+                .replace(*handle, body.clone().max_stretch(ratio))?;
+        }
+        Ok(())
     }
 
     /// Moves the clock on, and gives the positions with the scripted ones at the new time.
@@ -95,6 +107,7 @@ impl Stage {
             script,
             scripted: Vec::new(),
             steps: 0,
+            deformables: Vec::new(),
         }
     }
 
@@ -165,10 +178,12 @@ impl Stage {
         self.scripted
             .extend(pins.map(|vertex| (first + vertex, positions[vertex])));
         let body = Body::deformable(&positions, &shape.triangles)?.edges(&shape.edges);
-        Ok(self.engine.insert(
-            body.radius(look.radius).friction(self.engine.friction),
-            false,
-        )?)
+        let body = body.radius(look.radius).friction(self.engine.friction);
+        self.engine.insert(body.clone(), false)?;
+        let body = body.inverse_masses(&self.engine.solver.inverse_masses[first..]);
+        self.deformables
+            .extend(self.engine.scene.bodies().last().zip(Some(body)));
+        Ok(())
     }
 }
 

@@ -21,6 +21,8 @@ pub struct Summary {
     pub pairs_let_go: usize,
     /// In the frame where it is largest.
     pub stretch: f32,
+    /// Of any edge, in any frame.
+    pub most_stretch: f32,
     /// A root mean square.
     pub final_speed: f32,
 }
@@ -36,6 +38,7 @@ impl Summary {
 
         let solver = &engine.solver;
         self.stretch = self.stretch.max(stretch(solver));
+        self.most_stretch = stretches(solver).fold(self.most_stretch, f32::max);
         let squares: f32 = solver
             .velocities
             .iter()
@@ -46,11 +49,15 @@ impl Summary {
     }
 }
 
-/// The 99th percentile over the edges.
-pub fn stretch(solver: &Solver) -> f32 {
+fn stretches(solver: &Solver) -> impl Iterator<Item = f32> {
     let length = |[a, b]: [usize; 2]| solver.positions[a].distance(solver.positions[b]);
     let edges = solver.links.iter().filter(|link| link.compliance[1] == 0.0);
-    let mut stretches = Vec::from_iter(edges.map(|edge| length(edge.ends) / edge.length - 1.0));
+    edges.map(move |edge| length(edge.ends) / edge.length - 1.0)
+}
+
+/// The 99th percentile over the edges.
+pub fn stretch(solver: &Solver) -> f32 {
+    let mut stretches = Vec::from_iter(stretches(solver));
     stretches.sort_unstable_by(f32::total_cmp);
     *stretches.get(stretches.len() * 99 / 100).unwrap_or(&0.0)
 }
@@ -88,8 +95,9 @@ impl fmt::Display for Summary {
         row(
             "edge stretch",
             format!(
-                "{:.1}% (99th percentile, worst frame)",
-                100.0 * self.stretch
+                "{:.1}% (99th percentile, worst frame), {:.1}% (worst edge)",
+                100.0 * self.stretch,
+                100.0 * self.most_stretch
             ),
         )?;
         row(

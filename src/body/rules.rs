@@ -133,6 +133,8 @@ pub(crate) struct Rules<'a> {
     pub(crate) gaps: Gaps,
     /// Skips the pairs that the last edit of the step has not changed.
     pub(crate) only_changed: bool,
+    /// Two edges on straight paths may be skipped unless they start within reach.
+    pub(crate) only_resting_edges: bool,
     pub(crate) filter: Option<&'a (dyn Fn(PrimitivePair) -> bool + Sync)>,
 }
 
@@ -141,6 +143,7 @@ impl<'a> Rules<'a> {
         Self {
             gaps,
             only_changed: false,
+            only_resting_edges: false,
             filter: None,
         }
     }

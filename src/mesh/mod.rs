@@ -60,6 +60,8 @@ pub use crate::query::{Impact, Intersection};
 pub struct Mesh {
     /// Its one body is [`Mesh::BODY`].
     pub(crate) world: World,
+    /// The shape that a stretch limit is measured against.
+    pub(crate) rest: Option<Arc<[crate::point::Xyz]>>,
 }
 
 impl Mesh {
@@ -91,7 +93,7 @@ impl Mesh {
         state.has_target = true;
         let mut world = World::default();
         world.bodies.set(Self::BODY, Some(state));
-        Ok(Self { world })
+        Ok(Self { world, rest: None })
     }
 
     /// How many positions a query takes.

@@ -1,8 +1,10 @@
 //! What a mesh keeps from query to query: which pairs count, and how near they may come.
 
+use std::sync::Arc;
+
 use super::{Groups, Mesh};
 use crate::body::{BodyState, Neighbours, check_radius};
-use crate::point::widen;
+use crate::point::{Xyz, widen};
 use crate::{Error, Point, Scalar};
 
 impl Mesh {
@@ -90,12 +92,31 @@ impl Mesh {
     ///
     /// The list has the wrong length, or a position is not finite.
     pub fn set_neighbour_rule<T: Scalar, P: Point<T>>(&mut self, rest: &[P]) -> Result<(), Error> {
-        let rest: Vec<_> = rest.iter().map(|&point| widen(point)).collect();
-        if !rest.is_empty() {
-            Neighbours::check_rest(&rest, self.vertex_count())?;
-        }
-        self.state().neighbours = (!rest.is_empty()).then(|| Neighbours::new(rest.into()));
+        self.state().neighbours = self.checked_rest(rest)?.map(Neighbours::new);
         Ok(())
+    }
+
+    /// Gives the shape that a response's [stretch limit](crate::response::Options::max_stretch) is measured
+    /// against, or none if the list is empty.
+    ///
+    /// # Errors
+    ///
+    /// The list has the wrong length, or a position is not finite.
+    pub fn set_rest<T: Scalar, P: Point<T>>(&mut self, rest: &[P]) -> Result<(), Error> {
+        self.rest = self.checked_rest(rest)?;
+        Ok(())
+    }
+
+    fn checked_rest<T: Scalar, P: Point<T>>(
+        &self,
+        rest: &[P],
+    ) -> Result<Option<Arc<[Xyz]>>, Error> {
+        if rest.is_empty() {
+            return Ok(None);
+        }
+        let rest: Arc<[Xyz]> = rest.iter().map(|&point| widen(point)).collect();
+        Neighbours::check_rest(&rest, self.vertex_count())?;
+        Ok(Some(rest))
     }
 
     /// Leaves out the vertices that no triangle or edge uses, such as those inside a solid. Until

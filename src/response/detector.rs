@@ -2,11 +2,12 @@
 
 use std::time::{Duration, Instant};
 
+use super::budget::Work;
 use super::distances::Clearance;
 use super::material::Materials;
 use super::plan::Plan;
 use super::solver::Proposal;
-use super::tuning::AIMED;
+use super::tuning::{GUARDED, TOLERATED};
 use super::violation::{Violation, ViolationTest};
 use crate::Error;
 use crate::body::{Bodies, PrimitivePair, Rules};
@@ -20,7 +21,7 @@ pub(super) struct Detector {
     pub violations: Vec<Violation>,
     /// For each degree of freedom, the least distance at which it starts from anything.
     pub nearest: Vec<f64>,
-    pub sweeps: usize,
+    pub work: Work,
     pub time: Duration,
     /// A share of the gap that covers the cores of every pair.
     core_share: f64,
@@ -29,8 +30,8 @@ pub(super) struct Detector {
 
 impl Detector {
     /// Prepares for another step.
-    pub fn load(&mut self, bodies: &Bodies, materials: &dyn Materials) {
-        (self.sweeps, self.time) = (0, Duration::ZERO);
+    pub fn load(&mut self, proposal: &Proposal, bodies: &Bodies, materials: &dyn Materials) {
+        (self.work, self.time) = (Work::new(proposal), Duration::ZERO);
         let shares = bodies.iter().map(|(body, _)| materials.core(body).share());
         // The allowance is for the rounding of the sums of cores and radii, and of the product.
         self.core_share = shares.fold(0.0, f64::max) * (1.0 + 8.0 * f64::EPSILON);
@@ -65,11 +66,11 @@ impl Detector {
                 proposal.mark(dof);
             }
         }
-        proposal.commit(&mut world.bodies);
-        let thick = if clearance == Clearance::Core {
-            0.0
-        } else {
-            AIMED
+        let changed = proposal.commit(&mut world.bodies);
+        let thick = match clearance {
+            // A pair with a rigid body may count as too close a little further out.
+            Clearance::HalfGap => GUARDED * TOLERATED,
+            Clearance::Core => 0.0,
         };
         let rules = Rules {
             only_changed,
@@ -89,7 +90,10 @@ impl Detector {
         crate::threads::sort_by_key(&mut self.violations, |violation| {
             (violation.time.to_bits(), violation.pair.order())
         });
-        self.sweeps += 1;
+
+        self.work
+            .add_query(only_changed.then_some(changed), self.violations.len());
+        self.work.sweeps += 1;
         Ok(())
     }
 

@@ -1,9 +1,8 @@
 //! The distances of a pair: the one that is certified, the one that is acted on, and the one it rests at.
 //!
 //! ```text
-//! 0 ········ core ········ gap/2 ········ 0.9 gap ········ gap
-//!            certified     └─── acted on ───────┘          rested at
-//!                          HalfGap        Aimed
+//! 0 ········ core ········ gap/2 ········ gap
+//!            certified     acted on       rested at
 //! ```
 //!
 //! No pair is asked to keep more than it starts with. The distances are floating point, but whether a
@@ -11,16 +10,13 @@
 
 use super::material::{Core, Materials};
 use super::tuning::{
-    AIMED, GUARDED, HEADROOM, LEAST_ROUNDINGS, RECOVERY, REST_OF_CORE, SINKING, THIN_CLEARANCE,
-    THIN_SEPARATION,
+    GUARDED, HEADROOM, LEAST_ROUNDINGS, RECOVERY, REST_OF_CORE, THIN_CLEARANCE, THIN_SEPARATION,
 };
 use crate::traverse::Candidate;
 
 /// How much of their gap pairs must keep in a sweep.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Clearance {
-    /// [`AIMED`] of it.
-    Aimed,
     /// [`GUARDED`] of it.
     HalfGap,
     /// Only their cores.
@@ -34,7 +30,7 @@ pub(crate) struct Distances {
     /// The sum of the two cores.
     pub certified: f64,
     /// The pair is a violation if it comes within this. It is 0 until `ViolationTest::approach`
-    /// sets it, from [`Self::limits`].
+    /// sets it, from [`Self::limit`].
     pub acted_on: f64,
     /// Where the pair should come to rest, or 0 if it has neither thickness nor core.
     pub rested_at: f64,
@@ -50,6 +46,8 @@ pub(crate) struct Rhs {
     pub wanted: f64,
     /// What the row will settle for, if it is in the way of others.
     pub lowest: f64,
+    /// The part of `wanted` that pushes the points out of an overlap, and does not only stop them.
+    pub recovery: f64,
 }
 
 /// What the row for a violation depends on, besides the pair's distances.
@@ -96,35 +94,27 @@ impl Distances {
         }
     }
 
-    /// The distance to act on for a pair that starts `start` apart, and the one that
-    /// [`Clearance::HalfGap`] would act on. Its thickness keeps no more than `thick_start`, which may be less than `start`.
+    /// The distance to act on for a pair that starts `start` apart. Its thickness keeps no more than
+    /// `thick_start`, which may be less than `start`.
     ///
     /// `is_within_two_edges` says whether two edges join its primitives. If they do, and the pair starts far
     /// inside its gap, its triangles are much smaller than the thickness. They must stay free to
     /// bend and shrink, so only their cores are kept apart.
     #[inline]
-    pub fn limits(
+    pub fn limit(
         &self,
-        clearance: Clearance,
         [start, thick_start]: [f64; 2],
         is_within_two_edges: impl FnOnce() -> bool,
-    ) -> [f64; 2] {
+    ) -> f64 {
         let is_small = start < GUARDED * self.gap && is_within_two_edges();
         let gap = if self.is_thick && !is_small {
             self.gap
         } else {
             0.0
         };
-        let guarded = (GUARDED * gap)
+        (GUARDED * gap)
             .min(thick_start)
-            .max(self.certified.min(start));
-        match clearance {
-            Clearance::Aimed => [
-                (AIMED * gap).min(start - SINKING * gap).max(guarded),
-                guarded,
-            ],
-            Clearance::HalfGap | Clearance::Core => [guarded; 2],
-        }
+            .max(self.certified.min(start))
     }
 
     /// The least distance at which a violation can be left without being one again.
@@ -174,6 +164,7 @@ impl Distances {
         Rhs {
             wanted: wanted.max(lowest),
             lowest,
+            recovery: lowest.max(0.0),
         }
     }
 }
@@ -183,10 +174,15 @@ impl Rhs {
     /// inside it, it removes [`RECOVERY`] of the overlap.
     pub(super) fn resting(gap: f64, distance: f64, is_resting: bool) -> Self {
         let overlap = gap - distance;
-        let recovery = if is_resting { RECOVERY * overlap } else { 0.0 };
+        let recovery = if is_resting {
+            RECOVERY * overlap.max(0.0)
+        } else {
+            0.0
+        };
         Self {
-            wanted: overlap.min(recovery.max(0.0)),
+            wanted: overlap.min(recovery),
             lowest: overlap.min(0.0),
+            recovery,
         }
     }
 
@@ -194,11 +190,19 @@ impl Rhs {
         Self {
             wanted: self.wanted + shift,
             lowest: self.lowest + shift,
+            ..self
         }
     }
 
     /// Stops pushing the points apart, and goes halfway to the lowest value.
     pub(super) fn loosen(&mut self) {
-        self.wanted = self.lowest.max(self.lowest.midpoint(self.wanted.min(0.0)));
+        self.drop_recovery();
+        self.wanted = self.lowest.max(self.lowest.midpoint(self.wanted));
+    }
+
+    /// Only stops the points from now on. Returns the push that it had asked for.
+    pub(super) fn drop_recovery(&mut self) -> f64 {
+        self.wanted -= self.recovery;
+        core::mem::take(&mut self.recovery)
     }
 }

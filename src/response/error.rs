@@ -31,7 +31,8 @@ pub enum Error {
         /// The pairs that touch.
         pairs: Vec<Pair>,
     },
-    /// Scripted motion leaves no way out that the response could find. A shorter step may.
+    /// Scripted motion leaves no way out that the response could find. If it pinches something, a shorter step
+    /// only puts that off: change the motion, exempt the pairs, or use a `Scene`, which lets go.
     #[non_exhaustive]
     Unresolved {
         /// The pairs that still collide.
@@ -112,7 +113,9 @@ impl fmt::Display for Error {
                 write_first(f, pairs.iter())
             }
             Self::Unresolved { pairs } => {
-                f.write_str("scripted motion forces a collision, so try a shorter step")?;
+                f.write_str(
+                    "scripted motion forces a collision, and leaves no room to get out of its way",
+                )?;
                 write_first(f, pairs.iter())
             }
         }

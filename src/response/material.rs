@@ -1,5 +1,6 @@
 //! What the response needs to know about a body besides its geometry.
 
+use crate::Error;
 use crate::array::Each;
 use crate::body::PrimitivePair;
 use crate::point::Xyz;
@@ -52,10 +53,18 @@ pub(crate) trait Materials: Sync {
         Core::NONE
     }
 
+    /// How long a body's edges may get, as a multiple of their lengths in a shape at rest.
+    fn stretch_limit(&self, body: u32) -> Option<(f64, &[Xyz])>;
+
     /// A rigid body's, in its own frame and about its pivot.
     fn inverse_inertia(&self, _body: u32) -> [Xyz; 3] {
         [[0.0; 3]; 3]
     }
+}
+
+pub(crate) fn check_stretch(ratio: f64) -> Result<(), Error> {
+    let is_valid = (1.0..f64::INFINITY).contains(&ratio);
+    Error::check_parameter(is_valid, "max_stretch", ratio, "finite and at least 1")
 }
 
 /// Coulomb's coefficient at a contact: the geometric mean of those of its two sides. A side with no

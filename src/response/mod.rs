@@ -17,9 +17,13 @@
 //! [`Stats::held_back`]). Only restoring the thickness adds kinetic energy.
 
 mod attempt;
+mod best;
+mod budget;
+mod correction;
 mod detector;
 mod distances;
 mod error;
+mod islands;
 mod material;
 mod memory;
 mod options;
@@ -40,9 +44,10 @@ pub use memory::Memory;
 pub use options::Options;
 pub use outcome::{Impulse, Resolved, Stats};
 
+pub(crate) use budget::Budget;
 pub(crate) use distances::Rhs;
 pub(crate) use error::Failure;
-pub(crate) use material::{Core, Materials};
+pub(crate) use material::{Core, Materials, check_stretch};
 pub(crate) use plan::Plan;
 pub(crate) use solver::{Row, Vector};
 pub(crate) use workspace::Workspace;
@@ -51,6 +56,7 @@ use std::time::Duration;
 
 use crate::body::{Gaps, PrimitivePair, Rules};
 use crate::mesh::Mesh;
+use crate::point::Xyz;
 use crate::{Point, Scalar};
 use detector::timed;
 use options::Friction;
@@ -127,6 +133,13 @@ pub fn resolve_with<T: Scalar, P: Point<T> + From<[T; 3]>>(
             return Err(Error::InvalidInverseMass { vertex, value });
         }
     }
+    let rest = mesh.rest.clone();
+    if options.max_stretch.is_some() && rest.is_none() {
+        return Err(Error::Input(crate::Error::UnsuitableSetting {
+            name: "max_stretch",
+            only_for: "a mesh with a rest shape, which `Mesh::set_rest` gives it",
+        }));
+    }
     let filter = options
         .filter
         .map(|filter| move |pair: PrimitivePair| filter(pair.indices));
@@ -134,11 +147,12 @@ pub fn resolve_with<T: Scalar, P: Point<T> + From<[T; 3]>>(
         materials: &MeshMaterials {
             inverse_masses,
             friction: options.friction,
+            stretch_limit: options.max_stretch.zip(rest.as_deref()),
         },
         rules: Rules::new(Gaps::new(options.thickness, 0.0)).filtered(&filter),
         detection: options.detection,
         cores_only: false,
-        max_sweeps: options.max_sweeps,
+        budget: options.budget,
         memory,
         may_let_go: false,
         depenetration: &|_| Vec::new(),
@@ -156,11 +170,12 @@ pub fn resolve_with<T: Scalar, P: Point<T> + From<[T; 3]>>(
     let mut stats = run().map_err(Failure::into_error)?;
     stats.detection_time += checking;
     workspace.remember(memory);
-    let impulses = workspace.impulses.iter();
+
     Ok(Resolved {
         positions: mesh.ends(),
         stats,
-        impulses: impulses
+        impulses: workspace
+            .impulses()
             .map(|impulse| impulse.map_pair(|pair| pair.indices))
             .collect(),
     })
@@ -170,6 +185,7 @@ pub fn resolve_with<T: Scalar, P: Point<T> + From<[T; 3]>>(
 struct MeshMaterials<'a, M> {
     inverse_masses: &'a [M],
     friction: Friction<'a>,
+    stretch_limit: Option<(f64, &'a [Xyz])>,
 }
 
 impl<M: Scalar> Materials for MeshMaterials<'_, M> {
@@ -179,5 +195,9 @@ impl<M: Scalar> Materials for MeshMaterials<'_, M> {
 
     fn friction(&self, _: u32, vertex: u32) -> Option<f64> {
         Some(self.friction.of(vertex))
+    }
+
+    fn stretch_limit(&self, _: u32) -> Option<(f64, &[Xyz])> {
+        self.stretch_limit
     }
 }

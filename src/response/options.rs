@@ -3,6 +3,8 @@
 use core::fmt;
 use core::panic::RefUnwindSafe;
 
+use super::budget::Budget;
+use super::material::check_stretch;
 use crate::Error;
 use crate::mesh::{Detection, Pair};
 
@@ -21,7 +23,8 @@ pub struct Options<'a> {
     pub(super) friction: Friction<'a>,
     pub(super) detection: Detection,
     pub(super) check_start: bool,
-    pub(super) max_sweeps: usize,
+    pub(super) budget: Budget,
+    pub(super) max_stretch: Option<f64>,
     pub(super) filter: Option<&'a (dyn Fn(Pair) -> bool + Sync + RefUnwindSafe)>,
 }
 
@@ -33,7 +36,8 @@ impl<'a> Options<'a> {
             friction: Friction::Uniform(0.0),
             detection: Detection::Touch,
             check_start: true,
-            max_sweeps: usize::MAX,
+            budget: Budget::NONE,
+            max_stretch: None,
             filter: None,
         }
     }
@@ -90,16 +94,33 @@ impl<'a> Options<'a> {
         self
     }
 
-    /// Limits the work on a violent step. What still collides after this many sweeps is
-    /// [held back](super::Stats::held_back) at its start. A few more sweeps certify that, and if
-    /// scripted motion runs into it, the step is unresolved. There is no limit by default.
+    /// Limits the sweeps of a violent step. What still collides after this many is
+    /// [held back](super::Stats::held_back), which takes at most 12 more. There is no limit by default.
     pub const fn max_sweeps(mut self, sweeps: usize) -> Self {
-        self.max_sweeps = sweeps;
+        self.budget.sweeps = sweeps;
+        self
+    }
+
+    /// Limits all the [work](super::Stats::work) of a violent step, in plain sweeps of that step. What still
+    /// collides after that is [held back](super::Stats::held_back). No clock takes part, so the result is the same
+    /// on every machine. There is no limit by default.
+    pub const fn max_work(mut self, plain_sweeps: usize) -> Self {
+        self.budget.work = plain_sweeps;
+        self
+    }
+
+    /// Lets a correction pull its neighbours along, so that edges stay within about this multiple of their
+    /// [length at rest](crate::mesh::Mesh::set_rest). It is 1 or more, such as 1.1, and off by default.
+    ///
+    /// An edge that `end` makes longer may stay so. Where scripted motion pulls further, the limit is exceeded.
+    pub const fn max_stretch(mut self, ratio: f64) -> Self {
+        self.max_stretch = Some(ratio);
         self
     }
 
     pub(super) fn check(&self, vertex_count: usize) -> Result<(), Error> {
         Error::check_length("thickness", self.thickness)?;
+        self.max_stretch.map_or(Ok(()), check_stretch)?;
         self.friction.check(vertex_count)
     }
 }
@@ -117,7 +138,9 @@ impl fmt::Debug for Options<'_> {
             .field("friction", &self.friction)
             .field("detection", &self.detection)
             .field("check_start", &self.check_start)
-            .field("max_sweeps", &self.max_sweeps)
+            .field("max_sweeps", &self.budget.sweeps)
+            .field("max_work", &self.budget.work)
+            .field("max_stretch", &self.max_stretch)
             .field("has_filter", &self.filter.is_some())
             .finish()
     }

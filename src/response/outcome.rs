@@ -96,17 +96,26 @@ pub struct Stats {
     pub repulsions: usize,
     /// Constraints that stopped an impact with friction, and still pushed at the end.
     pub impulses: usize,
-    /// Impact zones that went through the inelastic projection.
+    /// Groups of vertices that needed constraints after the rounds with friction. They are solved with all the
+    /// others, and not as zones.
     pub projected_zones: usize,
     /// Impact zones that had to move rigidly.
     pub rigid_zones: usize,
-    /// Rigid zones whose free vertices were left at their start, which loses their momentum.
-    /// This is the last resort when rounding spoils a rigid motion.
+    /// Rigid zones that lost their own motion, because they were pinched or because rounding spoiled it. They
+    /// are carried along by what they touch.
     pub frozen_zones: usize,
-    /// Vertices that were left at their start because the budget of sweeps was spent.
+    /// Vertices that were moved in rigid zones because the budget was spent. They keep their common motion, or
+    /// are carried along by what they touch.
     pub held_back: usize,
+    /// Steps in which something had to stay where it stood in the world, as nothing else was sure to be clear
+    /// after rounding or within the budget. It is 0 or 1 for one step. Only such a step may correct a vertex by
+    /// more than [the limit](super#laws).
+    pub forced_stops: usize,
     /// Continuous collision queries. All but the first cover only what has changed.
     pub sweeps: usize,
+    /// The sweeps, constraints and solving together, as a multiple of one plain sweep of the step and rounded
+    /// up. It is counted, not timed.
+    pub work: usize,
     /// The time spent finding pairs. Zero on WebAssembly, which may have no clock.
     pub detection_time: Duration,
 }
@@ -119,7 +128,9 @@ impl AddAssign for Stats {
         self.rigid_zones += other.rigid_zones;
         self.frozen_zones += other.frozen_zones;
         self.held_back += other.held_back;
+        self.forced_stops += other.forced_stops;
         self.sweeps += other.sweeps;
+        self.work += other.work;
         self.detection_time += other.detection_time;
     }
 }

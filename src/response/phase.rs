@@ -4,108 +4,99 @@
 //! constraints, each pair goes through the [`ConstraintKind`]s. Within those that move impact zones,
 //! each zone goes through the [`ZoneMode`]s.
 
-use super::tuning::{HOLDING_ROUNDS, IMPULSE_ROUNDS, MOST_SLIDES, PROJECTION_ROUNDS};
+use super::tuning::{HOLDING_ROUNDS, IMPULSE_ROUNDS, PROJECTION_ROUNDS};
 
 /// Where the response of a step is. Every phase between the start and the end is one *round*: a sweep,
 /// and then a correction of the violations that it finds. Rounds are counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Phase {
     /// Begins from the targets, with crushed patches, resting contacts and depenetration.
-    Start(Try),
+    Start,
     /// Each violation gets a constraint, with friction.
     Impulses(usize),
-    /// The same without friction, and with less of the thickness.
+    /// The same without friction and with less of the thickness, by planes that keep each pair apart for good.
     Projection(usize),
     /// Each violation joins an impact zone, which moves rigidly.
     RigidZones,
-    /// This is the budget's last sweep or a later one, so what still collides stays at its start.
+    /// A few more rounds of projection, when the budget is spent.
     Hold(usize),
-    /// Even that keeps causing new collisions, so everything that is free stays at its start.
-    HoldAll,
+    /// What still collides moves rigidly, with all that edges join to it. A zone that is only a part of a cloth
+    /// would need many sweeps to grow, and would tear the edges round it.
+    HoldPieces,
+    /// The same for whole islands, which go with their pins or with what they touch.
+    HoldIslands,
+    /// What still collides stays where it stands, unless its pins move on.
+    Stop,
+    /// One more sweep, which lets go of what it finds.
+    LetGo,
+    /// The attempt has failed, so it is made again with no thickness in the islands that are to blame.
+    /// A mesh also gives up the limits on corrections and on stretch.
+    Retry,
     /// The step is certified, but for the pairs that it has let go.
     Done,
-    /// Some pairs cannot be kept clear, and the caller does not allow letting go.
-    Refused,
-}
-
-/// How much thickness an attempt keeps. Thickness must never be the cause of a failure, so an attempt
-/// that ends badly is repeated with less.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Try {
-    /// All that the caller asks for.
-    First,
-    /// None for the vertices that the first attempt found to have no room for it.
-    Squeezed,
-    /// None at all.
-    CoresOnly,
 }
 
 /// How a phase has ended.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum PhaseResult {
+pub(crate) struct PhaseResult {
     /// The step has been changed, and must be swept.
-    Changed,
-    /// The attempt is over.
-    Ended {
-        /// A pair cannot be kept clear, and letting go is forbidden.
-        is_stuck: bool,
-        /// It was the first, and froze a zone after thickness had got in the way.
-        froze_for_thickness: bool,
-        /// It kept some thickness.
-        had_thickness: bool,
-    },
+    pub has_changed: bool,
+    /// The attempt has let go of something that another might keep clear.
+    pub wants_retry: bool,
+    /// Something is scripted to move, few violations are left, and the rounds have cost little.
+    pub is_nearly_clear: bool,
+    pub has_spent_budget: bool,
+    /// Holding back has used up its own allowance of work.
+    pub has_overspent: bool,
 }
 
 impl Phase {
     /// The order of the fall-backs. It gives up friction and thickness first, then free motion, and only
     /// then the guarantee.
-    pub fn next(self, outcome: PhaseResult, sweeps_left: usize) -> Self {
-        if let PhaseResult::Ended {
-            is_stuck,
-            froze_for_thickness,
-            had_thickness,
-        } = outcome
-        {
-            return match sweeps_left {
-                1.. if froze_for_thickness => Self::Start(Try::Squeezed),
-                1.. if is_stuck && had_thickness => Self::Start(Try::CoresOnly),
-                _ if is_stuck => Self::Refused,
-                _ => Self::Done,
-            };
-        }
+    pub fn next(self, result: PhaseResult) -> Self {
         match self {
-            Self::Done | Self::Refused => self,
-            Self::Hold(round) if round < HOLDING_ROUNDS => Self::Hold(round + 1),
-            Self::Hold(_) | Self::HoldAll => Self::HoldAll,
-            // What the last sweep of the budget finds can only be held back.
-            _ if sweeps_left <= 1 => Self::Hold(1),
-            Self::Start(_) => Self::Impulses(1),
+            _ if !result.has_changed && result.wants_retry && !result.has_spent_budget => {
+                Self::Retry
+            }
+            _ if !result.has_changed => Self::Done,
+            Self::LetGo | Self::Done => Self::Done,
+            Self::Stop => Self::LetGo,
+            Self::HoldIslands => Self::Stop,
+            Self::HoldPieces => Self::HoldIslands,
+            Self::Hold(round) if round < HOLDING_ROUNDS && !result.has_overspent => {
+                Self::Hold(round + 1)
+            }
+
+            Self::Hold(_) => Self::HoldPieces,
+            _ if result.has_spent_budget => Self::Hold(1),
+            Self::Start | Self::Retry => Self::Impulses(1),
             Self::Impulses(round) if round < IMPULSE_ROUNDS => Self::Impulses(round + 1),
             Self::Impulses(_) => Self::Projection(1),
-            Self::Projection(round) if round < PROJECTION_ROUNDS => Self::Projection(round + 1),
+            Self::Projection(round) if round < PROJECTION_ROUNDS || result.is_nearly_clear => {
+                Self::Projection(round + 1)
+            }
             Self::Projection(_) | Self::RigidZones => Self::RigidZones,
         }
     }
 
     pub fn makes_constraints(self) -> bool {
-        matches!(self, Self::Impulses(_) | Self::Projection(_))
+        matches!(
+            self,
+            Self::Impulses(_) | Self::Projection(_) | Self::Hold(_)
+        )
     }
 
     pub fn holds_back(self) -> bool {
-        matches!(self, Self::Hold(_) | Self::HoldAll)
+        matches!(
+            self,
+            Self::Hold(_) | Self::HoldPieces | Self::HoldIslands | Self::Stop
+        )
     }
 
     /// Whether the constraints around a violation lower their right-hand sides. Without that, pairs that
     /// push each other out of one overlap and into another would never settle.
-    ///
-    /// With `cores_only` nothing is pushed out of overlaps. So if there are skins to keep, no row is
-    /// loosened before the projection.
-    pub fn loosens_rows(self, keeps_skins: impl FnOnce() -> bool) -> bool {
-        match self {
-            Self::Impulses(round) => round > 1 && !keeps_skins(),
-            Self::Projection(_) => true,
-            _ => false,
-        }
+    pub fn loosens_rows(self) -> bool {
+        self != Self::Impulses(1)
     }
 }
 
@@ -121,9 +112,15 @@ pub(crate) enum ConstraintKind {
 }
 
 impl ConstraintKind {
-    pub fn next(last: Option<Self>, is_local_minimum: bool, is_straight: bool) -> Self {
+    pub fn next(
+        last: Option<Self>,
+        phase: Phase,
+        is_local_minimum: bool,
+        is_straight: bool,
+    ) -> Self {
         match last {
             None if !is_local_minimum => Self::Deferred,
+            _ if is_straight && !matches!(phase, Phase::Impulses(_)) => Self::Separate,
             None | Some(Self::Deferred) => Self::Stop,
             // No one plane keeps a turning body clear for a whole step, so it is stopped wherever it meets.
             Some(_) if !is_straight => Self::Stop,
@@ -132,57 +129,63 @@ impl ConstraintKind {
     }
 }
 
-/// How a rigid impact zone moves. It takes the next mode each time that it collides without growing.
+/// How a rigid impact zone moves. It takes the next mode when it collides without growing, and when the
+/// motion would be too large a correction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum ZoneMode {
-    /// With its own linear and angular momentum. If it has met an obstacle, it slides already.
+    /// With its own linear and angular momentum, and along the obstacles that it meets.
     #[default]
     Turn,
-    /// Along the obstacles that it meets, after this many changes of direction. It does not turn, because
-    /// straight paths to a turned pose bring its parts closer together on the way.
-    Slide(u8),
-    /// With the scripted vertices that it meets.
+    /// The same without turning. Straight paths to a turned pose bring its parts closer together on the way.
+    Slide,
+    /// With the obstacles that it has met, if those move as one.
     Follow,
-    /// Not at all.
-    Freeze,
-    /// Not at all, because the sweeps are spent.
-    Hold,
+    /// It is pinched, so it goes on along one of those obstacles, a fixed one if it can, and lets the
+    /// others through.
+    Ride,
+    /// With its pins, since it is as far from them as it can be.
+    Hang,
+    /// Not at all. Only that is sure to keep it clear of itself after rounding, and of what is fixed.
+    Stand,
+    /// It is snagged, so it is dissolved. Its vertices go to their targets, and only fixed bodies can stop them.
+    Release,
 }
 
 /// What a zone has run into.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct ZoneTrouble {
-    /// It has met an obstacle in a new way.
-    pub has_new_support: bool,
-    /// Some of its violations are of thickness alone.
+    /// It is keeping some thickness.
     pub is_thick: bool,
-    /// It has met vertices that it cannot move.
-    pub has_anchors: bool,
-    /// Some of those are scripted to move.
-    pub has_moving_anchors: bool,
+    /// It has met vertices that it cannot move, and they all have the same displacement.
+    pub can_rest: bool,
+    /// It collides only with things that are scripted, and so may let go of them.
+    pub may_let_go: bool,
+    /// Something that it touches, directly or not, is scripted to move.
+    pub has_scripted_motion: bool,
 }
 
 /// What a zone does about that.
 pub(crate) enum ZoneFallback {
     Move(ZoneMode),
-    /// It keeps its mode, and its vertices give up their thickness.
+    /// Its vertices give up their thickness, and it starts again.
     Squeeze,
-    /// No motion keeps its pairs clear.
+    /// It keeps its motion, and its pairs are not kept clear.
     LetGo,
 }
 
 impl ZoneMode {
-    pub fn next(self, trouble: &ZoneTrouble) -> ZoneFallback {
-        // Following obstacles that stand still keeps every distance, and so all thickness too.
-        let can_rest = self < Self::Follow && trouble.has_anchors && !trouble.has_moving_anchors;
+    pub fn next(self, trouble: ZoneTrouble) -> ZoneFallback {
         match self {
-            Self::Turn => ZoneFallback::Move(Self::Slide(0)),
-            Self::Slide(tries) if trouble.has_new_support && tries < MOST_SLIDES => {
-                ZoneFallback::Move(Self::Slide(tries + 1))
-            }
-            _ if trouble.is_thick && !can_rest => ZoneFallback::Squeeze,
-            Self::Slide(_) if trouble.has_anchors => ZoneFallback::Move(Self::Follow),
-            Self::Slide(_) | Self::Follow => ZoneFallback::Move(Self::Freeze),
-            Self::Freeze | Self::Hold => ZoneFallback::LetGo,
+            Self::Turn => ZoneFallback::Move(Self::Slide),
+            // Following obstacles that move as one keeps every distance, and so all thickness too.
+            Self::Slide if trouble.can_rest => ZoneFallback::Move(Self::Follow),
+            _ if trouble.is_thick => ZoneFallback::Squeeze,
+            Self::Slide => ZoneFallback::Move(Self::Follow),
+            Self::Follow => ZoneFallback::Move(Self::Ride),
+            Self::Hang if trouble.has_scripted_motion => ZoneFallback::Move(Self::Release),
+            Self::Hang => ZoneFallback::Move(Self::Stand),
+            Self::Ride if !trouble.may_let_go => ZoneFallback::Move(Self::Stand),
+            Self::Ride | Self::Stand | Self::Release => ZoneFallback::LetGo,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The checked settings of one response, for a mesh and for a scene alike.
 
+use super::budget::Budget;
 use super::material::Materials;
 use super::memory::Memory;
 use super::solver::Row;
@@ -13,7 +14,7 @@ pub(crate) struct Plan<'a> {
     pub detection: Detection,
     /// Act only where cores would meet, and keep no thickness.
     pub cores_only: bool,
-    pub max_sweeps: usize,
+    pub budget: Budget,
     pub memory: &'a Memory,
     /// Let go of the pairs that cannot be kept clear. Otherwise they are a failure.
     pub may_let_go: bool,

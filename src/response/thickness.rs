@@ -6,10 +6,10 @@ use super::plan::Plan;
 use super::solver::{Constraint, Proposal, Purpose, Row, Solver, Vector};
 use super::tuning::{BUMP, CONTACT_RANGE, MOST_LEAN, RESTING, TOLERATED};
 use super::violation::{counts, is_local_minimum};
-use crate::Error;
-use crate::body::Detection;
+use crate::body::{Detection, Rules};
 use crate::manifold::{ClosestPoints, Tracker};
 use crate::world::World;
+use crate::{Error, Kind};
 
 /// Adds a constraint for each contact, in the order of the pairs. `nearest` gets the least distance
 /// at which each free vertex starts from anything.
@@ -21,10 +21,15 @@ pub(super) fn add_resting_contacts(
     nearest: &mut [f64],
 ) -> Result<(), Error> {
     let (detection, materials) = (plan.detection, plan.materials);
-    let (bodies, raw_contacts) = world
-        .chosen_contacts(&plan.rules_within(CONTACT_RANGE), &|tracker| {
-            choose(tracker, proposal, materials, detection)
-        })?;
+    // Most pairs of edges that would land are stopped by the rows of their ends, and are three times as many.
+    // The first sweep finds the rest.
+    let rules = Rules {
+        only_resting_edges: true,
+        ..plan.rules_within(CONTACT_RANGE)
+    };
+    let (bodies, raw_contacts) = world.chosen_contacts(&rules, &|tracker| {
+        choose(tracker, proposal, materials, detection)
+    })?;
     for raw in raw_contacts {
         let (pair, weights) = (raw.point.pair(), raw.point.weights());
         let (mut distance, gap, normal) = (
@@ -104,6 +109,9 @@ fn choose<'a>(
         start.distance <= (1.0 + RESTING) * gap || start.along_normal(1.0) >= gap
     };
     start.filter(holds).or_else(|| {
+        if !is_near && candidate.moving.kind == Kind::EdgeEdge && candidate.turning.is_none() {
+            return None;
+        }
         let distance = (1.0 - RESTING) * gap;
         let landing = tracker.meet_roughly(distance, TOLERATED * distance)?;
         let is_new = landing.time > 0.0 && is_minimum(&landing);

@@ -14,9 +14,16 @@ pub(crate) const IMPULSE_ROUNDS: usize = 4;
 /// more, a pinch takes longer to be recognised.
 pub(crate) const PROJECTION_ROUNDS: usize = 8;
 
-/// Rounds in which only what collides is held back, once the sweeps are spent. With fewer, a small
-/// budget stops bodies that touch nothing. With more, a step overruns its budget by more sweeps.
-pub(crate) const HOLDING_ROUNDS: usize = 8;
+/// The projection goes on for more rounds while there are at most this many violations, up to this many plain
+/// sweeps of work. With less of either, a few collisions in a swirling cloth start a rigid zone, which grows to
+/// hundreds of vertices. With more, a pinch costs more.
+pub(crate) const FEW_VIOLATIONS: usize = 64;
+pub(crate) const CHEAP_WORK: usize = 16;
+
+/// Rounds of projection once the budget is spent. With fewer, whole pieces of cloth are held for a few
+/// collisions. With more, a step overruns its budget by more sweeps. The manual promises the sum of this and the
+/// five sweeps that may follow.
+pub(crate) const HOLDING_ROUNDS: usize = 7;
 
 /// With more than `VIOLATIONS_PER_DOF · dofs + VIOLATIONS_MORE` violations, a round goes straight to
 /// rigid zones. With fewer, dense piles turn rigid. With more, the solver is given
@@ -29,20 +36,35 @@ pub(crate) const VIOLATIONS_MORE: usize = 2000;
 /// normals are taken from deep inside the other body.
 pub(crate) const SIMULTANEOUS: f64 = 1.0 / 1024.0;
 
+/// A multiple of the relative motion, which no correction exceeds. If it is smaller, things are pinched in
+/// wedges that they could slip out of. If it is larger, they are shot out. The manual promises this value.
+pub(crate) const GENTLE: f64 = 4.0;
+
+/// Pairs with a scripted side that count as much as one pair of free things, when the step that lets go of the
+/// least is chosen. If it is smaller, cloth is more often left through itself, which is harder to undo. If it is
+/// larger, it is more often left through a limb.
+pub(crate) const FREE_PAIR_WEIGHT: usize = 16;
+
+// The budget. A unit of work is what a sweep spends on a vertex. With wrong values, the time of a step
+// strays further from the bound that the manual gives.
+
+/// Units for each body that moves, besides those for its vertices.
+pub(crate) const WORK_PER_BODY: usize = 32;
+
+/// Units for each pair that a query finds, with the constraint that it gets.
+pub(crate) const WORK_PER_PAIR: usize = 4;
+
+/// Relaxations in the time of one unit.
+pub(crate) const RELAXATIONS_PER_WORK: usize = 32;
+
+/// Sweeps with next to no changes in the time of a full one.
+pub(crate) const SWEEP_OVERHEAD: usize = 8;
+
 // Distances. `Distances` has a diagram.
 
-/// A share of the gap, which the impulse rounds try to keep. Nearer to 1, the solver's residue alone
-/// causes violations. If it is smaller, piles sink visibly.
-pub(crate) const AIMED: f64 = 0.9;
-
-/// A share of the gap, which every later round keeps. The manual promises this value. If it is larger,
+/// A share of the gap, which every sweep keeps. The manual promises this value. If it is larger,
 /// squeezed piles go to rigid zones sooner.
 pub(crate) const GUARDED: f64 = 0.5;
-
-/// A share of the gap, by which a pair that starts closer than [`AIMED`] may sink in one step. If it is
-/// smaller, every pair of a loaded pile is a violation. If it is larger, piles sink faster than they
-/// [recover](RECOVERY).
-pub(crate) const SINKING: f64 = 0.05;
 
 /// A share of its start distance, which a pair with a rigid body or a half-space keeps when it starts
 /// inside its guarded distance. At 1, a pair that rests or slides ties with that distance, and only big
@@ -123,6 +145,16 @@ pub(crate) const SOLVER_TOLERANCE: f64 = 1e-4;
 pub(crate) const RELAXATIONS_EACH: usize = 12;
 pub(crate) const RELAXATIONS_MORE: usize = 50_000;
 
+/// The same for each row of the stretch limit, whose pull has further to travel. With fewer, cloth that lands
+/// stretches well beyond its limit.
+pub(crate) const RELAXATIONS_EACH_EDGE: usize = 36;
+
+/// A multiple of what a row needs, by which it is corrected once the plain passes are over. Nearer to 1, a load
+/// takes longer to travel through a pile. Nearer to 2, the solve rings. With fewer plain passes, contacts that
+/// do not interact are overshot, and are met only to within the tolerance.
+pub(crate) const OVER_RELAXATION: f64 = 1.4;
+pub(crate) const PLAIN_PASSES: usize = 4;
+
 /// Passes over the constraints in one solve. With fewer, stacks and heavy things on light ones sink. With
 /// more, a small pinch costs more.
 pub(crate) const MOST_PASSES: usize = 256;
@@ -136,13 +168,19 @@ pub(crate) const SKIPS_PER_RELAXATION: usize = 8;
 /// other way round. If it is smaller, fast spins are cut short.
 pub(crate) const MOST_TURN: f64 = 3.0;
 
+// The stretch limit.
+
+/// A share of the limit, by which an edge is pulled back within it. If it is smaller, edges take more passes
+/// to settle. If it is larger, the limit is stiffer than it was asked to be.
+pub(crate) const STRETCH_TOLERANCE: f64 = 1.0 / 128.0;
+
+/// A multiple of the limit, beyond which an edge is snagged. Nearer to 1, what the solver leaves undone is let
+/// go. If it is larger, snags draw longer threads. The manual promises this value.
+pub(crate) const SNAGGED: f64 = 4.0 / 3.0;
+
 // Impact zones.
 
-/// Times that a rigid zone may change its sliding direction for new obstacles. With fewer, it stops in a
-/// corner that it could slide along. Each costs a sweep.
-pub(crate) const MOST_SLIDES: u8 = 3;
-
-/// Passes over a zone's supports to find that direction. With fewer, it is not found in a narrow wedge.
+/// Passes over a zone's supports to find a motion that satisfies them. With fewer, it is not found in a narrow wedge.
 /// With more, a zone with many supports costs more.
 pub(crate) const SLIDE_PASSES: usize = 32;
 
@@ -161,6 +199,10 @@ pub(crate) const LARGE_PATCH: usize = 64;
 /// things that merely touch jump apart.
 pub(crate) const EXIT_OF_GAP: f64 = 1.0 / 16.0;
 pub(crate) const EXIT_OF_EDGE: f64 = 1.0 / 64.0;
+
+/// The same share of an edge for a tangle in which things only touch. If it is smaller, the solver's residue
+/// leaves them touching. If it is larger, a stack that was authored without gaps jumps.
+pub(crate) const TOUCH_EXIT_OF_EDGE: f64 = 1.0 / 4096.0;
 
 /// The least such push, in rounding errors of the position. With fewer, rounding puts the vertex back on
 /// the surface. With more, things far from the origin jump.

@@ -77,10 +77,9 @@ impl ViolationTest<'_> {
             None => distance,
         };
         let is_within_two_edges = || candidate.bodies.are_within_two_edges(candidate.pair);
-        let [mut limit, guarded] =
-            violation
-                .distances
-                .limits(self.clearance, [start, kept(start)], is_within_two_edges);
+        let mut limit = violation
+            .distances
+            .limit([start, kept(start)], is_within_two_edges);
         // Each turn lowers the limit or the core, and there are few values for them to take.
         while limit.max(core) > 0.0 {
             // Whether cores meet is certified and reported, so that must be exact.
@@ -97,8 +96,7 @@ impl ViolationTest<'_> {
             if !violation.is_local_minimum {
                 // A vertex that slides low over one face starts far from the next. It cannot be asked to
                 // rise for that one, so its distance from the surface counts in place of the pair's own.
-                let lower =
-                    guarded.min(kept(self.surface_distance(candidate.pair, dofs) - rounding));
+                let lower = limit.min(kept(self.surface_distance(candidate.pair, dofs) - rounding));
                 if lower.max(core) < limit {
                     limit = lower;
                     continue;

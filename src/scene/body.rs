@@ -10,7 +10,7 @@ use crate::body::{
     BodyState, BodyType, Gaps, Geometry, Groups, Neighbours, Settings, check_radius,
 };
 use crate::point::{Xyz, check_frame, widen};
-use crate::response::Core;
+use crate::response::{Core, check_stretch};
 use crate::rigid::Motion;
 use crate::toi::HalfSpace;
 use crate::{Error, Point, Scalar};
@@ -44,6 +44,7 @@ pub struct Body<T> {
     record: Record<T>,
     settings: Settings,
     rest: Option<Arc<[Xyz]>>,
+    max_stretch: Option<f64>,
     /// These are kept apart until the body is inserted, which refuses them unless it is rigid.
     pose: Option<Pose<T>>,
     pivot: Option<Xyz>,
@@ -135,9 +136,11 @@ impl<T: Scalar> Body<T> {
                 friction: None,
                 core: Core::NONE,
                 inverse_inertia: None,
+                stretch_limit: None,
             },
             settings: Settings::DEFORMABLE,
             rest: None,
+            max_stretch: None,
             pose: None,
             pivot: None,
         })
@@ -232,8 +235,19 @@ impl<T: Scalar> Body<T> {
         self
     }
 
-    /// The shape in which [neighbours](super#neighbours) are judged, if not the one inserted. The
-    /// faces of [tetrahedra](Self::tetrahedra) are wound by it too, so some of those may be
+    /// Lets a correction by [`resolve`](super::Scene::resolve) pull its neighbours along, so that the edges of a
+    /// deformable body stay within about this multiple of their length at [rest](Self::rest). It is 1 or more,
+    /// such as 1.1, and off by default.
+    ///
+    /// An edge that the targets make longer may stay so. No other is taken beyond 4/3 of the limit: where
+    /// scripted motion would pull that far, the snag is [let go](super::Report::let_go).
+    pub fn max_stretch(mut self, ratio: impl Into<f64>) -> Self {
+        self.max_stretch = Some(ratio.into());
+        self
+    }
+
+    /// The shape in which [neighbours](super#neighbours) and [stretch](Self::max_stretch) are judged, if not
+    /// the one inserted. The faces of [tetrahedra](Self::tetrahedra) are wound by it too, so some of those may be
     /// inverted now.
     pub fn rest<P: Point<T>>(mut self, positions: &[P]) -> Self {
         self.rest = Some(positions.iter().map(|&point| widen(point)).collect());
@@ -342,7 +356,8 @@ impl<T: Scalar> Body<T> {
             source,
             mut record,
             settings,
-            rest,
+            mut rest,
+            max_stretch,
             ..
         } = self;
         let count = record.positions.len();
@@ -387,10 +402,20 @@ impl<T: Scalar> Body<T> {
             shape.topology.prepare_for_contacts();
         }
         let mut state = BodyState::new(shape, geometry, settings);
+        let inserted = || source.positions.iter().map(|&point| widen(point)).collect();
+
+        if let Some(ratio) = max_stretch {
+            check_stretch(ratio)?;
+            if !settings.is_dynamic() || state.motion().is_some() {
+                return Err(Error::UnsuitableSetting {
+                    name: "max_stretch",
+                    only_for: "a deformable body",
+                });
+            }
+            record.stretch_limit = Some((ratio, rest.get_or_insert_with(inserted).clone()));
+        }
         if settings.collides_with_itself && (settings.radius > 0.0 || source.radii.is_some()) {
-            let rest = rest
-                .unwrap_or_else(|| record.positions.iter().map(|&point| widen(point)).collect());
-            state.neighbours = Some(Neighbours::new(rest));
+            state.neighbours = Some(Neighbours::new(rest.unwrap_or_else(inserted)));
             state.prepare_neighbours(Gaps::new(0.0, 0.0))?;
         }
         Ok((state, record))

@@ -108,7 +108,7 @@ mod store;
 pub use crate::body::{Element, Groups};
 pub use body::Body;
 pub use handle::BodyHandle;
-pub use report::Report;
+pub use report::{Push, Report};
 pub use resolve::ResolveOptions;
 pub use results::{Impact, Intersection, Pair, PairKind};
 pub use step::{LocalStep, SafeStep, StepOptions};

@@ -55,6 +55,8 @@ pub(super) struct Record<T> {
     pub(super) friction: Option<PerVertex>,
     pub(super) core: Core,
     pub(super) inverse_inertia: Option<[Xyz; 3]>,
+    /// The most that an edge may stretch, and the shape that this is measured against.
+    pub(super) stretch_limit: Option<(f64, Arc<[Xyz]>)>,
 }
 
 impl<T> Record<T> {
@@ -95,6 +97,11 @@ impl<T: Scalar> Materials for Slots<Record<T>> {
 
     fn core(&self, body: u32) -> Core {
         self.at(body).map_or(Core::NONE, |record| record.core)
+    }
+
+    fn stretch_limit(&self, body: u32) -> Option<(f64, &[Xyz])> {
+        let (ratio, rest) = self.at(body)?.stretch_limit.as_ref()?;
+        Some((*ratio, rest))
     }
 
     fn inverse_inertia(&self, body: u32) -> [Xyz; 3] {

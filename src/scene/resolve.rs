@@ -2,20 +2,20 @@
 
 use std::sync::Arc;
 
-use super::report::Report;
+use super::report::{Push, Report};
 use super::results::Pair;
 use super::store::Scene;
-use crate::body::{Detection, Gaps, PrimitivePair, Rules};
-use crate::response::{Failure, Memory, Plan};
+use crate::body::{Bodies, Detection, Gaps, PrimitivePair, Rules};
+use crate::response::{Budget, Failure, Memory, Plan};
 use crate::untangle::Tangles;
-use crate::{Error, Scalar};
+use crate::{Error, Kind, Scalar};
 
 /// The settings of [`Scene::resolve_with`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct ResolveOptions {
     cores_only: bool,
-    max_sweeps: usize,
+    budget: Budget,
 }
 
 impl ResolveOptions {
@@ -23,7 +23,7 @@ impl ResolveOptions {
     pub const fn new() -> Self {
         Self {
             cores_only: false,
-            max_sweeps: usize::MAX,
+            budget: Budget::NONE,
         }
     }
 
@@ -33,11 +33,19 @@ impl ResolveOptions {
         Self { cores_only, ..self }
     }
 
-    /// Limits the work on a violent step. What still collides after this many sweeps is
-    /// [held back](crate::response::Stats::held_back) at its start. A few more sweeps certify that,
-    /// and where scripted motion runs into it, it is let go. There is no limit by default.
-    pub const fn max_sweeps(self, max_sweeps: usize) -> Self {
-        Self { max_sweeps, ..self }
+    /// Limits the sweeps of a violent step. What still collides after this many is
+    /// [held back](crate::response::Stats::held_back), which takes at most 12 more. There is no limit by default.
+    pub const fn max_sweeps(mut self, max_sweeps: usize) -> Self {
+        self.budget.sweeps = max_sweeps;
+        self
+    }
+
+    /// Limits all the [work](crate::response::Stats::work) of a violent step, in plain sweeps of that step. What
+    /// still collides after that is [held back](crate::response::Stats::held_back). No clock takes part, so the
+    /// result is the same on every machine. There is no limit by default.
+    pub const fn max_work(mut self, plain_sweeps: usize) -> Self {
+        self.budget.work = plain_sweeps;
+        self
     }
 }
 
@@ -85,20 +93,23 @@ impl<T: Scalar> Scene<T> {
             rules: Self::RULES.filtered(&guarded),
             detection: Detection::Touch,
             cores_only: options.cores_only,
-            max_sweeps: options.max_sweeps,
+            budget: options.budget,
             memory,
             may_let_go: true,
             depenetration: &|bodies| tangles.depenetration(bodies).copied().collect(),
         };
         let audit = (!tangles.is_empty()).then(|| Self::RULES.filtered(&wanted));
-        let (stats, let_go) = workspace
-            .resolve::<T>(world, &plan, audit)
-            .map_err(|failure| match failure {
-                Failure::Input(error) => error,
-                _ => unreachable!("a plan that may let go has no other failure"),
-            })?;
+        let (stats, mut let_go) =
+            workspace
+                .resolve::<T>(world, &plan, audit)
+                .map_err(|failure| match failure {
+                    Failure::Input(error) => error,
+                    _ => unreachable!("a plan that may let go has no other failure"),
+                })?;
+        if tangles.is_empty() {
+            let_go.retain(|pair| !is_collapsed_tip(pair, &world.bodies));
+        }
         let is_clear = tangles.is_empty() && let_go.is_empty();
-        workspace.remember(memory);
 
         if Arc::get_mut(lists).is_none() {
             *lists = Arc::default();
@@ -111,9 +122,23 @@ impl<T: Scalar> Scene<T> {
             .map(|found| records.intersection(found))
             .collect();
         own.impulses.clear();
-        let impulses = workspace.impulses.iter();
+        let impulses = workspace.impulses();
         own.impulses
             .extend(impulses.map(|impulse| impulse.map_pair(|pair| records.pair(pair))));
+        own.pushes.clear();
+        workspace.remember(memory);
+        workspace.pushes(
+            &world.bodies,
+            options.budget,
+            |[body, vertex], displacement, turn| {
+                own.pushes.push(Push {
+                    body: records.handle(body),
+                    vertex,
+                    displacement: displacement.into(),
+                    turn: turn.into(),
+                });
+            },
+        );
         self.advance();
         self.tangles = is_clear.then(Tangles::default);
         Ok(Report {
@@ -158,4 +183,16 @@ impl<T: Scalar> Scene<T> {
         }
         Ok(self.tangles.get_or_insert_default())
     }
+}
+
+/// Whether a pair is the end of a rope and its second segment, while the first starts with no length. They touch only
+/// at the joint, which is no tangle.
+fn is_collapsed_tip(pair: &PrimitivePair, bodies: &Bodies) -> bool {
+    let ([body, other], [tip, a, b, _]) = (pair.bodies, pair.indices.vertices);
+    let state = &bodies[body];
+    let is_joint = |end: &u32| {
+        state.shape().topology.adjacent().get(tip).contains(end)
+            && state.start(*end) == state.start(tip)
+    };
+    pair.indices.kind == Kind::VertexEdge && body == other && [a, b].iter().any(is_joint)
 }

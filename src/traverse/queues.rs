@@ -167,6 +167,11 @@ impl PairQueues {
             .flat_map(|queue| queue.chunks_mut(Block::CAPACITY))
         {
             let kind = pairs[0].indices.kind;
+            let time = if rules.only_resting_edges && kind == Kind::EdgeEdge {
+                0.0
+            } else {
+                time
+            };
             let mut reaches = [0.0; Block::CAPACITY];
             let widest = load(block, &mut reaches, pairs, bodies, rules.gaps);
             for (slot, moving, mut culled) in

@@ -7,7 +7,9 @@ use crate::array::Each;
 use crate::body::{Bodies, PrimitivePair, Shape};
 use crate::contact::Contact;
 use crate::point::Xyz;
-use crate::response::tuning::{EXIT_OF_EDGE, EXIT_OF_GAP, EXIT_ROUNDINGS, LEAST_LEAN, STRIDE};
+use crate::response::tuning::{
+    EXIT_OF_EDGE, EXIT_OF_GAP, EXIT_ROUNDINGS, LEAST_LEAN, STRIDE, TOUCH_EXIT_OF_EDGE,
+};
 use crate::response::{Rhs, Row, Vector};
 
 /// Makes the rows that push vertices of the first body out of the second.
@@ -32,9 +34,14 @@ impl Depenetration<'_> {
         };
         let (face, contact) =
             self.bodies[self.owners[1]].nearest_face(self.point(vertex), leads_out)?;
-        let (exit, stride) = (self.exit(vertex, face), STRIDE * self.length(vertex, face));
+        let (pair, length) = (self.pair(vertex, face), self.length(vertex, face));
+        // What has only just gone through needs no more of a push than what touches.
+        let share = (contact.distance() / length)
+            .min(EXIT_OF_EDGE)
+            .max(TOUCH_EXIT_OF_EDGE);
+        let (exit, stride) = (self.exit_beside(&pair, share, length), STRIDE * length);
         self.row(
-            self.pair(vertex, face),
+            pair,
             -Vector::from(contact.normal()),
             (contact.distance() + exit).min(stride.max(exit)),
         )
@@ -45,7 +52,12 @@ impl Depenetration<'_> {
         let pair = PrimitivePair::of_half_space(self.owners, vertex);
         let contact = self.contact(&pair);
         // A particle has no edges, so its depth is the scale, or the precision if that is larger.
-        let exit = self.exit_beside(&pair, contact.distance().abs().max(self.precision));
+        // A plane has no bumps to clear, so the least exit will do.
+        let exit = self.exit_beside(
+            &pair,
+            TOUCH_EXIT_OF_EDGE,
+            contact.distance().abs().max(self.precision),
+        );
         let longest = self.edges(vertex).map(|edge| edge.norm()).reduce(f64::max);
         let stride = longest.map_or(f64::INFINITY, |length| STRIDE * length);
         self.row(
@@ -66,26 +78,29 @@ impl Depenetration<'_> {
         )
     }
 
-    /// For a vertex that touches a face: to the side that its own edges are on, or else to the
+    /// For a vertex that touches some faces: to the side that its own edges are on, or else to the
     /// front.
-    pub fn off(&self, vertex: u32, face: u32) -> Option<Row> {
-        let ([a, b, c], point) = (
-            self.bodies[self.owners[1]].corners(face).each(Vector::from),
-            Vector::from(self.point(vertex)),
-        );
-        let (front, other) = (
-            (b - a).cross(&(c - a)).try_normalize(0.0),
-            &self.bodies[self.owners[1]].settings,
-        );
+    pub fn off(&self, vertex: u32, faces: &[u32]) -> Option<Row> {
+        let corners = |face: u32| self.bodies[self.owners[1]].corners(face).each(Vector::from);
+        let front = |[a, b, c]: [Vector; 3]| (b - a).cross(&(c - a)).try_normalize(0.0);
         let lean: Vector = self
             .edges(vertex)
             .filter_map(|edge| edge.try_normalize(0.0))
             .sum();
+        // The corner of a box that stands flush on another touches its sides too. It is in front of the top alone.
+        let in_front =
+            |face: &&u32| front(corners(**face)).is_some_and(|front| front.dot(&lean) > LEAST_LEAN);
+        let face = *faces.iter().find(in_front).or(faces.first())?;
+        let ([a, b, c], point) = (corners(face), Vector::from(self.point(vertex)));
+        let (front, other) = (front([a, b, c]), &self.bodies[self.owners[1]].settings);
         let is_mutual = other.is_dynamic() && !other.is_solid;
+        let can_tear = self.bodies[self.owners[0]].motion().is_none();
         let direction = match front {
             Some(front) if other.is_solid => front,
             // The two sides of a tear are drawn back into themselves.
-            _ if is_mutual && [a, b, c].contains(&point) && lean.norm() > 1.0 => lean.normalize(),
+            _ if is_mutual && can_tear && [a, b, c].contains(&point) && lean.norm() > 1.0 => {
+                lean.normalize()
+            }
             Some(front) if front.dot(&lean).abs() > LEAST_LEAN => front * front.dot(&lean).signum(),
             // Of two sheets in one plane, only one may go to the front.
             Some(front)
@@ -101,7 +116,16 @@ impl Depenetration<'_> {
             }
             _ => front?,
         };
-        self.row(self.pair(vertex, face), direction, self.exit(vertex, face))
+        let pair = self.pair(vertex, face);
+        let exit = self.exit_beside(&pair, TOUCH_EXIT_OF_EDGE, self.length(vertex, face));
+        self.row(pair, direction, exit)
+    }
+
+    /// For a pair of edges or particles that touch. They have no sides, so any way apart will do.
+    pub fn apart(&self, pair: PrimitivePair) -> Option<Row> {
+        let contact = self.contact(&pair);
+        let exit = self.exit_beside(&pair, TOUCH_EXIT_OF_EDGE, self.precision);
+        self.row(pair, contact.normal().into(), exit)
     }
 
     /// Whether a face of the vertex's own body has that vertex or a neighbour of it.
@@ -137,6 +161,7 @@ impl Depenetration<'_> {
             rhs: Rhs {
                 wanted: push,
                 lowest: 0.0,
+                recovery: push,
             },
             scale: push,
             levers: None,
@@ -153,19 +178,24 @@ impl Depenetration<'_> {
     }
 
     fn exit(&self, vertex: u32, face: u32) -> f64 {
-        self.exit_beside(&self.pair(vertex, face), self.length(vertex, face))
+        self.exit_beside(
+            &self.pair(vertex, face),
+            EXIT_OF_EDGE,
+            self.length(vertex, face),
+        )
     }
 
-    /// How far beyond the surface a vertex is to end. `length` stands in for the edges of a
-    /// particle.
-    fn exit_beside(&self, pair: &PrimitivePair, length: f64) -> f64 {
+    /// How far beyond the surface a vertex is to end, given a share of its shortest edge. `length` stands in for the
+    /// edges of a particle.
+    fn exit_beside(&self, pair: &PrimitivePair, share: f64, length: f64) -> f64 {
         let (vertex, [own, other]) = (pair.indices.vertices[0], self.bodies.radii(pair));
         let (gap, rounding) = (
             own + other,
             EXIT_ROUNDINGS * self.precision * Vector::from(self.point(vertex)).amax(),
         );
-        let edge = self.edges(vertex).map(|edge| edge.norm()).reduce(f64::min);
-        let of_edge = EXIT_OF_EDGE * edge.unwrap_or(EXIT_OF_EDGE * length);
+        let lengths = self.edges(vertex).map(|edge| edge.norm());
+        let edge = lengths.filter(|&length| length > 0.0).reduce(f64::min);
+        let of_edge = share * edge.unwrap_or(EXIT_OF_EDGE * length);
         (EXIT_OF_GAP * gap)
             .max(if gap > 0.0 { of_edge.min(gap) } else { of_edge })
             .max(rounding)

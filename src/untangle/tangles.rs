@@ -12,8 +12,10 @@ use crate::array::Each;
 use crate::body::{Bodies, Element, PrimitivePair, Rules};
 use crate::point::{position, trajectory};
 use crate::polygon::MovingPair;
+
 use crate::query::{ElementPair, first_time_within};
-use crate::response::Row;
+use crate::response::tuning::EXIT_ROUNDINGS;
+use crate::response::{Row, Vector};
 use crate::world::World;
 use crate::{Error, Kind};
 
@@ -31,15 +33,19 @@ pub(crate) struct Tangles {
     /// Those for a body that is wholly inside a solid. It may leave in any direction, so they apply
     /// only to vertices whose targets are still inside.
     optional_rows: Vec<Row>,
+    /// Those for edges and particles that touch each other. They too apply only if the targets do not part them.
+    loose_rows: Vec<Row>,
 }
 
 /// How the first of two bodies is caught in the second.
 #[derive(Default)]
 struct Tangle {
-    /// Vertices, each with a triangle that it touches if there is one.
-    touching: BTreeMap<u32, Option<u32>>,
+    /// Vertices, each with the triangles that it touches.
+    touching: BTreeMap<u32, Vec<u32>>,
     /// Edges that the second body's surface cuts.
     cuts: BTreeMap<[u32; 2], Cut>,
+    /// Those that lie on one of its triangles to within rounding, each with that triangle.
+    lying: Vec<([u32; 2], u32)>,
     /// Triangles that intersect it.
     faces: HashSet<u32>,
     /// Vertices inside it, if it is a solid or a half-space.
@@ -62,7 +68,7 @@ impl Tangles {
                     tangles
                         .entry(owners)
                         .or_default()
-                        .add(bodies, owners, elements);
+                        .add(bodies, owners, elements, precision);
                 }
             }
         }
@@ -85,8 +91,13 @@ impl Tangles {
                 }
             }
         }
+        let loose_rows = intersections
+            .iter()
+            .filter_map(|found| loose_row(found, bodies, precision))
+            .collect();
         let mut all = Self {
             intersections,
+            loose_rows,
             ..Self::default()
         };
         for (owners, tangle) in tangles {
@@ -115,9 +126,14 @@ impl Tangles {
             } = row.pair;
             bodies[solid].encloses(position(&bodies[body].trajectory(indices.vertices[0]), 1))
         };
+        let stays_close = |row: &&Row| {
+            let end = bodies.with_pair_motion(&row.pair, |pair_motion| pair_motion.contact(1.0));
+            end.distance() < row.rhs.wanted
+        };
         self.rows
             .iter()
             .chain(self.optional_rows.iter().filter(stays_inside))
+            .chain(self.loose_rows.iter().filter(stays_close))
     }
 
     /// Whether a pair's primitives may pass through each other. Between two bodies it is enough
@@ -158,6 +174,14 @@ impl Tangles {
             );
         }
         let topology = &bodies[owners[0]].shape().topology;
+        // A box that stands askew on another touches it with its edges alone. Their ends stand in for them.
+        tangle
+            .lying
+            .retain(|(edge, _)| !edge.iter().any(|end| tangle.touching.contains_key(end)));
+        for &(edge, face) in &tangle.lying {
+            edge.iter()
+                .for_each(|&end| tangle.touching.entry(end).or_default().push(face));
+        }
         let is_touching = |vertex: &u32| tangle.touching.contains_key(vertex);
         let mut inside = match bodies[owners[1]].settings.is_solid && owners[0] != owners[1] {
             true => core::mem::take(&mut tangle.inside),
@@ -211,7 +235,7 @@ impl Tangles {
         let off = tangle
             .touching
             .iter()
-            .filter_map(|(&vertex, &face)| depenetration.off(vertex, face?));
+            .filter_map(|(&vertex, faces)| depenetration.off(vertex, faces));
         let away = corners
             .into_iter()
             .filter_map(|vertex| depenetration.away(vertex, |face| is_exit(vertex, face)));
@@ -223,9 +247,37 @@ impl Tangles {
     }
 }
 
+/// The row that parts two elements of which neither is a triangle or a half-space.
+fn loose_row(intersection: &ElementPair, bodies: &Bodies, precision: f64) -> Option<Row> {
+    let is_loose = |side: usize| {
+        !matches!(intersection.elements[side], Element::Triangle(_))
+            && bodies[intersection.bodies[side]]
+                .geometry
+                .half_space()
+                .is_none()
+    };
+    let pairs = (is_loose(0) && is_loose(1)).then(|| intersection.pairs(bodies))?;
+    let touches =
+        |pair: &PrimitivePair| bodies.with_pair_motion(pair, |own| own.starts_within(0.0));
+    let pair = pairs.into_iter().find(touches)?;
+    let owners = pair.bodies;
+    Depenetration {
+        bodies,
+        owners,
+        precision,
+    }
+    .apart(pair)
+}
+
 impl Tangle {
     /// Notes how an element of the first body meets one of the second.
-    fn add(&mut self, bodies: &Bodies, owners: BodyPair, [own, other]: [Element; 2]) {
+    fn add(
+        &mut self,
+        bodies: &Bodies,
+        owners: BodyPair,
+        [own, other]: [Element; 2],
+        precision: f64,
+    ) {
         let corners = |body: u32, element: Element| match element {
             Element::Triangle(face) => bodies[body].shape().topology.triangles[face as usize],
             Element::Edge([a, b]) => [a, b, b],
@@ -259,12 +311,20 @@ impl Tangle {
         for corner in (0..3).filter(|&corner| !is_shared(own[corner])) {
             let (from, to) = (own[corner], own[(corner + 1) % 3]);
             if meets([from; 2]).is_some() {
-                let known = self.touching.entry(from).or_default();
-                *known = known.or(index(other));
+                self.touching.entry(from).or_default().extend(index(other));
             }
             let edge = [from.min(to), from.max(to)];
             if let Some((time, first)) = meets(edge).filter(|_| from != to && !is_shared(to)) {
                 self.cuts.entry(edge).or_default().add(time, first, face);
+                let [a, b, c] = face.each(Vector::from);
+                let normal = (b - a).cross(&(c - a)).normalize();
+                let is_in_plane = |&end: &u32| {
+                    let end = Vector::from(bodies[owners[0]].start(end));
+                    normal.dot(&(end - a)).abs() <= EXIT_ROUNDINGS * precision * end.amax()
+                };
+                if let Some(index) = index(other).filter(|_| edge.iter().all(is_in_plane)) {
+                    self.lying.push((edge, index));
+                }
             }
         }
     }

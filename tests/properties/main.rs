@@ -6,6 +6,7 @@
 
 mod batch;
 mod generate;
+mod laws;
 mod mesh;
 mod oracle;
 mod pairs;

@@ -29,6 +29,20 @@ fn particle_within_its_thickness_crosses_a_seam_unturned() {
 }
 
 #[test]
+fn particle_that_slides_low_is_not_stopped_by_the_next_face() {
+    let particle = Sheet::particles(&[dvec3(-0.004, 0.013, 0.0005)]);
+    for front in FRONTS {
+        let target = moved(&particle.points, 0.01 * DVec3::X);
+        let end =
+            Rig::new(front, &tiles(), &particle, 0.003, 0.0).respond(&particle.points, &target)[0];
+        assert!(
+            end.truncate().distance(target[0].truncate()) < 1e-12,
+            "{front:?}: {end}"
+        );
+    }
+}
+
+#[test]
 fn cloth_keeps_its_speed_over_the_seams_of_a_floor() {
     // Level, sunk into its thickness, and dropped askew. Each on a level floor and on a tilted one.
     let starts = [(0.003, 0.0), (0.002, 0.0), (0.004, 0.05)];

@@ -134,6 +134,39 @@ fn dice_that_meet_off_centre_turn_and_keep_their_momentum() {
 }
 
 #[test]
+fn dice_in_a_rigid_zone_keep_turning_and_keep_their_angular_momentum() {
+    // A row of heavy and light dice, which no solve settles, turns as a whole while it is squeezed together.
+    let (mut scene, spin) = (Scene::new(), 6.0 * DVec3::Z);
+    let mut dice = Vec::from_iter((-4..=4).map(|place| {
+        let centre = 1.01 * f64::from(place) * DVec3::X;
+        let weight = if place % 2 == 0 { 1.0 } else { 1e6 };
+        let body = Sheet::cube()
+            .rigid()
+            .pose(centre, DQuat::IDENTITY)
+            .inverse_mass(weight);
+        let body = body.inverse_inertia((6.0 * weight * DMat3::IDENTITY).to_cols_array_2d());
+        Die {
+            body: scene.insert(body).unwrap(),
+            velocity: spin.cross(centre) - 3.0 * centre,
+            spin,
+        }
+    }));
+    let momentum = |dice: &[Die]| -> f64 {
+        let heavy = (-4..=4).zip(dice).step_by(2);
+        heavy
+            .map(|(place, die)| 1.01 * f64::from(place) * die.velocity.y + die.spin.z / 6.0)
+            .sum()
+    };
+    let before = momentum(&dice);
+    let report = step(&mut scene, &mut dice, 0.0);
+    assert!(report.stats().rigid_zones > 0 && report.let_go().is_empty());
+    for die in &dice {
+        assert!(die.spin.distance(spin) < 1.0, "{}", die.spin);
+    }
+    assert!((momentum(&dice) / before - 1.0).abs() < 0.01);
+}
+
+#[test]
 fn scripted_blade_reaches_its_pose_and_sweeps_beads_ahead_of_it() {
     for (angle, radius) in [(0.3, 0.01), (0.8, 0.01), (0.8, 0.0), (1.5, 0.01)] {
         let mut scene = Scene::new();

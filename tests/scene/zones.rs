@@ -2,7 +2,7 @@
 
 use ccd::mesh::{self, Mesh};
 use ccd::response::{self, Error, Options, Stats};
-use ccd::scene::{ResolveOptions, Scene};
+use ccd::scene::{Body, ResolveOptions, Scene};
 use glam::{DVec3, dvec3};
 
 use crate::flight::mean;
@@ -117,26 +117,135 @@ fn spent_budget_holds_back_what_still_collides_and_no_more() {
 }
 
 #[test]
-fn scripted_motion_into_what_is_held_back_is_unresolved_or_let_go() {
-    let (cloth, lift) = (wavy(8), plate(-2.5));
-    let raised = moved(&lift.points, 9.0 * DVec3::Z);
-    let end = [cloth.points.clone(), raised.clone()].concat();
-    let outcome = resolve(&cloth.joined(&lift), &end, 4, Options::new().max_sweeps(1));
-    assert!(matches!(outcome, Err(Error::Unresolved { .. })));
-    resolve(&cloth.joined(&lift), &end, 4, Options::new()).unwrap();
+fn what_is_held_back_rides_with_the_lift_that_it_is_on() {
+    let (pile, thrown) = fast_pile();
+    let lift = plate(-2.5);
+    let raised = moved(&lift.points, dvec3(40.0, 0.0, 90.0));
+    let end = [moved(&thrown, 40.0 * DVec3::X), raised.clone()].concat();
+    for options in [Options::new().max_sweeps(1), Options::new().max_work(0)] {
+        let (resolved, stats) = resolve(&pile.joined(&lift), &end, 4, options).unwrap();
+        assert!(stats.held_back > 0 && stats.forced_stops == 0, "{stats:?}");
+        assert!(resolved.iter().all(|point| point.z >= 87.5));
+        assert!((mean(&resolved[..thrown.len()]).x - 40.0).abs() < 10.0);
+    }
+}
 
-    let mut scene = Scene::new();
-    let [body, lift] =
-        [cloth.deformable(), lift.scripted()].map(|body| scene.insert(body).unwrap());
-    scene.set_target(lift, &raised).unwrap();
-    let report = scene
-        .resolve_with(ResolveOptions::new().max_sweeps(1))
-        .unwrap();
-    assert!(!report.let_go().is_empty());
-    assert_eq!(
-        (positions(&scene, body), positions(&scene, lift)),
-        (cloth.points, raised)
+#[test]
+fn work_stays_within_its_bound_and_a_smaller_budget_keeps_the_momentum() {
+    let (pile, thrown) = fast_pile();
+    let options = Options::new().thickness(0.05);
+    let (_, unlimited) = resolve(&pile, &thrown, 0, options).unwrap();
+    for budget in [0, 1, 2] {
+        let (resolved, stats) = resolve(&pile, &thrown, 0, options.max_work(budget)).unwrap();
+        assert!(
+            stats.work <= 2 * budget + 8 && stats.sweeps < unlimited.sweeps,
+            "{stats:?}"
+        );
+        assert!(mean(&resolved).distance(mean(&thrown)) < 1e-9, "{stats:?}");
+    }
+}
+
+#[test]
+fn stopping_everything_for_the_sake_of_rounding_is_counted() {
+    // Doubles near 1 cannot hold the particle's height over the triangle.
+    let start = [DVec3::ZERO, DVec3::X, DVec3::Y, dvec3(0.25, 0.25, 1e-30)];
+    for options in [ResolveOptions::new(), ResolveOptions::new().max_sweeps(0)] {
+        let mut scene = Scene::new();
+        let body = scene
+            .insert(Body::deformable(&start, &[[0, 1, 2]]).unwrap())
+            .unwrap();
+        scene.set_target(body, &moved(&start, DVec3::Z)).unwrap();
+        let report = scene.resolve_with(options).unwrap();
+        assert_eq!((report.stats().forced_stops, report.let_go()), (1, &[][..]));
+        assert_eq!(positions(&scene, body), start);
+    }
+}
+
+#[test]
+fn bead_slips_out_of_a_wide_wedge_and_is_pinched_in_a_narrow_one_unless_it_cannot_be_let_go() {
+    for (slope, is_pinched) in [(0.5, false), (0.01, true)] {
+        let jaw = Sheet::new(1, 200.0, dvec3(-60.0, -110.0, 0.0))
+            .mapped(|p| p + DVec3::Z * (0.1 + slope * p.x));
+        let (bead, closed) = (
+            Sheet::particles(&[0.05 * DVec3::Z]),
+            moved(&jaw.points, -0.3 * DVec3::Z),
+        );
+        let mut scene = Scene::new();
+        let [_, jaws, body] = [plate(0.0).fixed(), jaw.scripted(), bead.deformable()]
+            .map(|body| scene.insert(body).unwrap());
+        scene.set_target(jaws, &closed).unwrap();
+        let report = scene.resolve().unwrap();
+        let end = positions(&scene, body)[0];
+        assert!(
+            end.z > 0.0 && end.distance(bead.points[0]) <= 4.0 * 0.3,
+            "{end}"
+        );
+        assert_eq!(!report.let_go().is_empty(), is_pinched);
+        assert!(
+            report
+                .let_go()
+                .iter()
+                .all(|pair| pair.bodies().contains(&jaws))
+        );
+
+        // A wedge of less than a degree takes the solver more passes than it has.
+        let jaw = jaw.mapped(|p| p.with_z(0.1 + slope.max(0.15) * p.x));
+        let all = bead.joined(&plate(0.0)).joined(&jaw);
+        let end = [&all.points[..5], &moved(&jaw.points, -0.3 * DVec3::Z)].concat();
+        let mut mesh = Mesh::new(9, &all.triangles).unwrap();
+        mesh.set_obstacles(1..9).unwrap();
+        let masses = [[1.0].as_slice(), &[0.0; 8]].concat();
+        let step =
+            response::resolve(&mut mesh, &all.points, &end, &masses, Options::new()).unwrap();
+        assert_eq!(step.positions()[0].x > 4.0 * 0.3, is_pinched);
+    }
+}
+
+#[test]
+fn pinch_is_unresolved_without_the_advice_to_shorten_the_step() {
+    let all = Sheet::particles(&[DVec3::Z])
+        .joined(&plate(0.0))
+        .joined(&plate(2.0));
+    let end = [&all.points[..5], &plate(-1.0).points].concat();
+    let mut mesh = Mesh::new(9, &all.triangles).unwrap();
+    mesh.set_obstacles(1..9).unwrap();
+    let masses = [[1.0].as_slice(), &[0.0; 8]].concat();
+    let error =
+        response::resolve(&mut mesh, &all.points, &end, &masses, Options::new()).unwrap_err();
+    let message = error.to_string();
+    assert!(
+        message.contains("no room") && !message.contains("shorter"),
+        "{message}"
     );
+}
+
+#[test]
+fn cloth_keeps_its_thickness_away_from_a_press_or_a_pinch() {
+    for height in [0.004, -0.02] {
+        let (cloth, mut scene) = (Sheet::new(12, 1.2, dvec3(-0.63, -0.61, 0.01)), Scene::new());
+        let press = Sheet::cube().mapped(|p| 0.3 * p + dvec3(0.0, 0.0, 0.18));
+        let bodies = [
+            Sheet::floor().fixed(),
+            press.scripted(),
+            cloth.deformable().radius(0.01),
+        ];
+        let [_, ram, body] = bodies.map(|body| scene.insert(body).unwrap());
+        scene
+            .set_target(ram, &moved(&press.points, (height - 0.03) * DVec3::Z))
+            .unwrap();
+        scene
+            .set_target(body, &moved(&cloth.points, -0.02 * DVec3::Z))
+            .unwrap();
+        assert_eq!(scene.resolve().unwrap().let_go().is_empty(), height > 0.0);
+        for point in positions(&scene, body) {
+            let least = if point.abs().max_element() > 0.45 {
+                0.0099
+            } else {
+                0.0
+            };
+            assert!(point.z > least, "{height}: {point}");
+        }
+    }
 }
 
 #[test]
@@ -148,7 +257,7 @@ fn scripted_motion_carries_what_is_only_a_rounding_away_from_it() {
         let tilted = |p: DVec3| p + dvec3(0.0, 0.0, 12.0 + 0.25 * p.x + ulps * 2.0_f64.powi(-20));
         sheet.clone().mapped(tilted)
     };
-    let all = place(&lift, 0.0).joined(&place(&cloth, 2.0));
+    let all = place(&lift, 0.0).joined(&place(&cloth, 1.0));
     let mut mesh = Mesh::new(all.points.len(), &all.triangles).unwrap();
     mesh.set_obstacles(0..25).unwrap();
     let masses = [vec![0.0; 25], vec![1.0; 49]].concat();

@@ -123,6 +123,16 @@ impl Constraint {
         }
     }
 
+    /// Gives this tick to each degree of freedom that it moves.
+    #[inline]
+    pub fn note_move(&self, moved: &mut [u64], tick: u64) {
+        for (dof, share) in self.dofs.into_iter().zip(self.shares) {
+            if share != 0.0 {
+                moved[dof as usize] = tick;
+            }
+        }
+    }
+
     pub fn is_pushing(&self) -> bool {
         self.normal_impulse > 0.0
     }
@@ -132,16 +142,17 @@ impl Constraint {
         self.row.impulse(total * self.effective_mass.min(f64::MAX))
     }
 
-    /// One step of projected Gauss-Seidel. True if it made a change that matters.
+    /// One step of projected Gauss-Seidel. It goes `factor` times as far as its own row needs. True if it made a change
+    /// that matters.
     ///
     /// The total impulse is clamped, not the increment, so a later step can take back what a
     /// neighbouring contact has made needless.
     #[inline]
-    pub fn relax(&mut self, proposal: &mut Proposal) -> bool {
+    pub fn relax(&mut self, factor: f64, proposal: &mut Proposal) -> bool {
         let Row { normal, rhs, .. } = self.row;
         let relative = self.row.relative_motion(self.dofs, proposal);
         let separation = relative.dot(&normal);
-        let normal_impulse = (self.normal_impulse + (rhs.wanted - separation)).max(0.0);
+        let normal_impulse = (self.normal_impulse + factor * (rhs.wanted - separation)).max(0.0);
         if normal_impulse == 0.0 && !self.is_pushing() {
             return false;
         }

@@ -5,6 +5,7 @@ mod gauss_seidel;
 mod proposal;
 mod row;
 mod spin;
+mod stretch;
 #[cfg(test)]
 mod tests;
 
@@ -13,3 +14,4 @@ pub(crate) use gauss_seidel::Solver;
 pub(crate) use proposal::Proposal;
 pub(crate) use row::Row;
 pub(crate) use spin::Vector;
+pub(crate) use stretch::{Edges, StretchRow};

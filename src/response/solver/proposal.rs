@@ -4,6 +4,8 @@
 //! its turn. They are numbered from 1, through the bodies that are not fixed, and a rigid body's turn
 //! follows its centre. A displacement is a velocity with the step as the unit of time.
 
+use nalgebra::Matrix3;
+
 use super::spin::{Spin, Vector};
 use crate::Scalar;
 use crate::body::{Bodies, PrimitivePair};
@@ -19,6 +21,8 @@ struct Dof {
     start: Xyz,
     /// Its end as it was last committed. A turn goes from zero to its rotation vector.
     end: Xyz,
+    /// The end that the caller asked for.
+    target: Xyz,
     inverse_mass: f64,
     body: u32,
     /// Its displacement has been set since the last commit.
@@ -98,12 +102,13 @@ impl Proposal {
             let dof = |[start, end]: [Xyz; 2], vertex: u32| Dof {
                 start,
                 end,
+                target: end,
                 inverse_mass: materials.inverse_mass(body, vertex),
                 body,
                 ..Dof::default()
             };
             if let Some(motion) = state.motion() {
-                let spin = Spin::new(motion, materials.inverse_inertia(body));
+                let spin = Spin::new(state, motion, materials.inverse_inertia(body));
                 self.dofs.extend([
                     dof(motion.centres, 0),
                     dof([[0.0; 3], spin.asked_turn.into()], 0),
@@ -129,6 +134,11 @@ impl Proposal {
     /// The number of dofs.
     pub fn len(&self) -> u32 {
         self.dofs.len() as u32
+    }
+
+    /// The number of bodies that are not fixed.
+    pub fn body_count(&self) -> usize {
+        self.firsts.iter().filter(|&&first| first != FIXED).count()
     }
 
     /// The dof that moves a vertex. For a rigid body that is its centre.
@@ -173,6 +183,16 @@ impl Proposal {
         spin.map_or(Vector::zeros(), |spin| spin.inverse_inertia * moment)
     }
 
+    /// A free rigid body's inertia over its mass, if impulses can turn it about every axis.
+    pub fn inertia_per_mass(&self, turn: u32) -> Option<Matrix3<f64>> {
+        let spin = self.spin(self.dofs[turn as usize].body)?;
+        Some(
+            (spin.inverse_inertia / self.inverse_mass(turn))
+                .cholesky()?
+                .inverse(),
+        )
+    }
+
     pub fn start(&self, dof: u32) -> Vector {
         self.dofs[dof as usize].start.into()
     }
@@ -180,6 +200,76 @@ impl Proposal {
     #[inline]
     pub fn displacement(&self, dof: u32) -> Vector {
         self.displacements[dof as usize]
+    }
+
+    /// The displacement that the caller asked for.
+    #[inline]
+    pub fn asked(&self, dof: u32) -> Vector {
+        let Dof { start, target, .. } = self.dofs[dof as usize];
+        Vector::from(target) - Vector::from(start)
+    }
+
+    /// The same for a vertex of any body.
+    #[inline]
+    pub fn asked_of_vertex(&self, body: u32, vertex: u32, bodies: &Bodies) -> Vector {
+        match self.spin(body) {
+            Some(spin) => spin.asked_of(bodies[body].shape().position(vertex, 0)),
+            None => self.asked(self.dof(body, vertex)),
+        }
+    }
+
+    /// How far a free vertex ends from its target, or any vertex of a rigid body, if that is beyond `limit`.
+    #[inline]
+    pub fn correction_beyond(&self, dof: u32, limit: f64, bodies: &Bodies) -> Option<f64> {
+        let (body, shift) = (
+            self.dofs[dof as usize].body,
+            self.displacement(dof) - self.asked(dof),
+        );
+        let size = match self.spin(body) {
+            None => shift.norm(),
+            Some(spin) => spin.correction(shift, self.displacement(dof + 1), limit, &bodies[body]),
+        };
+        (size > limit).then_some(size)
+    }
+
+    /// Sends a free vertex or rigid body to its target.
+    pub fn uncorrect(&mut self, dof: u32) {
+        for dof in [Some(dof), self.turn_of(dof)].into_iter().flatten() {
+            self.set_displacement(dof, self.asked(dof));
+        }
+    }
+
+    /// The free vertices and centres whose displacements have been set since the last commit.
+    pub fn changed(&self) -> impl Iterator<Item = u32> {
+        (1..self.len()).filter(|&dof| self.is_changed(dof) && self.is_mover(dof))
+    }
+
+    /// Whether a dof is a vertex or a centre, and not a turn.
+    pub fn is_mover(&self, dof: u32) -> bool {
+        self.turn_of(dof) != Some(dof)
+    }
+
+    /// All free vertices and centres.
+    pub fn free_movers(&self) -> impl Iterator<Item = u32> {
+        (1..self.len()).filter(|&dof| self.is_free(dof) && self.is_mover(dof))
+    }
+
+    #[inline]
+    pub fn is_changed(&self, dof: u32) -> bool {
+        self.dofs[dof as usize].is_changed
+    }
+
+    pub fn displacements(&self) -> &[Vector] {
+        &self.displacements
+    }
+
+    /// Goes back to some earlier [`displacements`](Self::displacements).
+    pub fn restore(&mut self, displacements: &[Vector]) {
+        for (dof, &displacement) in (0..).zip(displacements) {
+            if self.is_free(dof) && self.displacement(dof) != displacement {
+                self.set_displacement(dof, displacement);
+            }
+        }
     }
 
     /// The displacement that was last committed, and so last swept.
@@ -219,10 +309,6 @@ impl Proposal {
         self.is_squeezed[dof as usize] = self.is_free(dof);
     }
 
-    pub fn has_squeezed(&self) -> bool {
-        self.is_squeezed.contains(&true)
-    }
-
     /// Has the next sweep of changes look at a dof's pairs, even if it stays as it is.
     pub fn mark(&mut self, dof: u32) {
         self.dofs[dof as usize].is_marked = dof != FIXED;
@@ -241,6 +327,11 @@ impl Proposal {
         (0..4).map(of_point).fold(0.0, f64::max)
     }
 
+    /// A bound on what rounding to the caller's type does to a dof's end.
+    pub fn rounding_of(&self, dof: u32) -> f64 {
+        self.precision * (self.start(dof).amax() + self.displacement(dof).amax())
+    }
+
     /// A straight pair's trajectories, with the changes since the last commit.
     pub fn trajectories(&self, pair: &PrimitivePair, bodies: &Bodies) -> [Trajectory; 4] {
         let mut trajectories = bodies.trajectories(pair);
@@ -253,8 +344,9 @@ impl Proposal {
     }
 
     /// Rounds the displacements to end positions of the caller's type, and gives those to the bodies.
-    /// The next sweep of changes looks at what has moved or was marked.
-    pub fn commit(&mut self, bodies: &mut Bodies) {
+    /// The next sweep of changes looks at what has moved or was marked. Returns how many those are.
+    pub fn commit(&mut self, bodies: &mut Bodies) -> usize {
+        let mut count = 0;
         for index in 0..self.dofs.len() {
             let Dof {
                 is_changed,
@@ -295,14 +387,20 @@ impl Proposal {
             }
             if is_marked || end != before {
                 edit.mark(if motion.is_some() { 0 } else { vertex as usize });
+                count += 1;
             }
         }
         self.edit.commit(bodies);
+        count
     }
 
     /// Where a dof's displacement takes it, in the caller's type.
     fn destination(&self, dof: usize) -> Xyz {
-        let start = self.dofs[dof].start;
+        let Dof { start, target, .. } = self.dofs[dof];
+        // Adding the displacement back to the start might miss the target by a rounding.
+        if self.displacements[dof] == self.asked(dof as u32) {
+            return target;
+        }
         let end = (self.round)((Vector::from(start) + self.displacements[dof]).into());
         // An impulse can overflow. Staying put is then as good a proposal as any.
         if end.iter().all(|x| x.is_finite()) {

@@ -3,7 +3,6 @@
 //! When a large patch collapses, each part of it meets most others, and merely listing those pairs
 //! takes quadratic time. It would end as one rigid zone anyway, so it becomes one at once.
 
-use super::rigid::RigidZone;
 use super::sets::Zones;
 use crate::array::Each;
 use crate::body::Bodies;
@@ -12,7 +11,7 @@ use crate::response::tuning::{CRUSHED, LARGE_PATCH};
 
 /// Whether an edge is crushed at any time, when one end moves by `change` relative to the other.
 #[inline]
-fn is_crushed(edge: Vector, change: Vector) -> bool {
+pub(super) fn is_crushed(edge: Vector, change: Vector) -> bool {
     let (length, shrinking) = (edge.norm_squared(), -edge.dot(&change));
     // Most edges fail the first test: they do not even get that short along their own direction.
     shrinking > (1.0 - CRUSHED) * length && {
@@ -50,38 +49,4 @@ pub(crate) fn crushed_patches(bodies: &Bodies, proposal: &Proposal) -> Vec<Vec<u
     large
         .map(|patch| core::mem::take(&mut patch.members))
         .collect()
-}
-
-/// Lets each large zone take in the vertices that it would run over, as a snowplough does. A sweep
-/// would find only the next few of them. True if any zone has grown.
-pub(crate) fn spread_zones(
-    zones: &mut Zones<RigidZone>,
-    bodies: &Bodies,
-    proposal: &Proposal,
-) -> bool {
-    let large = zones
-        .iter()
-        .filter(|zone| zone.members.len() >= LARGE_PATCH);
-    let members = large.flat_map(|zone| &zone.members);
-    let mut front = Vec::from_iter(members.map(|&dof| (dof, proposal.displacement(dof))));
-    let mut has_grown = false;
-    while let Some((dof, displacement)) = front.pop() {
-        let [body, own] = proposal.owner(dof);
-        if !bodies[body].settings.collides_with_itself {
-            continue;
-        }
-        for &next in bodies[body].shape().topology.adjacent().get(own) {
-            let next = proposal.dof(body, next);
-            let edge = proposal.start(next) - proposal.start(dof);
-            if proposal.is_free(next)
-                && zones.index_of(next) != zones.index_of(dof)
-                && is_crushed(edge, proposal.displacement(next) - displacement)
-            {
-                zones.join(&[dof, next], proposal);
-                front.push((next, displacement));
-                has_grown = true;
-            }
-        }
-    }
-    has_grown
 }

@@ -13,7 +13,7 @@ impl Merge for () {
     fn merge(&mut self, (): Self) {}
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Zone<T> {
     /// Empty once it has become part of another.
     pub members: Vec<u32>,
@@ -22,7 +22,7 @@ pub(crate) struct Zone<T> {
     pub state: T,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Zones<T> {
     zone_of: Vec<u32>,
     zones: Vec<Zone<T>>,
@@ -65,6 +65,32 @@ impl<T: Merge> Zones<T> {
         let zone = self.zone_of.get(dof as usize);
         zone.filter(|&&zone| zone != NO_ZONE)
             .map(|&zone| zone as usize)
+    }
+
+    /// Ends the zones that pass a test, and returns their members.
+    pub fn dissolve(&mut self, is_ended: impl Fn(&Zone<T>) -> bool) -> Vec<u32> {
+        let ended = self.zones.iter_mut().filter(|zone| is_ended(zone));
+        let members = Vec::from_iter(ended.flat_map(|zone| core::mem::take(zone).members));
+        members
+            .iter()
+            .for_each(|&dof| self.zone_of[dof as usize] = NO_ZONE);
+        members
+    }
+
+    pub fn zone_with(&self, dof: u32) -> Option<&Zone<T>> {
+        Some(&self.zones[self.index_of(dof)?])
+    }
+
+    pub fn state_of(&mut self, dof: u32) -> Option<&mut T> {
+        let zone = self.index_of(dof)?;
+        Some(&mut self.zones[zone].state)
+    }
+
+    /// The members of a dof's zone, or that dof alone if it is in none.
+    pub fn members_with(&self, dof: u32) -> impl Iterator<Item = u32> {
+        let members = self.zone_with(dof).map(|zone| &zone.members);
+        let alone = members.is_none().then_some(dof);
+        members.into_iter().flatten().copied().chain(alone)
     }
 
     pub fn has_any(&self, dofs: [u32; 4]) -> bool {

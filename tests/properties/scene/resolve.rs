@@ -33,7 +33,16 @@ fn resolves_and_reports_every_touch<T: Real + Send + Sync>(random: &mut Random, 
             let query = rules.query(*pair);
             ccd::toi::until(pair.kind, query.start, query.end, 0.0, 1.0) != Ok(None)
         };
-        let touching = Vec::from_iter(rules.hits(0.0).into_iter().map(|hit| hit.0).filter(touches));
+        // In a start that is not tangled, a vertex can be on an edge only where a rope's last segment has no length.
+        let is_collapsed_tip = |pair: &Pair| {
+            let [tip, a, b, _] = rules.query(*pair).start;
+            !was_tangled && pair.kind == ccd::Kind::VertexEdge && (tip == a || tip == b)
+        };
+        let hits = rules.hits(0.0).into_iter().map(|hit| hit.0);
+        let touching = Vec::from_iter(hits.filter(|pair| touches(pair) && !is_collapsed_tip(pair)));
+        if rules.hits(0.0).iter().any(|h| is_collapsed_tip(&h.0)) {
+            println!("TIP");
+        }
         assert_same(
             &Vec::from_iter(report.let_go().iter().map(|&pair| Pair::from(pair))),
             &touching,
