@@ -1,18 +1,14 @@
-//! What is done about the violations of a sweep: constraints, zones, and taking back what goes too far.
+//! What is done about the violations of a sweep: each gets a constraint or joins a zone.
 
 use std::collections::HashMap;
 
-use super::attempt::{Attempt, Progress};
+use super::attempt::Attempt;
 use super::material::friction_at;
-use super::phase::{ConstraintKind, Phase, ZoneMode};
+use super::phase::{ConstraintKind, Phase};
 use super::rows::RowBuilder;
-use super::solver::{Constraint, Edges, Purpose};
+use super::solver::{Constraint, Purpose};
 use super::tuning::{SIMULTANEOUS, VIOLATIONS_MORE, VIOLATIONS_PER_DOF};
 use super::violation::Violation;
-use super::zones::Setting;
-
-/// Times that the impulses of a throw are only scaled down, before they are taken back whole.
-const SCALINGS: usize = 4;
 
 impl Attempt<'_> {
     /// Corrects the step as the phase says. Returns false if it is to stay as it was swept.
@@ -136,7 +132,16 @@ impl Attempt<'_> {
         let (pair, proposal, progress) = (violation.pair, &*self.proposal, &mut self.progress);
         let last = progress.constraint_kinds.get(&pair).copied();
         let is_straight = self.world.bodies.is_straight(pair.bodies);
-        let mut kind = ConstraintKind::next(last, phase, violation.is_local_minimum, is_straight);
+        let is_driven = proposal
+            .dofs(&pair)
+            .into_iter()
+            .any(|dof| proposal.is_scripted_to_move(dof));
+        let mut kind = ConstraintKind::next(
+            last,
+            phase,
+            violation.is_local_minimum,
+            is_straight && !is_driven,
+        );
         if kind == ConstraintKind::Deferred {
             progress.constraint_kinds.insert(pair, kind);
             return;
@@ -174,167 +179,5 @@ impl Attempt<'_> {
             }
             _ => {}
         }
-    }
-
-    /// Solves the constraints, and takes back the throws that this causes.
-    pub fn solve(&mut self, phase: Phase) {
-        let Progress {
-            rigid, released, ..
-        } = &*self.progress;
-        let edges = Edges {
-            bodies: &self.world.bodies,
-            materials: self.plan.materials,
-            is_held: &|dof| rigid.index_of(dof).is_some() || released.contains(&dof),
-        };
-        // With no limits the edges still spread the first corrections, but never fight the last ones.
-        let is_early = matches!(phase, Phase::Start | Phase::Impulses(_));
-        let limits_stretch =
-            self.solver.stretch.is_on() && (is_early || !self.islands.is_unlimited);
-        let work = &mut self.detector.work;
-        let most = work.relaxations_left(self.plan.budget);
-        work.add_relaxations(self.solver.solve(
-            self.proposal,
-            limits_stretch.then_some(edges),
-            most,
-        ));
-        self.take_back_throws();
-    }
-
-    /// Scales down the impulses on whatever has too large a correction. That keeps momentum. A little too much
-    /// is trimmed, and from twice the limit on all of it goes.
-    fn take_back_throws(&mut self) {
-        let Self {
-            world,
-            proposal,
-            islands,
-            progress,
-            solver,
-            ..
-        } = self;
-        for pass in 0.. {
-            let outside_zones = proposal
-                .changed()
-                .filter(|&dof| progress.rigid.index_of(dof).is_none());
-            let thrown = Vec::from_iter(
-                outside_zones
-                    .filter_map(|dof| Some((dof, islands.excess(dof, proposal, &world.bodies)?))),
-            );
-            if thrown.is_empty() {
-                return;
-            }
-            let mut shares = vec![1.0; proposal.len() as usize];
-            for &(dof, excess) in &thrown {
-                shares[dof as usize] = if pass < SCALINGS {
-                    (2.0 / excess - 1.0).max(0.0) * 0.9
-                } else {
-                    0.0
-                };
-                if shares[dof as usize] == 0.0 {
-                    progress.thrown.insert(dof);
-                }
-            }
-            let kept = |dofs: [u32; 4]| match progress.rigid.has_any(dofs) {
-                true => 1.0,
-                false => dofs
-                    .iter()
-                    .fold(1.0, |least: f64, &dof| least.min(shares[dof as usize])),
-            };
-            if !solver.take_back(kept, proposal) {
-                // What is left comes from edges, from zones or from rounding.
-                return thrown
-                    .into_iter()
-                    .for_each(|(dof, _)| proposal.uncorrect(dof));
-            }
-        }
-    }
-
-    /// Grows the zones that are in trouble as far as the phase says, and gives them its mode.
-    fn hold_whole(&mut self, phase: Phase) {
-        let (rigid, proposal, bodies) = (
-            &mut self.progress.rigid,
-            &*self.proposal,
-            &self.world.bodies,
-        );
-        let modes = match phase {
-            Phase::HoldPieces => [ZoneMode::Slide; 2],
-            Phase::HoldIslands => [ZoneMode::Follow, ZoneMode::Hang],
-            Phase::Stop => [ZoneMode::Stand, ZoneMode::Release],
-            _ => return,
-        };
-        if phase == Phase::HoldIslands {
-            let island = |dof: u32| self.islands.index_of(dof, proposal);
-            let troubled = rigid
-                .in_trouble()
-                .filter_map(|dof| Some((island(dof)?, dof)));
-            let troubled = HashMap::<usize, u32>::from_iter(troubled);
-            for dof in proposal.free_movers() {
-                if let Some(&other) = island(dof).and_then(|island| troubled.get(&island)) {
-                    rigid.join(&[other, dof], proposal);
-                }
-            }
-        }
-        // What stands still may be run into by anything else, so only stopping all is sure to be clear.
-        if phase == Phase::Stop && proposal.has_scripted_motion {
-            rigid.split_troubled(proposal);
-        } else if phase == Phase::Stop {
-            rigid.join(&Vec::from_iter(proposal.free_movers()), proposal);
-            self.progress.has_stopped_all = true;
-        }
-        rigid.take_whole_pieces(modes, bodies, proposal);
-        self.progress.held.extend(rigid.in_trouble());
-        self.progress
-            .released
-            .retain(|&dof| rigid.index_of(dof).is_none());
-    }
-
-    /// Moves the zones that have grown or collided, and lets them plough.
-    pub fn move_zones(&mut self) {
-        let progress = &mut *self.progress;
-        let setting = &mut Setting {
-            proposal: self.proposal,
-            islands: self.islands,
-            bodies: &self.world.bodies,
-            may_let_go: self.plan.may_let_go,
-        };
-        let lost = progress.rigid.move_all(setting);
-        progress.let_go.extend(&lost);
-        progress.lost.extend(lost);
-        while progress.rigid.plough(setting.bodies, setting.proposal) {
-            progress.rigid.move_all(setting);
-        }
-        if !progress.rigid.is_empty() {
-            self.solver.retire(|dofs| progress.rigid.has_any(dofs));
-        }
-        let released = progress.rigid.take_released();
-        released
-            .iter()
-            .for_each(|&dof| self.proposal.uncorrect(dof));
-        progress.released.extend(released);
-    }
-
-    /// Grows zones over the snagged edges until there is none. Returns whether that has changed anything.
-    fn take_snags(&mut self) -> bool {
-        let mut has_changed = false;
-        while self.solver.stretch.is_on() && !self.islands.is_unlimited {
-            let (bodies, rigid) = (&self.world.bodies, &mut self.progress.rigid);
-            let edges = Edges {
-                bodies,
-                materials: self.plan.materials,
-                is_held: &|dof| rigid.index_of(dof).is_some(),
-            };
-            self.solver.stretch.update(self.proposal, edges);
-            if !rigid.take_snags(
-                &self.solver.stretch.rows,
-                self.proposal,
-                self.islands,
-                bodies,
-                &self.progress.released,
-            ) {
-                break;
-            }
-            (has_changed, self.islands.has_limited) = (true, true);
-            self.move_zones();
-        }
-        has_changed
     }
 }

@@ -112,19 +112,24 @@ pub(crate) enum ConstraintKind {
 }
 
 impl ConstraintKind {
+    /// `suits_plane` is false for a pair with a rigid body or with scripted motion. A plane would have cloth keep
+    /// ahead of a limb that only passes by, and none holds a turning body for a whole step. Such a pair is stopped
+    /// wherever it meets.
     pub fn next(
         last: Option<Self>,
         phase: Phase,
         is_local_minimum: bool,
-        is_straight: bool,
+        suits_plane: bool,
     ) -> Self {
+        let is_first_try = matches!(
+            (last, phase),
+            (None | Some(Self::Deferred), Phase::Impulses(_))
+        );
         match last {
             None if !is_local_minimum => Self::Deferred,
-            _ if is_straight && !matches!(phase, Phase::Impulses(_)) => Self::Separate,
-            None | Some(Self::Deferred) => Self::Stop,
-            // No one plane keeps a turning body clear for a whole step, so it is stopped wherever it meets.
-            Some(_) if !is_straight => Self::Stop,
-            Some(Self::Stop | Self::Separate) => Self::Separate,
+            Some(Self::Separate) => Self::Separate,
+            _ if is_first_try || !suits_plane => Self::Stop,
+            _ => Self::Separate,
         }
     }
 }

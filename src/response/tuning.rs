@@ -40,6 +40,12 @@ pub(crate) const SIMULTANEOUS: f64 = 1.0 / 1024.0;
 /// wedges that they could slip out of. If it is larger, they are shot out. The manual promises this value.
 pub(crate) const GENTLE: f64 = 4.0;
 
+/// A correction that is a little too large is scaled down to at most this share of the limit, up to this many
+/// times, and is then taken back whole. With a larger share or more times, trimming one vertex's impulses keeps
+/// unbalancing its neighbours. With less, a push out of a tangle that tilts a rigid body is lost.
+pub(crate) const TRIMMED: f64 = 0.9;
+pub(crate) const TRIMMINGS: usize = 4;
+
 /// Pairs with a scripted side that count as much as one pair of free things, when the step that lets go of the
 /// least is chosen. If it is smaller, cloth is more often left through itself, which is harder to undo. If it is
 /// larger, it is more often left through a limb.

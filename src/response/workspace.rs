@@ -159,7 +159,8 @@ impl Workspace {
             } else {
                 attempt.sweep(phase)?;
                 if plan.may_let_go
-                    && !(phase.makes_constraints() && attempt.progress.rigid.is_empty())
+                    && attempt.proposal.has_scripted_motion
+                    && phase != Phase::Impulses(1)
                 {
                     best.offer(&attempt);
                 }

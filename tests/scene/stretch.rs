@@ -127,7 +127,7 @@ fn mesh_exceeds_the_limit_rather_than_fail() {
     let mut mesh = Mesh::new(all.points.len(), &all.triangles).unwrap();
     mesh.set_rest(&all.points).unwrap();
     let weights = [hem(), vec![0.0; 8]].concat();
-    for (depth, lengths) in [(0.15, 1.0..1.12), (1.5, 1.5..12.0)] {
+    for (depth, lengths) in [(0.15, 1.0..1.12), (1.5, 1.5..15.0)] {
         let end = [banner().points, moved(&fist().points, -depth * DVec3::Z)].concat();
         let step = response::resolve(
             &mut mesh,

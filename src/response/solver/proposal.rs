@@ -127,8 +127,7 @@ impl Proposal {
         }
         self.displacements.clear();
         self.displacements.extend(self.dofs.iter().map(Dof::travel));
-        let is_scripted = |dof: &Dof| dof.inverse_mass == 0.0 && dof.end != dof.start;
-        self.has_scripted_motion = self.dofs.iter().any(is_scripted);
+        self.has_scripted_motion = (0..self.len()).any(|dof| self.is_scripted_to_move(dof));
     }
 
     /// The number of dofs.
@@ -295,6 +294,10 @@ impl Proposal {
     #[inline]
     pub fn is_free(&self, dof: u32) -> bool {
         self.inverse_mass(dof) > 0.0
+    }
+
+    pub fn is_scripted_to_move(&self, dof: u32) -> bool {
+        !self.is_free(dof) && self.asked(dof) != Vector::zeros()
     }
 
     /// Whether a pair can keep its thickness: something in it is free, and nothing is squeezed.

@@ -145,13 +145,6 @@ impl Zones<RigidZone> {
         self.dissolve(|zone| zone.state.mode == ZoneMode::Release)
     }
 
-    /// Makes each member of the zones in trouble a zone of its own.
-    pub fn split_troubled(&mut self, proposal: &Proposal) {
-        for dof in self.dissolve(Zone::is_in_trouble) {
-            self.join(&[dof], proposal);
-        }
-    }
-
     pub fn frozen_count(&self) -> usize {
         let is_frozen = |mode| matches!(mode, ZoneMode::Ride | ZoneMode::Hang | ZoneMode::Stand);
         self.iter()
