@@ -44,3 +44,13 @@ fn pinched_cloth_intersects_only_while_the_ball_is_down() {
         "{summary}"
     );
 }
+
+#[test]
+fn stretch_limit_spares_the_ring_round_a_pinch() {
+    let [free, limited] =
+        ["", " --max-stretch 1.1"].map(|limit| short_run(&format!("pinch --frames 90{limit}")));
+    assert!(
+        limited.pairs_let_go > 0 && limited.most_stretch < free.most_stretch.min(0.47),
+        "{free}{limited}"
+    );
+}

@@ -78,8 +78,9 @@ impl Work {
         self.sweeps >= budget.sweeps || self.total() > budget.work
     }
 
-    /// Whether holding back has taken as much work again as the budget, and two plain sweeps more.
+    /// Whether holding back has taken as much work again as the budget, and two plain sweeps more. With a budget
+    /// of no sweeps it gets none either.
     pub fn has_overspent(&self, budget: Budget) -> bool {
-        self.total() > budget.work.saturating_mul(2).saturating_add(2)
+        budget.sweeps == 0 || self.total() > budget.work.saturating_mul(2).saturating_add(2)
     }
 }

@@ -16,8 +16,7 @@ impl Attempt<'_> {
             &self.world.bodies,
         );
         let modes = match phase {
-            Phase::HoldPieces => [ZoneMode::Slide; 2],
-            Phase::HoldIslands => [ZoneMode::Follow, ZoneMode::Hang],
+            Phase::HoldPieces | Phase::HoldIslands => [ZoneMode::Follow, ZoneMode::Hang],
             Phase::Stop => [ZoneMode::Stand, ZoneMode::Ride],
             _ => return,
         };

@@ -8,13 +8,23 @@
 //!    are solved together.
 //! 3. Projection: the same without friction.
 //! 4. Rigid zones: what still collides is gathered into impact zones, which move rigidly.
-//! 5. Holding back: from the [last sweep](Options::max_sweeps) on, what collides stays at its start.
+//! 5. Holding back: once the [budget](Options::max_work) is spent, what collides gets a stiffer motion, and at
+//!    last rides with what it touches.
 //!
 //! The impulses are floating point. Whether the result collides is decided exactly, on the
 //! positions as they are returned, so after rounding to `f32` if that is the caller's type.
 //!
-//! Among free vertices every phase keeps linear momentum (but see [`Stats::frozen_zones`] and
-//! [`Stats::held_back`]). Only restoring the thickness adds kinetic energy.
+//! # Laws
+//!
+//! No vertex ends further from its target than 4 times the *relative motion*, plus the gaps and the pushes out of
+//! overlaps. The relative motion is the largest difference between the displacements that are asked of any two
+//! vertices, in the bodies that touch. So a motion that all have in common allows nothing more. There are two
+//! exceptions. [`resolve`] cannot let go, so it returns a larger correction rather than fail. And steps that
+//! rounding or the budget has [forced to stop](Stats::forced_stops) are counted.
+//!
+//! Among free vertices every phase keeps linear momentum, but for those steps, [frozen zones](Stats::frozen_zones)
+//! and the pull of a zone's edges under a [stretch limit](Options::max_stretch). Only that pull and restoring a
+//! distance add kinetic energy.
 
 mod attempt;
 mod best;
@@ -66,13 +76,13 @@ use options::Friction;
 /// Changes the proposed positions `end` until the step from `start` is free of collisions.
 ///
 /// A vertex with an inverse mass of 0 is pinned or scripted: it arrives exactly where `end` says.
-/// So does a vertex that is in no contact. The positions returned are a valid `start` for the next
+/// So does a vertex that no collision reaches. The positions returned are a valid `start` for the next
 /// step.
 ///
 /// # Errors
 ///
-/// [`Error::Unresolved`] if no certified step was found, as when scripted bodies crush the cloth:
-/// try a shorter step. The other variants say what is wrong with the input.
+/// [`Error::Unresolved`] if no certified step was found, as when scripted bodies crush the cloth.
+/// The other variants say what is wrong with the input.
 ///
 /// # Examples
 ///

@@ -104,8 +104,8 @@ pub struct Stats {
     /// Rigid zones that lost their own motion, because they were pinched or because rounding spoiled it. They
     /// are carried along by what they touch.
     pub frozen_zones: usize,
-    /// Vertices that were moved in rigid zones because the budget was spent. They keep their common motion, or
-    /// are carried along by what they touch.
+    /// Vertices that were given a stiffer motion because the budget was spent. They lose their friction, or are
+    /// carried along by what they touch.
     pub held_back: usize,
     /// Steps in which something had to stay where it stood in the world, as nothing else was sure to be clear
     /// after rounding or within the budget. It is 0 or 1 for one step. Only such a step may correct a vertex by

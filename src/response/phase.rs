@@ -20,12 +20,12 @@ pub(crate) enum Phase {
     RigidZones,
     /// A few more rounds of projection, when the budget is spent.
     Hold(usize),
-    /// What still collides moves rigidly, with all that edges join to it. A zone that is only a part of a cloth
-    /// would need many sweeps to grow, and would tear the edges round it.
+    /// What still collides rides with its pins or with what it touches, and so does all that edges join to it. A
+    /// zone that is only a part of a cloth would need many sweeps to grow, and would tear the edges round it.
     HoldPieces,
-    /// The same for whole islands, which go with their pins or with what they touch.
+    /// The same for whole islands.
     HoldIslands,
-    /// What still collides stays where it stands, unless its pins move on.
+    /// What still collides stays where it stands, or slides along what is fixed if its pins move on.
     Stop,
     /// One more sweep, which lets go of what it finds.
     LetGo,
@@ -63,11 +63,9 @@ impl Phase {
             Self::Stop => Self::LetGo,
             Self::HoldIslands => Self::Stop,
             Self::HoldPieces => Self::HoldIslands,
-            Self::Hold(round) if round < HOLDING_ROUNDS && !result.has_overspent => {
-                Self::Hold(round + 1)
-            }
-
-            Self::Hold(_) => Self::HoldPieces,
+            Self::Hold(HOLDING_ROUNDS) => Self::HoldPieces,
+            _ if result.has_overspent => Self::HoldPieces,
+            Self::Hold(round) => Self::Hold(round + 1),
             _ if result.has_spent_budget => Self::Hold(1),
             Self::Start | Self::Retry => Self::Impulses(1),
             Self::Impulses(round) if round < IMPULSE_ROUNDS => Self::Impulses(round + 1),

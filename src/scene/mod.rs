@@ -29,7 +29,7 @@
 //!
 //! With a solver of your own, set the predicted targets, take the [contacts](Scene::contacts), solve,
 //! set the solved targets, and let `resolve` guard the result. The scene keeps no velocities: they
-//! are the change in [positions](Scene::positions).
+//! are the change in [positions](Scene::positions), less any [pushes](Report::pushes).
 //!
 //! A call that fails changes nothing, and neither does one that a [filter](Scene::set_filter)'s panic unwinds.
 //!
@@ -81,9 +81,12 @@
 //! Scripted bodies pinch cloth, and meshes are authored touching or crossing. [`Scene::resolve`] then
 //! lets go of as little as it can, [reports it](Report::let_go), and certifies the rest.
 //!
-//! - In a pinch, fixed bodies win: the cloth stays on the floor, and the scripted body passes through.
+//! - In a pinch, fixed bodies win: the cloth stays on the floor, and the scripted body passes through. What could
+//!   leave a wedge only by being [thrown](crate::response#laws) counts as pinched.
+//! - With a clear start and nothing scripted or pinned, nothing is ever let go.
 //! - What touches or has gone through is pushed back, by up to half an edge in a step, unless an
-//!   obstacle is in the way. All around it is guarded, and so is it once it has come free.
+//!   obstacle is in the way. All around it is guarded, and so is it once it has come free. The report
+//!   [lists those pushes](Report::pushes), so that you can keep them out of your velocities.
 //! - The wrong side of a [solid](Body::solid) is its inside. Any other surface cuts a body into
 //!   regions, and the largest is taken to be right. One in front, by the winding, counts four times.
 //!

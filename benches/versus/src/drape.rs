@@ -25,21 +25,22 @@ pub fn measure(arguments: &Arguments) -> Result<()> {
         }
         report("release", serde_json::from_slice(&output.stdout)?);
     }
-    meter.report(
-        "stretch with resolve alone, today",
-        100.0 * stretch_with_no_contacts()?,
-        "%",
-    );
+    for (name, max_stretch) in [("", None), (" and max_stretch(1.1)", Some(1.1))] {
+        let metric = format!("stretch with resolve alone{name}, today");
+        meter.report(&metric, 100.0 * stretch_with_no_contacts(max_stretch)?, "%");
+    }
     Ok(())
 }
 
 /// The worst of the first half second, when the solver knows of no contact.
-fn stretch_with_no_contacts() -> Result<f64> {
+fn stretch_with_no_contacts(max_stretch: Option<f64>) -> Result<f64> {
     let (mut stage, mut worst) = (Stage::new(Name::Drape, false)?, 0.0_f32);
     let mut mesh = ccd::mesh::Mesh::new(stage.frame.looks.len(), &stage.frame.shape.triangles)?;
     let options = ccd::response::Options::new()
         .thickness(2.0 * CLOTH_RADIUS)
         .friction(0.3);
+    let options = max_stretch.map_or(options, |ratio| options.max_stretch(ratio));
+    mesh.set_rest(&stage.engine.solver.positions)?;
     for _ in 0..30 {
         let (scripted, solver) = (stage.next_script(), &mut stage.engine.solver);
         let solution = solver.solve(DT, &scripted, &[]);

@@ -1,6 +1,6 @@
 //! Steps so violent that they end in large impact zones.
 
-use crate::meter::on_threads;
+use crate::meter::{Meter, on_threads};
 use crate::scenes::wavy;
 use crate::step::Step;
 use crate::{Arguments, Result};
@@ -90,7 +90,38 @@ pub fn measure(arguments: &Arguments) -> Result<()> {
             if !arguments.today_only {
                 time!("release", released);
             }
+            // Listing the impacts of an implosion takes quadratic time.
+            if name != "implode" {
+                measure_budgets(&step, &weights, &meter, faces)?;
+            }
         }
+    }
+    Ok(())
+}
+
+/// The time under each budget, as a multiple of a plain sweep's.
+fn measure_budgets(step: &Step, weights: &[f64], meter: &Meter, faces: usize) -> Result<()> {
+    use ccd::{mesh, response};
+    let mesh = mesh::Mesh::new(weights.len(), &step.triangles)?;
+    let sweep = |mesh: &mut mesh::Mesh| {
+        mesh.impacts(&step.start, &step.end, mesh::Options::new().gap(THICKNESS))
+    };
+    let (plain, _) = on_threads(1, || Ok(meter.best(|| mesh.clone(), sweep)))?;
+    for budget in [0, 2, 4] {
+        let options = response::Options::new()
+            .thickness(THICKNESS)
+            .friction(FRICTION)
+            .max_work(budget);
+        let resolve = |mesh: &mut mesh::Mesh| {
+            response::resolve(mesh, &step.start, &step.end, weights, options)
+        };
+        let (seconds, resolved) = on_threads(1, || Ok(meter.best(|| mesh.clone(), resolve)))?;
+        resolved.map(drop)?;
+        meter.report(
+            &format!("max_work({budget}), {faces} faces, today"),
+            seconds / plain,
+            "plain sweeps",
+        );
     }
     Ok(())
 }

@@ -64,7 +64,7 @@ typedef enum {
   EXACT_CCD_TANGLED_START = 9,
   // Primitives touch at the start of a response.
   EXACT_CCD_START_IN_CONTACT = 10,
-  // Scripted motion leaves a response no way out. A shorter step may.
+  // Scripted motion leaves a response no way out.
   EXACT_CCD_UNRESOLVED = 11,
   // A bug in this library. The call's handles can then only be freed.
   EXACT_CCD_INTERNAL_ERROR = 12,
@@ -171,7 +171,7 @@ typedef struct {
   // For a response: whether to look for intersections at the start. The result of the previous step has none.
   // The default is true.
   bool check_start;
-  // For a response: what still collides after this many sweeps is held at its start. The default is SIZE_MAX.
+  // For a response: what still collides after this many sweeps is held back. The default is SIZE_MAX.
   size_t max_sweeps;
 } exact_ccd_options;
 
@@ -246,13 +246,13 @@ typedef struct {
   size_t repulsions;
   // Inelastic impulses, over all rounds.
   size_t impulses;
-  // Impact zones that went through the inelastic projection.
+  // Groups of vertices that needed constraints after the rounds with friction.
   size_t projected_zones;
   // Impact zones that had to move rigidly.
   size_t rigid_zones;
-  // Rigid zones whose free vertices were left at their start, which loses their momentum.
+  // Rigid zones that lost their own motion, and were carried along by what they touch.
   size_t frozen_zones;
-  // Vertices that were left at their start because `max_sweeps` was reached.
+  // Vertices that were given a stiffer motion because `max_sweeps` was reached.
   size_t held_back;
   // Continuous collision queries.
   size_t sweeps;

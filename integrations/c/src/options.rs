@@ -61,7 +61,7 @@ pub struct exact_ccd_options {
     /// For a response: whether to look for intersections at the start. The result of the previous step has none.
     /// The default is true.
     pub check_start: bool,
-    /// For a response: what still collides after this many sweeps is held at its start. The default is SIZE_MAX.
+    /// For a response: what still collides after this many sweeps is held back. The default is SIZE_MAX.
     pub max_sweeps: usize,
 }
 

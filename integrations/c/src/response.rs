@@ -162,13 +162,13 @@ pub struct exact_ccd_stats {
     pub repulsions: usize,
     /// Inelastic impulses, over all rounds.
     pub impulses: usize,
-    /// Impact zones that went through the inelastic projection.
+    /// Groups of vertices that needed constraints after the rounds with friction.
     pub projected_zones: usize,
     /// Impact zones that had to move rigidly.
     pub rigid_zones: usize,
-    /// Rigid zones whose free vertices were left at their start, which loses their momentum.
+    /// Rigid zones that lost their own motion, and were carried along by what they touch.
     pub frozen_zones: usize,
-    /// Vertices that were left at their start because `max_sweeps` was reached.
+    /// Vertices that were given a stiffer motion because `max_sweeps` was reached.
     pub held_back: usize,
     /// Continuous collision queries.
     pub sweeps: usize,

@@ -35,7 +35,7 @@ pub enum exact_ccd_status {
     EXACT_CCD_TANGLED_START = 9,
     /// Primitives touch at the start of a response.
     EXACT_CCD_START_IN_CONTACT = 10,
-    /// Scripted motion leaves a response no way out. A shorter step may.
+    /// Scripted motion leaves a response no way out.
     EXACT_CCD_UNRESOLVED = 11,
     /// A bug in this library. The call's handles can then only be freed.
     EXACT_CCD_INTERNAL_ERROR = 12,

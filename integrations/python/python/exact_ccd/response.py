@@ -40,7 +40,7 @@ class StartInContact(ResolveError):
 
 
 class Unresolved(ResolveError):
-    """Scripted motion leaves no way out that was found. A shorter step may."""
+    """Scripted motion leaves no way out that was found. """
 
     pairs: Pairs
 
@@ -78,13 +78,13 @@ class Stats:
     impulses: int
     """Inelastic impulses, over all rounds."""
     projected_zones: int
-    """Impact zones that went through the inelastic projection."""
+    """Groups of vertices that needed constraints after the rounds with friction."""
     rigid_zones: int
     """Impact zones that had to move rigidly."""
     frozen_zones: int
-    """Rigid zones whose free vertices were left at their start, which loses their momentum."""
+    """Rigid zones that lost their own motion, and were carried along by what they touch."""
     held_back: int
-    """Vertices that were left at their start because `max_sweeps` was reached."""
+    """Vertices that were given a stiffer motion because `max_sweeps` was reached."""
     sweeps: int
     """Continuous collision queries."""
     detection_time: float
@@ -122,7 +122,7 @@ def resolve(
     friction: Coulomb's coefficient, or one for each vertex.
     check_start: whether to look for intersections at the start. The result of the previous step
         has none.
-    max_sweeps: what still collides after this many sweeps is held back at its start.
+    max_sweeps: what still collides after this many sweeps is held back, in at most 12 more.
     memory: pass the same one for every step, and piles come to rest sooner.
 
     `detection` and `filter` are as for `Mesh`. It raises a `ResolveError` if there is no result.
