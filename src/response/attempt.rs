@@ -8,7 +8,7 @@ use super::error::Failure;
 use super::islands::Islands;
 use super::phase::{ConstraintKind, Phase};
 use super::plan::Plan;
-use super::solver::{Constraint, Proposal, Purpose, Solver};
+use super::solver::{Constraint, Proposal, Purpose, Solver, Vector};
 use super::thickness::add_resting_contacts;
 use super::zones::{RigidZone, Zones, crushed_patches};
 use crate::body::{PrimitivePair, Rules};
@@ -31,6 +31,8 @@ pub(super) struct Progress {
     has_swept: bool,
     /// What was last done about each pair that has been a violation.
     pub constraint_kinds: HashMap<PrimitivePair, ConstraintKind>,
+    /// The normal with which each of those pairs last met.
+    pub stop_normals: HashMap<PrimitivePair, Vector>,
     /// The dofs that constraints have thrown. They get no more.
     pub thrown: HashSet<u32>,
 

@@ -7,7 +7,7 @@ use super::material::friction_at;
 use super::phase::{ConstraintKind, Phase};
 use super::rows::RowBuilder;
 use super::solver::{Constraint, Purpose};
-use super::tuning::{SIMULTANEOUS, VIOLATIONS_MORE, VIOLATIONS_PER_DOF};
+use super::tuning::{SAME_NORMAL, SIMULTANEOUS, VIOLATIONS_MORE, VIOLATIONS_PER_DOF};
 use super::violation::Violation;
 
 impl Attempt<'_> {
@@ -161,8 +161,10 @@ impl Attempt<'_> {
 
         let stop = Constraint::new(row, purpose, friction, proposal)
             .filter(|_| row.shortfall(proposal) > 0.0);
-        // The pair collides although this row is met or can move nothing, so it would not help.
-        if stop.is_none() && is_straight {
+        let last_normal = progress.stop_normals.insert(pair, row.normal);
+        let is_repeat = last_normal.is_some_and(|last| last.dot(&row.normal) > SAME_NORMAL);
+        // The pair collides although this row is met, can move nothing or has been tried, so it would not help.
+        if is_straight && (stop.is_none() || is_repeat) {
             kind = ConstraintKind::Separate;
         }
         progress.constraint_kinds.insert(pair, kind);

@@ -16,7 +16,8 @@ impl Attempt<'_> {
             &self.world.bodies,
         );
         let modes = match phase {
-            Phase::HoldPieces | Phase::HoldIslands => [ZoneMode::Follow, ZoneMode::Hang],
+            Phase::HoldPieces => [ZoneMode::Follow, ZoneMode::Slide],
+            Phase::HoldIslands => [ZoneMode::Follow, ZoneMode::Hang],
             Phase::Stop => [ZoneMode::Stand, ZoneMode::Ride],
             _ => return,
         };

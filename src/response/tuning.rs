@@ -31,6 +31,11 @@ pub(crate) const HOLDING_ROUNDS: usize = 7;
 pub(crate) const VIOLATIONS_PER_DOF: usize = 8;
 pub(crate) const VIOLATIONS_MORE: usize = 2000;
 
+/// The cosine of an angle. A pair that meets again with a normal this close to its last gets a separating plane.
+/// Nearer to 1, cloth between two plates gets the same row again and again. If it is smaller, a limb that passes by
+/// pushes cloth ahead of it.
+pub(crate) const SAME_NORMAL: f64 = 0.9999;
+
 /// A share of the step. Violations between two hard bodies count as one impact if they are this close in
 /// time. If it is smaller, a box that lands flat is stopped at one corner and spins. If it is larger,
 /// normals are taken from deep inside the other body.

@@ -14,6 +14,10 @@ const COUNT: u32 = 12;
 struct InverseMasses(Vec<f64>);
 
 impl Materials for InverseMasses {
+    fn stretch_limit(&self, _: u32) -> Option<(f64, &[[f64; 3]])> {
+        None
+    }
+
     fn inverse_mass(&self, _: u32, vertex: u32) -> f64 {
         self.0[vertex as usize]
     }
@@ -46,6 +50,7 @@ fn contacts(inverse_masses: &[f64], random: &mut Random) -> (Solver, Proposal) {
             weights: [1.0, -1.0, 0.0, 0.0],
             normal: any_vector(random).normalize(),
             rhs: Rhs {
+                recovery: 0.0,
                 wanted: 0.0,
                 lowest: 0.0,
             },
@@ -76,7 +81,7 @@ fn a_solve_keeps_momentum_and_adds_no_energy() {
     for _ in 0..100 {
         let (mut solver, mut proposal) = contacts(&[0.01, 1.0, 100.0], random);
         let (momentum, energy) = totals(&proposal);
-        solver.solve(&mut proposal);
+        solver.solve(&mut proposal, None, usize::MAX);
         solver.assert_well_formed(&proposal);
         assert!(solver.constraints.iter().any(Constraint::is_pushing));
         assert!((totals(&proposal).0 - momentum).norm() < 1e-9 && totals(&proposal).1 < energy);
@@ -88,7 +93,7 @@ fn a_solve_leaves_what_is_pinned_where_it_was_going() {
     let random = &mut seeded();
     for _ in 0..100 {
         let (mut solver, mut proposal) = contacts(&[0.0, 1.0], random);
-        solver.solve(&mut proposal);
+        solver.solve(&mut proposal, None, usize::MAX);
         solver.assert_well_formed(&proposal);
         for dof in (1..=COUNT).filter(|&dof| !proposal.is_free(dof)) {
             assert_eq!(proposal.displacement(dof), proposal.committed(dof));

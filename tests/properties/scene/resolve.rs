@@ -40,9 +40,6 @@ fn resolves_and_reports_every_touch<T: Real + Send + Sync>(random: &mut Random, 
         };
         let hits = rules.hits(0.0).into_iter().map(|hit| hit.0);
         let touching = Vec::from_iter(hits.filter(|pair| touches(pair) && !is_collapsed_tip(pair)));
-        if rules.hits(0.0).iter().any(|h| is_collapsed_tip(&h.0)) {
-            println!("TIP");
-        }
         assert_same(
             &Vec::from_iter(report.let_go().iter().map(|&pair| Pair::from(pair))),
             &touching,
