@@ -10,6 +10,7 @@ use super::phase::{ConstraintKind, Phase};
 use super::plan::Plan;
 use super::solver::{Constraint, Proposal, Purpose, Solver, Vector};
 use super::thickness::add_resting_contacts;
+use super::violation::Violation;
 use super::zones::{RigidZone, Zones, crushed_patches};
 use crate::body::{PrimitivePair, Rules};
 use crate::query::Event;
@@ -36,7 +37,7 @@ pub(super) struct Progress {
     /// The dofs that constraints have thrown. They get no more.
     pub thrown: HashSet<u32>,
 
-    /// Everything that is free has been left at its start.
+    /// Every island with no scripted motion has been left at its start.
     pub has_stopped_all: bool,
     /// The dofs of snags, which go to their targets.
     pub released: HashSet<u32>,
@@ -174,6 +175,14 @@ impl Attempt<'_> {
                 .violations
                 .retain(|violation| !progress.let_go.contains(&violation.pair));
         }
+        for Violation {
+            pair, distances, ..
+        } in &detector.violations
+        {
+            self.islands
+                .touch(pair.bodies, [distances.gap, 0.0], proposal, &world.bodies);
+        }
+        self.islands.flatten();
         Ok(())
     }
 

@@ -11,6 +11,9 @@ use crate::body::PrimitivePair;
 /// What a state lets go of. Fixed bodies win, so the fields are compared in their order.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Loss {
+    /// Pairs in islands where nothing is scripted to move. The last state keeps those clear, so a pinch elsewhere is
+    /// no reason to go back to one that does not.
+    undriven: usize,
     /// A state with a snagged edge is not to be used, if any other will do.
     is_snagged: bool,
     with_fixed: usize,
@@ -51,6 +54,11 @@ impl Best {
             ..Loss::default()
         };
         for pair in &pairs {
+            let mut free = proposal
+                .dofs(pair)
+                .into_iter()
+                .filter(|&dof| proposal.is_free(dof));
+            loss.undriven += usize::from(!free.any(|dof| attempt.islands.is_driven(dof, proposal)));
             if pair
                 .bodies
                 .iter()

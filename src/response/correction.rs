@@ -23,18 +23,6 @@ impl Attempt<'_> {
             return false;
         }
         let violations = core::mem::take(&mut self.detector.violations);
-        for Violation {
-            pair, distances, ..
-        } in &violations
-        {
-            self.islands.touch(
-                pair.bodies,
-                [distances.gap, 0.0],
-                self.proposal,
-                &self.world.bodies,
-            );
-        }
-        self.islands.flatten();
         // Those of rigid bodies are not counted: however many there are, the first few rows settle the rest.
         let straight = violations
             .iter()

@@ -21,6 +21,12 @@ impl Attempt<'_> {
             Phase::Stop => [ZoneMode::Stand, ZoneMode::Ride],
             _ => return,
         };
+        if phase == Phase::Stop {
+            // A body that has touched nothing has no island yet, and its pins may move.
+            for (body, _) in bodies.iter() {
+                self.islands.touch([body; 2], [0.0; 2], proposal, bodies);
+            }
+        }
         if phase == Phase::HoldIslands {
             let island = |dof: u32| self.islands.index_of(dof, proposal);
             let troubled = rigid
@@ -33,9 +39,14 @@ impl Attempt<'_> {
                 }
             }
         }
-        // What stands still may be run into by anything else, so only stopping all is sure to be clear.
-        if phase == Phase::Stop && !proposal.has_scripted_motion {
-            rigid.join(&Vec::from_iter(proposal.free_movers()), proposal);
+        // Where nothing is scripted to move, nothing may be let go. What stands still may be run into by anything
+        // else, so only stopping all such islands is sure to be clear.
+        let is_undriven = |&dof: &u32| !self.islands.is_driven(dof, proposal);
+        if phase == Phase::Stop && rigid.in_trouble().any(|dof| is_undriven(&dof)) {
+            rigid.join(
+                &Vec::from_iter(proposal.free_movers().filter(is_undriven)),
+                proposal,
+            );
             self.progress.has_stopped_all = true;
         }
         rigid.take_whole_pieces(modes, bodies, proposal);

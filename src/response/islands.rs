@@ -110,6 +110,13 @@ struct Island {
     pushes: f64,
 }
 
+/// The shares of too large a correction that are within the limit, and within the pushes out of overlaps alone.
+#[derive(Clone, Copy)]
+pub(crate) struct Excess {
+    pub limit: f64,
+    pub pushes: f64,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Islands {
     /// By the bodies' indices.
@@ -173,14 +180,20 @@ impl Islands {
         }
     }
 
-    /// How many times as large as it may be a free dof's correction is, or `None` if it is not too large.
-    pub fn excess(&mut self, dof: u32, proposal: &Proposal, bodies: &Bodies) -> Option<f64> {
+    /// `None` unless a free dof's correction is too large.
+    pub fn excess(&mut self, dof: u32, proposal: &Proposal, bodies: &Bodies) -> Option<Excess> {
         let island = self.of(dof, proposal).filter(|_| !self.is_unlimited)?;
         let limit = GENTLE * island.relative_motion + island.gap + island.pushes;
-        let size = proposal.correction_beyond(dof, limit, bodies)?;
+        let (size, pushes) = (
+            proposal.correction_beyond(dof, limit, bodies)?,
+            island.pushes,
+        );
         let limit = limit + LEAST_ROUNDINGS * proposal.rounding_of(dof);
         self.has_limited |= size > limit;
-        (size > limit).then(|| size / limit)
+        (size > limit).then(|| Excess {
+            limit: limit / size,
+            pushes: pushes / size,
+        })
     }
 
     /// Whether anything has been pushed out of an overlap.
@@ -198,7 +211,7 @@ impl Islands {
     }
 
     /// Whether anything in a dof's island, or that it touches, is scripted to move.
-    pub fn has_scripted_motion(&self, dof: u32, proposal: &Proposal) -> bool {
+    pub fn is_driven(&self, dof: u32, proposal: &Proposal) -> bool {
         self.of(dof, proposal)
             .is_some_and(|island| island.spread.has_scripted_motion)
     }

@@ -23,7 +23,7 @@
 //! rounding or the budget has [forced to stop](Stats::forced_stops) are counted.
 //!
 //! Among free vertices every phase keeps linear momentum, but for those steps, [frozen zones](Stats::frozen_zones)
-//! and the pull of a zone's edges under a [stretch limit](Options::max_stretch). Only that pull and restoring a
+//! and a [stretch limit](Options::max_stretch) that the solver cannot meet. Only such a limit and restoring a
 //! distance add kinetic energy.
 
 mod attempt;

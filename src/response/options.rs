@@ -110,7 +110,8 @@ impl<'a> Options<'a> {
     }
 
     /// Lets a correction pull its neighbours along, so that edges stay within about this multiple of their
-    /// [length at rest](crate::mesh::Mesh::set_rest). It is 1 or more, such as 1.1, and off by default.
+    /// [length at rest](crate::mesh::Mesh::set_rest). The mesh must have been given that shape. The
+    /// ratio is 1 or more, such as 1.1, and off by default.
     ///
     /// An edge that `end` makes longer may stay so. Where scripted motion pulls further, the limit is exceeded.
     pub const fn max_stretch(mut self, ratio: f64) -> Self {

@@ -31,7 +31,7 @@ impl Attempt<'_> {
     }
 
     /// Scales down the impulses on whatever has too large a correction. That keeps momentum. A little too much
-    /// is trimmed, and from twice the limit on all of it goes.
+    /// is trimmed, and from twice the limit on all of it goes, but for what lets a tangle come undone.
     fn take_back_throws(&mut self) {
         let Self {
             world,
@@ -54,12 +54,13 @@ impl Attempt<'_> {
             }
             let mut shares = vec![1.0; proposal.len() as usize];
             for &(dof, excess) in &thrown {
+                let share = (2.0 * excess.limit - 1.0).max(excess.pushes);
                 shares[dof as usize] = if pass < TRIMMINGS {
-                    (2.0 / excess - 1.0).max(0.0) * TRIMMED
+                    share * TRIMMED
                 } else {
                     0.0
                 };
-                if shares[dof as usize] == 0.0 {
+                if excess.limit <= 0.5 || pass >= TRIMMINGS {
                     progress.thrown.insert(dof);
                 }
             }

@@ -29,7 +29,7 @@ impl Report {
 
     /// The pairs that touched during the step, or whose cores did, in order. Every other pair is
     /// certified. It is empty unless the step started tangled, or something scripted or pinned left no way out.
-    /// A rope's last segment may have no length: that alone is no tangle, and is not listed.
+    /// A rope whose last segment has no length throughout the step is no reason for it to list anything.
     pub fn let_go(&self) -> &[Pair] {
         &self.lists.let_go
     }

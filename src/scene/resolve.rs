@@ -106,8 +106,12 @@ impl<T: Scalar> Scene<T> {
                     Failure::Input(error) => error,
                     _ => unreachable!("a plan that may let go has no other failure"),
                 })?;
-        if tangles.is_empty() {
-            let_go.retain(|pair| !is_collapsed_tip(pair, &world.bodies));
+        if tangles.is_empty()
+            && let_go
+                .iter()
+                .all(|pair| is_collapsed_tip(pair, &world.bodies))
+        {
+            let_go.clear();
         }
         let is_clear = tangles.is_empty() && let_go.is_empty();
 
@@ -185,14 +189,14 @@ impl<T: Scalar> Scene<T> {
     }
 }
 
-/// Whether a pair is the end of a rope and its second segment, while the first starts with no length. They touch only
+/// Whether a pair is the end of a rope and its second segment, while the first has no length throughout the step. They touch only
 /// at the joint, which is no tangle.
 fn is_collapsed_tip(pair: &PrimitivePair, bodies: &Bodies) -> bool {
     let ([body, other], [tip, a, b, _]) = (pair.bodies, pair.indices.vertices);
     let state = &bodies[body];
     let is_joint = |end: &u32| {
         state.shape().topology.adjacent().get(tip).contains(end)
-            && state.start(*end) == state.start(tip)
+            && state.trajectory(*end) == state.trajectory(tip)
     };
     pair.indices.kind == Kind::VertexEdge && body == other && [a, b].iter().any(is_joint)
 }

@@ -78,21 +78,35 @@ impl Depenetration<'_> {
         )
     }
 
+    /// For a corner of a rigid body that is on a solid's surface, but has its edges behind all the faces that it
+    /// touches. Two boxes that overlap with their sides flush have only such corners, and pushing them off the sides
+    /// would get nowhere. It goes back the way that its edges point.
+    pub fn back(&self, vertex: u32, faces: &[u32]) -> Option<Row> {
+        let [own, other] = self.owners.each(|body| &self.bodies[body]);
+        let lean = self.lean(vertex);
+        let is_in_front = |face: u32| {
+            self.front(face)
+                .is_some_and(|front| front.dot(&lean) > LEAST_LEAN)
+        };
+        let is_flush = own.motion().is_some()
+            && other.settings.is_solid
+            && !faces.iter().any(|&face| is_in_front(face));
+        is_flush.then(|| self.through(vertex, is_in_front))?
+    }
+
     /// For a vertex that touches some faces: to the side that its own edges are on, or else to the
     /// front.
     pub fn off(&self, vertex: u32, faces: &[u32]) -> Option<Row> {
         let corners = |face: u32| self.bodies[self.owners[1]].corners(face).each(Vector::from);
-        let front = |[a, b, c]: [Vector; 3]| (b - a).cross(&(c - a)).try_normalize(0.0);
-        let lean: Vector = self
-            .edges(vertex)
-            .filter_map(|edge| edge.try_normalize(0.0))
-            .sum();
+        let lean = self.lean(vertex);
         // The corner of a box that stands flush on another touches its sides too. It is in front of the top alone.
-        let in_front =
-            |face: &&u32| front(corners(**face)).is_some_and(|front| front.dot(&lean) > LEAST_LEAN);
+        let in_front = |face: &&u32| {
+            self.front(**face)
+                .is_some_and(|front| front.dot(&lean) > LEAST_LEAN)
+        };
         let face = *faces.iter().find(in_front).or(faces.first())?;
         let ([a, b, c], point) = (corners(face), Vector::from(self.point(vertex)));
-        let (front, other) = (front([a, b, c]), &self.bodies[self.owners[1]].settings);
+        let (front, other) = (self.front(face), &self.bodies[self.owners[1]].settings);
         let is_mutual = other.is_dynamic() && !other.is_solid;
         let can_tear = self.bodies[self.owners[0]].motion().is_none();
         let direction = match front {
@@ -166,6 +180,19 @@ impl Depenetration<'_> {
             scale: push,
             levers: None,
         })
+    }
+
+    /// The unit normal of a face of the second body.
+    fn front(&self, face: u32) -> Option<Vector> {
+        let [a, b, c] = self.bodies[self.owners[1]].corners(face).each(Vector::from);
+        (b - a).cross(&(c - a)).try_normalize(0.0)
+    }
+
+    /// The sum of the unit vectors along a vertex's edges.
+    fn lean(&self, vertex: u32) -> Vector {
+        self.edges(vertex)
+            .filter_map(|edge| edge.try_normalize(0.0))
+            .sum()
     }
 
     fn pair(&self, vertex: u32, face: u32) -> PrimitivePair {

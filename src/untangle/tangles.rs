@@ -232,10 +232,10 @@ impl Tangles {
         let through = inside
             .iter()
             .filter_map(|&vertex| depenetration.through(vertex, |face| is_exit(vertex, face)));
-        let off = tangle
-            .touching
-            .iter()
-            .filter_map(|(&vertex, faces)| depenetration.off(vertex, faces));
+        let off = tangle.touching.iter().filter_map(|(&vertex, faces)| {
+            let back = inside.is_empty().then(|| depenetration.back(vertex, faces));
+            back.flatten().or_else(|| depenetration.off(vertex, faces))
+        });
         let away = corners
             .into_iter()
             .filter_map(|vertex| depenetration.away(vertex, |face| is_exit(vertex, face)));

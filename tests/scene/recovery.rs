@@ -92,6 +92,35 @@ fn stack_that_starts_inside_its_thickness_gains_no_speed_once_the_pushes_are_sub
 }
 
 #[test]
+fn crates_that_overlap_with_their_sides_flush_come_apart() {
+    for (radius, offset) in [0.0, 0.02]
+        .into_iter()
+        .flat_map(|radius| [0.5, 0.8, 0.95].map(|offset| (radius, offset)))
+    {
+        let body = Sheet::cube()
+            .rigid()
+            .solid()
+            .radius(radius)
+            .inverse_mass(1.0);
+        let (body, mut scene) = (
+            body.inverse_inertia((6.0 * DMat3::IDENTITY).to_cols_array_2d()),
+            Scene::new(),
+        );
+        let crates = [0.0, offset].map(|x| {
+            scene
+                .insert(body.clone().pose(x * DVec3::X, DQuat::IDENTITY))
+                .unwrap()
+        });
+        (0..30).for_each(|_| drop(scene.resolve().unwrap()));
+        let [first, second] = crates.map(|body| DVec3::from(scene.pose(body).unwrap().0));
+        assert!(
+            !scene.is_tangled().unwrap() && first.distance(second) < 1.2,
+            "{radius}, {offset}: {first}, {second}"
+        );
+    }
+}
+
+#[test]
 fn bead_that_slides_and_falls_in_the_floor_s_thickness_is_pushed_only_upwards() {
     let (start, mut scene) = ([dvec3(0.3, 0.1, 0.02), dvec3(0.3, 0.9, 0.5)], Scene::new());
     scene.insert(Sheet::floor().fixed()).unwrap();

@@ -93,7 +93,7 @@ impl Zones<RigidZone> {
                     zone.set_mode(ZoneMode::Hang);
                 } else if !zone.has_grown
                     && zone.state.mode < ZoneMode::Release
-                    && islands.has_scripted_motion(pin, proposal)
+                    && islands.is_driven(pin, proposal)
                 {
                     zone.set_mode(ZoneMode::Release);
                 }

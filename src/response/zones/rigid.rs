@@ -232,9 +232,7 @@ impl Zone<RigidZone> {
                     .all(|other| (other - first).amax() <= rounding)
             }),
             may_let_go: setting.may_let_go && self.failures().all(is_with_scripted),
-            has_scripted_motion: setting
-                .islands
-                .has_scripted_motion(self.members[0], proposal),
+            has_scripted_motion: setting.islands.is_driven(self.members[0], proposal),
         }
     }
 
@@ -264,9 +262,7 @@ impl Zone<RigidZone> {
         }
         let proposal = &mut *setting.proposal;
         let is_pinched = self.state.mode >= ZoneMode::Ride
-            && setting
-                .islands
-                .has_scripted_motion(self.members[0], proposal);
+            && setting.islands.is_driven(self.members[0], proposal);
         for (&dof, sample) in self.members.iter().zip(samples) {
             if !self.state.supports.is_empty() {
                 let change = proposal.displacement(dof) - sample.displacement;

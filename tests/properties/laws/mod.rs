@@ -14,6 +14,7 @@ use rand::Rng;
 use crate::generate::pick;
 use crate::runner::{Census, Random, for_seeds};
 use crate::scene::spec::Real;
+use shapes::Sheet;
 use world::{Kinds, MAX_STRETCH, Role, Step, World};
 
 const STEPS: usize = 4;
@@ -221,4 +222,35 @@ fn what_starts_at_rest_gains_no_speed_once_its_pushes_are_subtracted() {
         census.count("out of a thickness", moved > 1e-6 && !kinds.tangled);
     });
     census.assert_each_occurred(3);
+}
+
+#[test]
+fn pinch_far_away_lets_nothing_go_among_free_bodies_whatever_the_budget() {
+    let census = Census::default();
+    for_seeds(150, |random| {
+        let kinds = Kinds {
+            scripted: false,
+            tangled: false,
+            ..Kinds::any(random)
+        };
+        let mut world = World::<f64>::any(kinds, random);
+        let plate = |height: f64| Sheet::new(1, 9.0, DVec3::new(-900.0, 0.0, height));
+        let bead = Sheet::particles(&[DVec3::new(-897.0, 2.0, 1.0)]);
+        let bodies = [plate(0.0).fixed(), plate(2.0).scripted(), bead.deformable()];
+        let [_, press, bead] = bodies.map(|body| world.scene.insert(body).unwrap());
+        world.scene.set_target(press, &plate(-1.0).points).unwrap();
+        let options = [
+            ResolveOptions::new().max_sweeps(0),
+            ResolveOptions::new().max_work(0),
+        ];
+        let report = world.step(pick(&options, random), random).report;
+        assert!(
+            report
+                .let_go()
+                .iter()
+                .all(|pair| pair.bodies().contains(&bead))
+        );
+        census.count("held back", report.stats().held_back > 1);
+    });
+    census.assert_each_occurred(20);
 }

@@ -35,11 +35,15 @@ fn resolves_and_reports_every_touch<T: Real + Send + Sync>(random: &mut Random, 
         };
         // In a start that is not tangled, a vertex can be on an edge only where a rope's last segment has no length.
         let is_collapsed_tip = |pair: &Pair| {
-            let [tip, a, b, _] = rules.query(*pair).start;
+            let query = rules.query(*pair);
+            let [tip, a, b] = [0, 1, 2].map(|point| [query.start[point], query.end[point]]);
             !was_tangled && pair.kind == ccd::Kind::VertexEdge && (tip == a || tip == b)
         };
         let hits = rules.hits(0.0).into_iter().map(|hit| hit.0);
-        let touching = Vec::from_iter(hits.filter(|pair| touches(pair) && !is_collapsed_tip(pair)));
+        let mut touching = Vec::from_iter(hits.filter(touches));
+        if touching.iter().all(is_collapsed_tip) {
+            touching.clear();
+        }
         assert_same(
             &Vec::from_iter(report.let_go().iter().map(|&pair| Pair::from(pair))),
             &touching,
