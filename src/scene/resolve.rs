@@ -189,14 +189,16 @@ impl<T: Scalar> Scene<T> {
     }
 }
 
-/// Whether a pair is the end of a rope and its second segment, while the first has no length throughout the step. They touch only
-/// at the joint, which is no tangle.
+/// Whether a pair is the end of a rope and its second segment, while the first has no length throughout
+/// the step. They touch only at the joint, which is no tangle.
 fn is_collapsed_tip(pair: &PrimitivePair, bodies: &Bodies) -> bool {
     let ([body, other], [tip, a, b, _]) = (pair.bodies, pair.indices.vertices);
     let state = &bodies[body];
-    let is_joint = |end: &u32| {
-        state.shape().topology.adjacent().get(tip).contains(end)
-            && state.trajectory(*end) == state.trajectory(tip)
+    let adjacent = state.shape().topology.adjacent();
+    let is_joint = |&end: &u32| {
+        adjacent.get(tip) == [end]
+            && adjacent.get(end).len() == 2
+            && state.trajectory(end) == state.trajectory(tip)
     };
     pair.indices.kind == Kind::VertexEdge && body == other && [a, b].iter().any(is_joint)
 }

@@ -41,7 +41,7 @@ fn resolves_and_reports_every_touch<T: Real + Send + Sync>(random: &mut Random, 
         };
         let hits = rules.hits(0.0).into_iter().map(|hit| hit.0);
         let mut touching = Vec::from_iter(hits.filter(touches));
-        if touching.iter().all(is_collapsed_tip) {
+        if report.let_go().is_empty() && touching.iter().all(is_collapsed_tip) {
             touching.clear();
         }
         assert_same(
