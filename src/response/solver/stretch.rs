@@ -39,7 +39,8 @@ impl StretchRow {
         self.end_edge(proposal).norm() > self.snagged
     }
 
-    /// Pulls the ends together if the edge is too long, `factor` times as far as needed, and says which of them it has moved.
+    /// Pulls the ends together if the edge is too long, `factor` times as far as needed, and says which of them
+    /// it has moved.
     #[inline]
     pub fn relax(&self, factor: f64, proposal: &mut Proposal) -> [bool; 2] {
         let edge = self.end_edge(proposal);
