@@ -36,9 +36,7 @@ impl Depenetration<'_> {
             self.bodies[self.owners[1]].nearest_face(self.point(vertex), leads_out)?;
         let (pair, length) = (self.pair(vertex, face), self.length(vertex, face));
         // What has only just gone through needs no more of a push than what touches.
-        let share = (contact.distance() / length)
-            .min(EXIT_OF_EDGE)
-            .max(TOUCH_EXIT_OF_EDGE);
+        let share = (contact.distance() / length).clamp(TOUCH_EXIT_OF_EDGE, EXIT_OF_EDGE);
         let (exit, stride) = (self.exit_beside(&pair, share, length), STRIDE * length);
         self.row(
             pair,
