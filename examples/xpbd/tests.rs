@@ -45,12 +45,17 @@ fn pinched_cloth_intersects_only_while_the_ball_is_down() {
     );
 }
 
+/// The coarse cloth does not stretch in a pinch. Without a limit, the fine one has an edge of twice its length.
 #[test]
 fn stretch_limit_spares_the_ring_round_a_pinch() {
-    let [free, limited] =
-        ["", " --max-stretch 1.1"].map(|limit| short_run(&format!("pinch --frames 90{limit}")));
+    let (mut stage, mut summary) = (Stage::new(Name::Pinch, false).unwrap(), Summary::default());
+    stage.limit_stretch(1.1).unwrap();
+    for _ in 0..159 {
+        let report = stage.step().unwrap();
+        summary.count(&mut stage.engine, &report).unwrap();
+    }
     assert!(
-        limited.pairs_let_go > 0 && limited.most_stretch < free.most_stretch.min(0.47),
-        "{free}{limited}"
+        summary.pairs_let_go > 0 && summary.most_stretch < 0.47,
+        "{summary}"
     );
 }

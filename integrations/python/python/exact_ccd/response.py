@@ -40,7 +40,7 @@ class StartInContact(ResolveError):
 
 
 class Unresolved(ResolveError):
-    """Scripted motion leaves no way out that was found. """
+    """Scripted motion leaves no way out that was found."""
 
     pairs: Pairs
 
