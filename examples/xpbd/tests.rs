@@ -45,17 +45,17 @@ fn pinched_cloth_intersects_only_while_the_ball_is_down() {
     );
 }
 
-/// The coarse cloth does not stretch in a pinch. Without a limit, the fine one has an edge of twice its length.
+/// The coarse cloth does not stretch in a pinch. Without a limit, the fine one has an edge that is 47% too long.
 #[test]
 fn stretch_limit_spares_the_ring_round_a_pinch() {
     let (mut stage, mut summary) = (Stage::new(Name::Pinch, false).unwrap(), Summary::default());
-    stage.limit_stretch(1.1).unwrap();
-    for _ in 0..159 {
+    stage.limit_stretch(1.02).unwrap();
+    for _ in 0..79 {
         let report = stage.step().unwrap();
         summary.count(&mut stage.engine, &report).unwrap();
     }
     assert!(
-        summary.pairs_let_go > 0 && summary.most_stretch < 0.47,
+        summary.pairs_let_go > 0 && summary.most_stretch < 0.37,
         "{summary}"
     );
 }
