@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use crate::body::{Bodies, Gaps, PrimitivePair, Rules};
 use crate::broad::Horizon;
 use crate::manifold::{
-    ContactChoice, ContactPoint, RawContact, for_solver, raw_contact, remove_duplicates,
+    ContactChoice, ContactPoint, ForSolver, RawContact, raw_contact, remove_duplicates,
 };
 use crate::query::{All, Any, ElementPair, Event, FilterMap, First, find_intersections};
 use crate::traverse::{Candidate, Collector, Coverage, Hit, Job, Keep, Kept, Scope, Workers};
@@ -54,20 +54,22 @@ impl World {
         &mut self,
         rules: &Rules,
     ) -> Result<impl Iterator<Item = &ContactPoint<PrimitivePair>> + use<'_>, Error> {
-        let uses_kept = self.prepare(rules.gaps, Horizon::new(1.0))?;
-        let (_, raw_contacts) = self.raw_contacts(rules, uses_kept, &for_solver)?;
+        let gaps = Gaps {
+            spares_smooth_patches: rules.gaps.margin > 0.0,
+            ..rules.gaps
+        };
+        let (_, raw_contacts) = self.raw_contacts(&Rules { gaps, ..*rules }, &ForSolver)?;
         Ok(raw_contacts.iter().map(|raw| &raw.point))
     }
 
-    /// Contacts at the times that `choose` picks. Like [`Self::filter_map`], it ignores kept
-    /// candidates.
+    /// Contacts at the times that `choose` picks.
     pub(crate) fn chosen_contacts(
         &mut self,
         rules: &Rules,
         choose: &ContactChoice,
     ) -> Result<(&Bodies, &[RawContact]), Error> {
-        self.prepare_trees(rules.gaps)?;
-        self.raw_contacts(rules, false, choose)
+        let contact = |candidate: &Candidate| raw_contact(candidate, choose);
+        self.raw_contacts(rules, &FilterMap(contact))
     }
 
     /// What `test` makes of the candidates, in no order. It ignores kept candidates, because it is for
@@ -85,19 +87,17 @@ impl World {
         )
     }
 
+    /// It ignores kept candidates, which do not know what patch of surface they are on.
     fn raw_contacts(
         &mut self,
         rules: &Rules,
-        uses_kept: bool,
-        choose: &ContactChoice,
+        collector: &dyn Collector<Item = RawContact>,
     ) -> Result<(&Bodies, &[RawContact]), Error> {
-        let (bodies, kept) = (&self.bodies, self.kept.as_ref().filter(|_| uses_kept));
-        let collector = FilterMap(|candidate: &Candidate| raw_contact(candidate, choose));
-        let raw_contacts = self
-            .contacts
-            .sweep(Job::new(bodies, rules, kept, self.limit), &collector)?;
+        self.prepare_trees(rules.gaps)?;
+        let job = Job::new(&self.bodies, rules, None, self.limit);
+        let raw_contacts = self.contacts.sweep(job, collector)?;
         remove_duplicates(raw_contacts);
-        Ok((bodies, raw_contacts))
+        Ok((&self.bodies, raw_contacts))
     }
 
     /// The intersections of the start frame, in order, or at least one of them. One does not

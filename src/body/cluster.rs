@@ -11,7 +11,7 @@ use crate::broad::{Corners, Tags, WIDTH};
 /// A vertex with more triangles than this is a *hub*, such as the centre of a fan. The boxes of its
 /// triangles all overlap there. So they get leaves of their own, and a query can skip all pairs of
 /// those leaves at once when the hub's star is clear.
-const MOST_PLAIN_VALENCE: usize = 24;
+pub(super) const MOST_PLAIN_VALENCE: usize = 24;
 
 /// A connected piece with fewer triangles than this would waste a leaf.
 const LEAST_PATCH: usize = 4;

@@ -46,6 +46,18 @@ impl<T: Copy + Default> Lists<T> {
 
     #[inline(always)]
     pub(crate) fn get(&self, list: u32) -> &[T] {
-        &self.items[self.starts[list as usize]..self.starts[list as usize + 1]]
+        &self.items[self.places(list)]
+    }
+
+    /// Where a list is among the [`items`](Self::items).
+    #[inline(always)]
+    pub(crate) fn places(&self, list: u32) -> core::ops::Range<usize> {
+        self.starts[list as usize]..self.starts[list as usize + 1]
+    }
+
+    /// One list after another.
+    #[inline(always)]
+    pub(crate) fn items(&self) -> &[T] {
+        &self.items
     }
 }

@@ -10,6 +10,7 @@ mod pair;
 mod pose;
 mod rules;
 mod shape;
+mod smoothness;
 mod star;
 mod state;
 mod store;
@@ -17,6 +18,7 @@ mod survey;
 #[cfg(test)]
 mod tests;
 mod topology;
+mod vicinity;
 
 pub use cell::Element;
 pub(crate) use cell::{CELL_EDGES, Cell, Ownership};

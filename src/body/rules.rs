@@ -93,6 +93,8 @@ pub(crate) struct Gaps {
     /// It is below 1 for a query that lets pairs sink into their gap, and 0 if they must touch.
     pub(crate) scale: f64,
     pub(crate) margin: f64,
+    /// Triangles on one [smooth patch](super::smoothness) get next to no margin.
+    pub(crate) spares_smooth_patches: bool,
 }
 
 impl Gaps {
@@ -101,6 +103,7 @@ impl Gaps {
         added: 0.0,
         scale: 0.0,
         margin: 0.0,
+        spares_smooth_patches: false,
     };
 
     pub(crate) const fn new(added: f64, margin: f64) -> Self {
@@ -108,6 +111,23 @@ impl Gaps {
             added,
             scale: 1.0,
             margin,
+            spares_smooth_patches: false,
+        }
+    }
+
+    /// The share of the margin that triangles on one smooth patch keep, so that a vertex and a face
+    /// can stand in for two edges that are closer by a rounding error.
+    pub(crate) const SMOOTH_SHARE: f64 = 1.0 / 256.0;
+
+    /// The gaps between triangles on one smooth patch.
+    #[inline(always)]
+    pub(crate) fn on_smooth_patch(self) -> Self {
+        match self.spares_smooth_patches {
+            true => Self {
+                margin: self.margin * Self::SMOOTH_SHARE,
+                ..self
+            },
+            false => self,
         }
     }
 

@@ -122,17 +122,17 @@ impl Shape {
         groups.fold([0; 2], |[a, b], [c, d]| [a | c, b | d])
     }
 
+    /// Whether any of some vertices is not an obstacle.
+    #[inline(always)]
+    pub(crate) fn has_free(&self, vertices: &[u32]) -> bool {
+        self.is_free.is_empty() || is_any_flagged(vertices, &self.is_free)
+    }
+
     /// Which of [`FREE`] and [`CHANGED`] any of some vertices has.
     #[inline(always)]
     pub(super) fn flags_of(&self, vertices: &[u32], changed: &[bool]) -> u8 {
-        let any = |flags: &[bool]| {
-            vertices
-                .iter()
-                .fold(false, |any, &vertex| any | flags[vertex as usize])
-        };
-        let is_free = self.is_free.is_empty() || any(&self.is_free);
-        let is_changed = !changed.is_empty() && any(changed);
-        (u8::from(is_free) * FREE) | (u8::from(is_changed) * CHANGED)
+        let is_changed = !changed.is_empty() && is_any_flagged(vertices, changed);
+        (u8::from(self.has_free(vertices)) * FREE) | (u8::from(is_changed) * CHANGED)
     }
 
     /// Fits the tree to the trajectories.
@@ -273,4 +273,10 @@ impl Shape {
             size(per_axis!(k => u[(k + 1) % 3] * v[(k + 2) % 3] - u[(k + 2) % 3] * v[(k + 1) % 3]));
         (SLIVER * area < length * length) & (2.0 * length > node.size(0))
     }
+}
+
+#[inline(always)]
+fn is_any_flagged(vertices: &[u32], flags: &[bool]) -> bool {
+    let flagged = vertices.iter().map(|&vertex| flags[vertex as usize]);
+    flagged.fold(false, |any, flag| any | flag)
 }

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use super::cluster::MOST_PLAIN_VALENCE;
 use super::geometry::{Geometry, Settings};
 use super::neighbours::Neighbours;
 use super::rules::{CHANGED, FREE, Gaps};
 use super::shape::Shape;
+use super::smoothness::Smoothness;
 use super::star;
 use crate::broad::{Node, Tags};
 use crate::pair_motion::Motion;
@@ -44,6 +46,8 @@ pub(crate) struct BodyState {
     star_state: Stale,
     /// The gaps that the stars were tested with.
     star_gaps: Gaps,
+    /// It is up to date with the stars, if their gaps spare smooth patches.
+    pub(crate) smoothness: Smoothness,
 }
 
 impl BodyState {
@@ -61,6 +65,7 @@ impl BodyState {
             stars: Vec::new(),
             star_state: Stale::Everything,
             star_gaps: Gaps::NONE,
+            smoothness: Smoothness::default(),
         }
     }
 
@@ -266,6 +271,9 @@ impl BodyState {
         let stale = self.stale_stars(gaps);
         if stale != Stale::Nothing {
             self.test_stars(gaps, stale == Stale::Changes);
+            if gaps.spares_smooth_patches {
+                self.smoothness.update(&self.shape);
+            }
             (self.star_state, self.star_gaps) = (Stale::Nothing, gaps);
         }
     }
@@ -292,7 +300,9 @@ impl BodyState {
                     continue;
                 }
                 let radius = self.radius_of(ring).max(self.radius_of(&[centre]));
-                let reach = gaps.reach([radius; 2]);
+                // A hub is on no smooth patch, and its star must clear whole pairs of leaves.
+                let is_hub = ring.len() > MOST_PLAIN_VALENCE;
+                let reach = if is_hub { gaps } else { gaps.on_smooth_patch() }.reach([radius; 2]);
                 *star = if reach > 0.0 {
                     star::clear_until::<_, true>(simd, centre, ring, trajectories, reach)
                 } else {

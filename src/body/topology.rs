@@ -6,6 +6,7 @@ use super::cell::{CELL_EDGES, Cell, Ownership};
 use super::cluster::{self, Cluster};
 use super::lists::Lists;
 use super::survey::Survey;
+use super::vicinity::Vicinity;
 use crate::Error;
 use crate::array::Each;
 
@@ -31,6 +32,7 @@ pub(crate) struct Topology {
     edges: OnceLock<Vec<[u32; 2]>>,
     adjacent: OnceLock<Lists<u32>>,
     incident: OnceLock<Lists<u32>>,
+    vicinity: OnceLock<Vicinity>,
 }
 
 impl Topology {
@@ -78,6 +80,7 @@ impl Topology {
             edges: OnceLock::new(),
             adjacent: OnceLock::new(),
             incident: OnceLock::new(),
+            vicinity: OnceLock::new(),
         };
         // Queries on loose edges read this table. Building it now keeps their threads from waiting.
         if !topology.loose_edges.is_empty() {
@@ -133,9 +136,24 @@ impl Topology {
     }
 
     /// The triangles of each vertex, in order.
-    pub(super) fn incident(&self) -> &Lists<u32> {
+    pub(crate) fn incident(&self) -> &Lists<u32> {
         self.incident
             .get_or_init(|| Survey::incident(self.vertex_count, &self.triangles))
+    }
+
+    #[inline]
+    pub(super) fn vicinity(&self) -> &Vicinity {
+        self.vicinity.get_or_init(|| Vicinity::new(self))
+    }
+
+    /// Whether a primitive is a particle or a loose edge.
+    #[inline]
+    pub(crate) fn is_loose(&self, vertices: &[u32]) -> bool {
+        match *vertices {
+            [vertex] => self.adjacent().get(vertex).is_empty(),
+            [a, b] => !self.loose_edges.is_empty() && self.faces_on([a, b]).next().is_none(),
+            _ => false,
+        }
     }
 
     /// The triangles on an edge, each with its third vertex.

@@ -1,12 +1,12 @@
 //! The cells of a leaf, with their corners rounded to a grid of 16 bits across the leaf's box.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x2, f64x8};
+use fearless_simd::{f32x8, f64x2, f64x8, i32x8, u32x8};
 
 use super::build::WIDTH;
 use super::node::Node;
 use crate::number::power_of_two;
-use crate::number::vector::per_axis;
+use crate::number::vector::{other_axes, per_axis};
 use crate::point::Trajectory;
 
 /// The three points of each cell, as `[corner][cell]`. A cell with fewer repeats its last, and a
@@ -78,17 +78,48 @@ impl Cells {
         let scale = 1.0 / self.unit;
         for (axis, low) in lows.into_iter().enumerate() {
             for (corner, steps) in self.steps.iter_mut().enumerate() {
-                // Adding 2⁵² leaves the nearest whole number in the lowest bits.
+                // Adding 2⁵² leaves the nearest whole number in the lowest bits. The product is not
+                // fused with it, so that every CPU gets the same steps.
                 let rounded = |half: usize| {
                     let steps = couples[axis][2 * corner + half] - low;
-                    steps.mul_add(scale, power_of_two(52)).to_bits()
+                    (steps * scale + power_of_two(52)).to_bits()
                 };
                 let (first, second) = rounded(0).narrow(rounded(1)).split();
-                steps[axis] = first
-                    .narrow(second)
-                    .bitcast::<fearless_simd::u32x8<S>>()
-                    .to_array();
+                steps[axis] = first.narrow(second).bitcast::<u32x8<S>>().to_array();
             }
         }
+    }
+
+    /// The normal of each cell's rounded corners, of any length, as `[frame][axis]`. It is 0 for a
+    /// cell with no area, and in a leaf that is too large to measure.
+    #[inline(always)]
+    pub(crate) fn normals<S: Simd>(&self, simd: S) -> [[f32x8<S>; 3]; 2] {
+        let mut normals = [[f32x8::splat(simd, 0.0); 3]; 2];
+        if self.unit.is_finite() {
+            let [a, b, c] = per_axis!(corner => {
+                per_axis!(k => frames(u32x8::load_array(simd, self.steps[corner][k])))
+            });
+            for (frame, normal) in normals.iter_mut().enumerate() {
+                let u = per_axis!(k => b[k][frame] - a[k][frame]);
+                let v = per_axis!(k => c[k][frame] - a[k][frame]);
+                *normal = per_axis!(k => {
+                    let (i, j) = other_axes(k);
+                    u[i] * v[j] - u[j] * v[i]
+                });
+            }
+        }
+        normals
+    }
+}
+
+/// Packed steps as floats, at the start and at the end.
+#[inline(always)]
+pub(super) fn frames<S: Simd>(steps: u32x8<S>) -> [f32x8<S>; 2] {
+    let low: f32x8<S> = (steps & 0xffff).bitcast::<i32x8<S>>().to_float();
+    let high: f32x8<S> = (steps >> 16).bitcast::<i32x8<S>>().to_float();
+    if cfg!(target_endian = "little") {
+        [low, high]
+    } else {
+        [high, low]
     }
 }

@@ -11,10 +11,10 @@
 //! [`Cells`]' grid, the difference of two coordinates is within `2·(1/2 + 1/16) < 1.2` units.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, f64x4, i32x8, u16x16, u32x8};
+use fearless_simd::{f32x8, f64x4, u16x16, u32x8};
 
 use super::build::WIDTH;
-use super::cells::{Cells, STEPS};
+use super::cells::{Cells, STEPS, frames};
 use super::node::{Horizon, Node};
 use crate::array::Each;
 use crate::number::power_of_two;
@@ -73,13 +73,7 @@ pub(super) struct Placement<'a> {
 impl Placement<'_> {
     #[inline(always)]
     pub(super) fn coordinates<S: Simd>(&self, steps: u32x8<S>, axis: usize) -> [f32x8<S>; 2] {
-        let low: f32x8<S> = (steps & 0xffff).bitcast::<i32x8<S>>().to_float();
-        let high: f32x8<S> = (steps >> 16).bitcast::<i32x8<S>>().to_float();
-        let (start, end) = if cfg!(target_endian = "little") {
-            (low, high)
-        } else {
-            (high, low)
-        };
+        let [start, end] = frames(steps);
         let [unit, of_start, of_end, _] = self.units;
         [
             start.mul_add(unit, self.offsets[0][axis]),

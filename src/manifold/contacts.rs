@@ -8,9 +8,10 @@ use super::contact_point::ContactPoint;
 use super::normal_cone::faces_stand_for_ends;
 use super::tracker::Tracker;
 use crate::array::Each;
-use crate::body::{Element, PrimitivePair};
+use crate::body::{Element, Gaps, PrimitivePair};
+use crate::broad::Horizon;
 use crate::contact::edges_are_closest_at_an_end;
-use crate::traverse::Candidate;
+use crate::traverse::{Candidate, Collector, Findings};
 use crate::{Kind, threads};
 
 /// Two planes are one when they agree to this share of a unit normal and of the pair's size.
@@ -39,8 +40,31 @@ pub(crate) struct RawContact {
 pub(crate) type ContactChoice<'a> =
     dyn for<'b> Fn(&mut Tracker<'b>) -> Option<ClosestPoints<'b>> + Sync + 'a;
 
-/// The choice that [`ContactPoint`] describes.
-pub(crate) fn for_solver<'a>(tracker: &mut Tracker<'a>) -> Option<ClosestPoints<'a>> {
+/// Collects the contacts that [`ContactPoint`] describes.
+pub(crate) struct ForSolver;
+
+impl Collector for ForSolver {
+    type Item = RawContact;
+
+    fn horizon(&self) -> Horizon {
+        Horizon::new(1.0)
+    }
+
+    fn collect(&self, candidate: &Candidate, found: &mut Findings<RawContact>) {
+        found
+            .list
+            .extend(raw_contact(candidate, &first_local_minimum));
+        candidate.for_each_exposed_vertex(|part| {
+            let raw = raw_contact(part, &first_local_minimum);
+            found.list.extend(raw.map(|raw| RawContact {
+                point: raw.point.restated_on(candidate),
+                ..raw
+            }));
+        });
+    }
+}
+
+fn first_local_minimum<'a>(tracker: &mut Tracker<'a>) -> Option<ClosestPoints<'a>> {
     let mut closer_than = f64::INFINITY;
     for distance in [tracker.candidate.reach, tracker.gap, 0.0] {
         if distance < closer_than {
@@ -58,9 +82,11 @@ pub(crate) fn for_solver<'a>(tracker: &mut Tracker<'a>) -> Option<ClosestPoints<
 #[inline]
 pub(crate) fn raw_contact(candidate: &Candidate, choose: &ContactChoice) -> Option<RawContact> {
     let (moving, gap) = (candidate.moving, candidate.gap());
+    // The pairs that stand in reach at least this far beyond their gap.
+    let slack = (candidate.reach - gap) * Gaps::SMOOTH_SHARE;
     if moving.kind == Kind::EdgeEdge
         && candidate.turning.is_none()
-        && edges_are_closest_at_an_end(moving, candidate.reach - gap)
+        && edges_are_closest_at_an_end(moving, slack)
         && faces_stand_for_ends(candidate.pair, gap, candidate.bodies, candidate.rules)
     {
         return None;
@@ -82,7 +108,7 @@ pub(crate) fn remove_duplicates(raw_contacts: &mut Vec<RawContact>) {
     if has_two_vertices {
         merge_by_first_feature(raw_contacts);
     }
-    threads::sort_by_key(raw_contacts, |raw| raw.point.pair.order());
+    threads::sort_by_key(raw_contacts, |raw| (raw.point.pair.order(), raw.features));
 }
 
 /// Drops each contact that another with the same first feature makes needless.

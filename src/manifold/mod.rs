@@ -4,9 +4,10 @@ mod closest_points;
 mod contact_point;
 mod contacts;
 mod normal_cone;
+mod thick_loose;
 mod tracker;
 
 pub(crate) use closest_points::ClosestPoints;
 pub use contact_point::ContactPoint;
-pub(crate) use contacts::{ContactChoice, RawContact, for_solver, raw_contact, remove_duplicates};
+pub(crate) use contacts::{ContactChoice, ForSolver, RawContact, raw_contact, remove_duplicates};
 pub(crate) use tracker::Tracker;

@@ -72,7 +72,8 @@ pub(crate) fn find_intersections(
     /// Marks the vertices of the second body, so that equal indices in two bodies do not look like
     /// a shared vertex.
     const OTHER_BODY: u32 = 1 << 31;
-    dispatch_f64!(best_level(), simd => for (owners, cell_pairs) in leaves.cell_pairs(bodies) {
+    dispatch_f64!(best_level(), simd => for (overlap, cell_pairs) in leaves.cell_pairs(bodies) {
+        let owners = overlap.bodies;
         if !bodies.is_straight(owners) {
             cell_pairs.for_each(|cells| find_turning(bodies, rules, owners, cells, found));
             continue;

@@ -48,9 +48,9 @@ impl Coverage {
     /// The gaps with which to find the candidates.
     pub(crate) fn gaps(&self) -> Gaps {
         Gaps {
-            added: 0.0,
             scale: ROUNDED_UP,
             margin: (self.distance + 4.0 * self.slack) * ROUNDED_UP,
+            ..Gaps::NONE
         }
     }
 }

@@ -4,7 +4,8 @@ use fearless_simd::dispatch;
 
 use super::overlap::LeafOverlap;
 use super::{straight, turning};
-use crate::body::{Bodies, Cell};
+use crate::array::Each;
+use crate::body::{Bodies, BodyState, Cell, Rules};
 use crate::broad::{CellPairs, Horizon, Slabs, WIDTH};
 use crate::number::power_of_two;
 use crate::simd::{best_level, set_bits};
@@ -27,8 +28,34 @@ pub(crate) struct Leaves {
 }
 
 impl Leaves {
+    /// Notes an overlap, with its pairs on a smooth patch apart from the rest. `state` is that of its
+    /// first body.
+    #[inline(always)]
+    pub(super) fn push(&mut self, mut overlap: LeafOverlap, state: &BodyState, rules: &Rules) {
+        if rules.gaps.spares_smooth_patches && overlap.bodies[0] == overlap.bodies[1] {
+            let smooth = state.smoothness.between(state.shape(), overlap.leaves);
+            if smooth != 0 {
+                let nodes = state.shape().tree.leaves();
+                let radius = |leaf: u32| state.radius_over(nodes[leaf as usize].radius);
+                self.overlaps.push(LeafOverlap {
+                    reach: rules
+                        .gaps
+                        .on_smooth_patch()
+                        .reach(overlap.leaves.each(radius)),
+                    cell_pairs: smooth,
+                    is_smooth: true,
+                    ..overlap
+                });
+                overlap.cell_pairs = !smooth;
+            }
+        }
+        if overlap.cell_pairs != 0 {
+            self.overlaps.push(overlap);
+        }
+    }
+
     /// Runs the straight or the turning tests on each overlap, up to the horizon.
-    pub(crate) fn test(&mut self, bodies: &Bodies, horizon: Horizon) {
+    pub(crate) fn test(&mut self, bodies: &Bodies, rules: &Rules, horizon: Horizon) {
         let Self {
             overlaps,
             open,
@@ -37,21 +64,21 @@ impl Leaves {
         open.clear();
         open.resize(overlaps.len(), 0);
         if horizon.time() <= BRIEF {
-            dispatch!(best_level(), simd => straight::test_leaves::<_, true>(simd, bodies, overlaps, horizon, slabs, open));
+            dispatch!(best_level(), simd => straight::test_leaves::<_, true>(simd, (bodies, rules), overlaps, horizon, slabs, open));
         } else {
-            dispatch!(best_level(), simd => straight::test_leaves::<_, false>(simd, bodies, overlaps, horizon, slabs, open));
+            dispatch!(best_level(), simd => straight::test_leaves::<_, false>(simd, (bodies, rules), overlaps, horizon, slabs, open));
         }
         if bodies.turning_count > 0 {
             turning::test_leaves(bodies, overlaps, slabs, open);
         }
     }
 
-    /// For each overlap that has any left, its two bodies and its pairs of cells that may meet.
+    /// For each overlap that has any left, the overlap and its pairs of cells that may meet.
     #[inline(always)]
     pub(crate) fn cell_pairs<'a>(
         &'a self,
         bodies: &'a Bodies,
-    ) -> impl Iterator<Item = ([u32; 2], impl Iterator<Item = [Cell; 2]>)> {
+    ) -> impl Iterator<Item = (&'a LeafOverlap, impl Iterator<Item = [Cell; 2]>)> {
         let open = self
             .overlaps
             .iter()
@@ -64,7 +91,7 @@ impl Leaves {
             };
             let (first, second) = (cluster(0), cluster(1));
             (
-                overlap.bodies,
+                overlap,
                 set_bits(open).map(|bit| [first.cell(bit / WIDTH), second.cell(bit % WIDTH)]),
             )
         })

@@ -1,5 +1,7 @@
 //! What the traversal hands to the tests of leaves.
 
+use crate::broad::CellPairs;
+
 /// A piece of the step, from one tick to another.
 pub(super) type Span = [u16; 2];
 
@@ -16,4 +18,8 @@ pub(crate) struct LeafOverlap {
     /// When the boxes may overlap. Only the turning tests narrow it.
     pub(super) span: Span,
     pub(crate) reach: f64,
+    /// The pairs of cells that this overlap is for. Those on a smooth patch have a shorter reach
+    /// than the rest, and so an overlap of their own.
+    pub(super) cell_pairs: CellPairs,
+    pub(super) is_smooth: bool,
 }

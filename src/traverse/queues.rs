@@ -13,7 +13,8 @@ use crate::simd::{best_level, set_bits};
 /// Pairs that wait for culling, in a queue for each kind.
 #[derive(Clone, Default)]
 pub(crate) struct PairQueues {
-    queues: [Vec<PrimitivePair>; 4],
+    /// The second four are for the pairs on a smooth patch.
+    queues: [[Vec<PrimitivePair>; 4]; 2],
     /// The pairs with a rigid body or a half-space, which are culled one by one.
     turning: Vec<PrimitivePair>,
 }
@@ -21,16 +22,17 @@ pub(crate) struct PairQueues {
 impl PairQueues {
     #[inline(always)]
     pub(crate) fn push(&mut self, pair: PrimitivePair) {
-        self.queues[pair.indices.kind as usize].push(pair);
+        self.queues[0][pair.indices.kind as usize].push(pair);
     }
 
     /// Queues the pairs of primitives of every pair of cells that the leaves' tests have left.
     pub(crate) fn add(&mut self, bodies: &Bodies, leaves: &Leaves) {
-        for (owners, cell_pairs) in leaves.cell_pairs(bodies) {
+        for (overlap, cell_pairs) in leaves.cell_pairs(bodies) {
+            let owners = overlap.bodies;
             let is_straight = bodies.is_straight(owners);
             for [first, second] in cell_pairs {
                 match is_straight {
-                    true => self.add_cells(bodies, owners, &first, &second),
+                    true => self.add_cells(bodies, owners, [&first, &second], overlap.is_smooth),
                     false => self.add_any(bodies, owners, [&first, &second]),
                 }
             }
@@ -42,9 +44,9 @@ impl PairQueues {
     pub(crate) fn add_any(&mut self, bodies: &Bodies, owners: [u32; 2], cells: [&Cell; 2]) {
         match owners.each(|body| bodies[body].geometry.half_space().is_some()) {
             [false, false] => {
-                let lengths = self.queues.each_ref().each(Vec::len);
-                self.add_cells(bodies, owners, cells[0], cells[1]);
-                for (queue, length) in self.queues.iter_mut().zip(lengths) {
+                let lengths = self.queues[0].each_ref().each(Vec::len);
+                self.add_cells(bodies, owners, cells, false);
+                for (queue, length) in self.queues[0].iter_mut().zip(lengths) {
                     self.turning.extend(queue.drain(length..));
                 }
             }
@@ -64,8 +66,8 @@ impl PairQueues {
         &mut self,
         bodies: &Bodies,
         owners: [u32; 2],
-        first: &Cell,
-        second: &Cell,
+        [first, second]: [&Cell; 2],
+        is_smooth: bool,
     ) {
         let ([a, b, c], [d, e, f]) = (first.vertices, second.vertices);
         let mut owned = combinations::owned_by(first.ownership, second.ownership);
@@ -95,13 +97,13 @@ impl PairQueues {
             let [a, b, c, d] = MEMBERS[combination % 16];
             [both[a % 8], both[b % 8], both[c % 8], both[d % 8]]
         };
-        let (kind, [with_faces, with_edges, ..]) = (Kind::VertexFace, &mut self.queues);
+        let [with_faces, with_edges, ..] = &mut self.queues[usize::from(is_smooth)];
         for combination in set_bits((owned & WITH_FACE).into()) {
             let face = combinations::cell_with_face(combination);
             let triangle = [first.triangle, second.triangle][face];
             with_faces.push(PrimitivePair::new(
                 [owners[1 - face], owners[face]],
-                kind,
+                Kind::VertexFace,
                 members(combination),
                 triangle,
             ));
@@ -116,7 +118,7 @@ impl PairQueues {
     }
 
     pub(crate) fn into_pairs(self) -> Vec<PrimitivePair> {
-        [self.queues.concat(), self.turning].concat()
+        [self.queues.as_flattened().concat(), self.turning].concat()
     }
 
     /// Queues the vertex-edge and vertex-vertex pairs of a loose cell's own vertices with another
@@ -144,7 +146,10 @@ impl PairQueues {
     }
 
     pub(crate) fn retain(&mut self, keep: impl Fn(&PrimitivePair) -> bool) {
-        self.queues.iter_mut().for_each(|queue| queue.retain(&keep));
+        self.queues
+            .iter_mut()
+            .flatten()
+            .for_each(|queue| queue.retain(&keep));
         self.turning.retain(&keep);
     }
 
@@ -161,11 +166,18 @@ impl PairQueues {
         collect: &mut dyn FnMut(&Candidate),
     ) {
         let level = best_level();
-        for pairs in self
+        let both_gaps = [rules.gaps, rules.gaps.on_smooth_patch()];
+        let blocks = self
             .queues
             .iter_mut()
-            .flat_map(|queue| queue.chunks_mut(Block::CAPACITY))
-        {
+            .zip(both_gaps)
+            .flat_map(|(queues, gaps)| {
+                let blocks = queues
+                    .iter_mut()
+                    .flat_map(|queue| queue.chunks_mut(Block::CAPACITY));
+                blocks.map(move |pairs| (pairs, gaps))
+            });
+        for (pairs, gaps) in blocks {
             let kind = pairs[0].indices.kind;
             let time = if rules.only_resting_edges && kind == Kind::EdgeEdge {
                 0.0
@@ -173,7 +185,7 @@ impl PairQueues {
                 time
             };
             let mut reaches = [0.0; Block::CAPACITY];
-            let widest = load(block, &mut reaches, pairs, bodies, rules.gaps);
+            let widest = load(block, &mut reaches, pairs, bodies, gaps);
             for (slot, moving, mut culled) in
                 block.survivors_until(level, kind, widest, pairs.len(), time)
             {
@@ -201,7 +213,7 @@ impl PairQueues {
                 }
             }
         }
-        self.queues.iter_mut().for_each(Vec::clear);
+        self.queues.iter_mut().flatten().for_each(Vec::clear);
         for mut pair in self
             .turning
             .drain(..)

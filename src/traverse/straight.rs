@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 
 use super::overlap::LeafOverlap;
-use crate::body::{Bodies, Cluster, Shape};
+use crate::body::{Bodies, Cluster, Rules, Shape};
 use crate::broad::{CellPairs, Cells, Horizon, LeafPair, Node, Slabs, WIDTH, all_cell_pairs};
 use crate::number::vector::per_axis;
 use crate::simd::set_bits;
@@ -43,7 +43,7 @@ impl<'a> Side<'a> {
 #[inline(always)]
 pub(super) fn test_leaves<S: Simd, const STILL: bool>(
     simd: S,
-    bodies: &Bodies,
+    (bodies, rules): (&Bodies, &Rules),
     overlaps: &[LeafOverlap],
     horizon: Horizon,
     slabs: &mut Slabs,
@@ -74,7 +74,7 @@ pub(super) fn test_leaves<S: Simd, const STILL: bool>(
             }
             let (mut cell_pairs, mut left) = ([0; GROUP], 0);
             for (index, pair) in pairs[..overlaps.len()].iter().flatten().enumerate() {
-                cell_pairs[index] = pair.by_boxes::<S, STILL>(simd);
+                cell_pairs[index] = pair.by_boxes::<S, STILL>(simd) & overlaps[index].cell_pairs;
                 left |= u64::from(cell_pairs[index] != 0) << index;
             }
             for index in set_bits(left) {
@@ -85,7 +85,8 @@ pub(super) fn test_leaves<S: Simd, const STILL: bool>(
                 ];
                 let mut cell_pairs = cell_pairs[index]
                     & all_cell_pairs([clusters[0].len(), clusters[1].len()], (a, i) == (b, j));
-                if a == b {
+                // The stars were tested with the reach of a smooth patch.
+                if a == b && overlaps[index].is_smooth == rules.gaps.spares_smooth_patches {
                     cell_pairs = outside_clear_stars(
                         simd,
                         cell_pairs,

@@ -12,7 +12,7 @@ use super::overlap::{LeafOverlap, Span, WHOLE_STEP};
 use super::{ties, turning};
 use crate::array::Each;
 use crate::body::{Bodies, BodyState, PrimitivePair, Rules};
-use crate::broad::{Horizon, NodeId, Tags, Tree};
+use crate::broad::{CellPairs, Horizon, NodeId, Tags, Tree};
 use crate::simd::{best_level, dispatch_f64};
 
 /// Tasks differ a lot in size, so it takes many for the threads to finish together.
@@ -160,7 +160,7 @@ impl<'a> Traversal<'a> {
             self.order(&mut cursor.stack);
         }
         let has_more = self.visit_next(VISITS_PER_ROUND, scope, cursor);
-        cursor.leaves.test(self.bodies, scope.horizon);
+        cursor.leaves.test(self.bodies, self.rules, scope.horizon);
         has_more
     }
 
@@ -237,14 +237,16 @@ impl<'a> Traversal<'a> {
             return;
         };
         if let [Some(first), Some(second)] = [ids[0].leaf(), ids[1].leaf()] {
-            if states.is_some() {
-                let leaves = [first as u32, second as u32];
-                return cursor.leaves.overlaps.push(LeafOverlap {
+            if let Some([state, _]) = states {
+                let overlap = LeafOverlap {
                     bodies,
-                    leaves,
+                    leaves: [first as u32, second as u32],
                     span,
                     reach,
-                });
+                    cell_pairs: CellPairs::MAX,
+                    is_smooth: false,
+                };
+                return cursor.leaves.push(overlap, state, self.rules);
             }
             // A body's collisions with itself are a task of their own.
             let bodies = [0, 1].each(|side| trees[side].node(ids[side]).tags.min_id);

@@ -1,0 +1,93 @@
+//! Gives the vertices of cloth or rope contacts of their own with a capsule or a ball.
+//!
+//! A vertex that is pressed into a face is always held, since the two make a pair. A capsule or a
+//! ball has no face. It meets the cloth's edges and faces, and only the few that are local minima
+//! give a contact. That suits something thin, but the cloth between those few would sink into a
+//! limb. So each vertex is also tried alone against a loose primitive that is thicker than it is.
+
+use crate::Kind;
+use crate::body::{Element, PrimitivePair};
+use crate::manifold::ContactPoint;
+use crate::pair::Culled;
+use crate::polygon::MovingPair;
+use crate::traverse::Candidate;
+
+impl Candidate<'_> {
+    /// Calls `visit` for each deformable vertex of one primitive that is to be tried alone against
+    /// the other, with the vertex first. Of all its edges or faces, only the first speaks for it.
+    #[inline]
+    pub(super) fn for_each_exposed_vertex(&self, mut visit: impl FnMut(&Candidate)) {
+        let (pair, bodies) = (self.pair, self.bodies);
+        let radii = bodies.radii(pair);
+        let thick = usize::from(radii[1] > radii[0]);
+        let (loose, own) = (pair.primitives()[thick], pair.primitives()[1 - thick]);
+        let owners = [pair.bodies[1 - thick], pair.bodies[thick]];
+        let (state, other) = (&bodies[owners[0]], bodies[owners[1]].shape());
+        if radii[0] == radii[1]
+            || own.len() == 1
+            || self.reach == 0.0
+            || !(state.geometry.is_straight() && state.settings.is_dynamic())
+            || !other.topology.is_loose(loose)
+        {
+            return;
+        }
+        let topology = &state.shape().topology;
+        let is_first_of = |vertex: u32| match *own {
+            [a, b] => topology.adjacent().get(vertex)[0] == a ^ b ^ vertex,
+            _ => topology.incident().get(vertex)[0] == pair.indices.triangle,
+        };
+        for &vertex in own {
+            if !(is_first_of(vertex) && state.shape().has_free(&[vertex])) {
+                continue;
+            }
+            let kind = [Kind::VertexVertex, Kind::VertexEdge][loose.len() - 1];
+            let (first, last) = (loose[0], loose[loose.len() - 1]);
+            let part = PrimitivePair::new(owners, kind, [vertex, first, last, last], 0);
+            bodies.with_pair_motion(&part, |pair_motion| {
+                visit(&Candidate {
+                    pair: &part,
+                    moving: MovingPair {
+                        kind,
+                        trajectories: &bodies.trajectories(&part),
+                    },
+                    turning: self.turning.map(|_| pair_motion),
+                    culled: Culled::Open,
+                    ..*self
+                });
+            });
+        }
+    }
+}
+
+impl ContactPoint<PrimitivePair> {
+    /// The contact of an exposed vertex, as one of the whole pair that it came from. Callers know
+    /// only the kinds of pair that detection has.
+    pub(super) fn restated_on(&self, whole: &Candidate) -> Self {
+        let (pair, vertex) = (whole.pair, self.pair.indices.vertices[0]);
+        let is_vertex = |&point: &usize| {
+            (pair.body_of(point), pair.indices.vertices[point]) == (self.pair.bodies[0], vertex)
+        };
+        let (point, first_count) = ((0..4).find(is_vertex), pair.indices.kind.first_count());
+        let point = point.expect("an exposed vertex is one of its pair's");
+        let is_first = point < first_count;
+        let (sign, others) = if is_first {
+            (1.0, first_count)
+        } else {
+            (-1.0, 0)
+        };
+        let mut weights = [0.0; 4];
+        weights[point] = sign;
+        for index in 1..self.pair.indices.kind.point_count() {
+            weights[others + index - 1] = sign * self.weights[index];
+        }
+        let [own, other] = [Element::Vertex(vertex), self.features[1]];
+        Self {
+            pair: *pair,
+            features: if is_first { [own, other] } else { [other, own] },
+            weights,
+            normal: self.normal.map(|x| sign * x),
+            distance: self.distance,
+            gap: whole.gap(),
+        }
+    }
+}
