@@ -127,6 +127,16 @@ pub enum Error {
         /// What is the matter with it, in words.
         reason: &'static str,
     },
+    /// An array is too short for the bodies that were placed in it.
+    #[non_exhaustive]
+    ArrayTooShort {
+        /// The array, such as `"positions"`.
+        name: &'static str,
+        /// Its length.
+        found: usize,
+        /// Where the last body ends.
+        needed: usize,
+    },
     /// A body was given a setting that its kind does not have.
     #[non_exhaustive]
     UnsuitableSetting {
@@ -319,6 +329,14 @@ impl fmt::Display for Error {
                 "body {index} is not in the scene: it was removed, or its handle is from another scene"
             ),
             Self::WrongKindOfBody { index, reason } => write!(f, "body {index} {reason}"),
+            Self::ArrayTooShort {
+                name,
+                found,
+                needed,
+            } => write!(
+                f,
+                "{name} has {found} entries, but the bodies that were placed in it need {needed}"
+            ),
             Self::UnsuitableSetting { name, only_for } => {
                 write!(f, "`{name}` is only for {only_for}")
             }

@@ -6,10 +6,10 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::body::{Bodies, Gaps, PrimitivePair, Rules};
+use crate::body::{Bodies, Gaps, PrimitivePair, Rules, SmoothPatches};
 use crate::broad::Horizon;
 use crate::manifold::{
-    ContactChoice, ContactPoint, ForSolver, RawContact, raw_contact, remove_duplicates,
+    CLOSE_ENOUGH, ContactChoice, ContactPoint, Estimated, ForSolver, RawContact, raw_contact, remove_duplicates,
 };
 use crate::query::{All, Any, ElementPair, Event, FilterMap, First, find_intersections};
 use crate::traverse::{Candidate, Collector, Coverage, Hit, Job, Keep, Kept, Scope, Workers};
@@ -54,12 +54,22 @@ impl World {
         &mut self,
         rules: &Rules,
     ) -> Result<impl Iterator<Item = &ContactPoint<PrimitivePair>> + use<'_>, Error> {
-        let gaps = Gaps {
-            spares_smooth_patches: rules.gaps.margin > 0.0,
-            ..rules.gaps
+        let treatment = match rules.gaps.margin {
+            0.0 => SmoothPatches::Tested,
+            _ => SmoothPatches::Spared,
         };
-        let (_, raw_contacts) = self.raw_contacts(&Rules { gaps, ..*rules }, &ForSolver)?;
+        let (_, raw_contacts) = self.raw_contacts(&rules.treating(treatment), &ForSolver)?;
         Ok(raw_contacts.iter().map(|raw| &raw.point))
+    }
+
+    /// Much the same contacts, estimated in `f32`. A few may be missing.
+    pub(crate) fn estimated_contacts(
+        &mut self,
+        rules: &Rules,
+    ) -> Result<(&Bodies, &[RawContact]), Error> {
+        let mut rules = rules.treating(SmoothPatches::Skipped);
+        rules.gaps.scale = CLOSE_ENOUGH.into();
+        self.raw_contacts(&rules, &Estimated)
     }
 
     /// Contacts at the times that `choose` picks.

@@ -30,7 +30,7 @@ pub struct Destination {
 
 pub struct Output {
     folder: PathBuf,
-    renderer: Renderer,
+    pub renderer: Renderer,
     animation: Animation<BufWriter<File>>,
     last_picture: Vec<Colour>,
     frames: usize,

@@ -1,18 +1,17 @@
-//! The scenes. Lengths are in metres, times in seconds, and z is up.
+//! The scenes other than the character. Lengths are in metres, times in seconds, and z is up.
 
 use std::collections::BTreeMap;
 use std::f32::consts::{PI, TAU};
 
-use ccd::scene::{Body, BodyHandle, Report};
-use clap::ValueEnum;
+use ccd::scene::{Body, Report};
 use glam::{DVec2, DVec3, Quat, Vec3A, dvec2, dvec3, vec3a};
 
 use crate::common::Result;
-use crate::common::frame::{CHALK, DYES, Frame, Look, STEEL};
+use crate::common::frame::{CHALK, DYES, Look, STEEL};
 use crate::common::render::Camera;
 use crate::common::shapes::{self, Shape};
-use crate::engine::{DT, Engine};
-use crate::solver::Link;
+use crate::engine::DT;
+use crate::stage::{LinkPlan, Show, Stage};
 
 /// Cloth is twice as thick.
 pub const CLOTH_RADIUS: f64 = 0.0015;
@@ -22,121 +21,66 @@ pub const CLOTH_RADIUS: f64 = 0.0015;
 const EDGE: [f32; 2] = [5e-7, 0.0];
 const HINGE: [f32; 2] = [4e-6; 2];
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
-pub enum Name {
-    /// Two cloths fall on a floor and on a ball that moves and spins
-    Drape,
-    /// A cloth is wrung by its corners
-    Twist,
-    /// A ball is pressed 1 cm into the floor, with cloth between, and lifts again
-    Pinch,
-    /// 200 strands on a head that shakes
-    Hair,
-    /// Beads are poured into a bowl
-    Beads,
-}
-
 /// Where a scripted vertex is at a time, given where it began.
 type Script = fn(f32, Vec3A) -> Vec3A;
 
-pub struct Stage {
-    pub engine: Engine,
-    pub frame: Frame,
-    pub camera: Camera,
+/// A scene whose scripted vertices all follow one formula.
+pub struct Scripted {
+    pub stage: Stage,
     script: Script,
     /// The vertices that follow it, and where they began.
     scripted: Vec<(usize, Vec3A)>,
     steps: u32,
-    /// The deformable bodies, as they were inserted.
-    deformables: Vec<(BodyHandle, Body<f32>)>,
+    margin: f32,
+    friction: f32,
 }
 
-impl Stage {
-    pub fn new(name: Name, is_small: bool) -> Result<Self> {
-        let count = |full: u32| if is_small { full / 2 } else { full };
-        match name {
-            Name::Drape => drape(count(64)),
-            Name::Twist => twist(count(64)),
-            Name::Pinch => pinch(count(64)),
-            Name::Hair => hair(count(200)),
-            Name::Beads => beads(count(40)),
-        }
+impl Show for Scripted {
+    fn stage(&mut self) -> &mut Stage {
+        &mut self.stage
     }
 
-    /// Gives every deformable body a stretch limit. Call it before the first step.
-    pub fn limit_stretch(&mut self, ratio: f32) -> Result<()> {
-        for (handle, body) in &self.deformables {
-            self.engine
-                .scene
-                .replace(*handle, body.clone().max_stretch(ratio))?;
-        }
-        Ok(())
+    fn step(&mut self) -> Result<Option<Report>> {
+        let ends = self.next_script();
+        let report = self.stage.engine.step(&ends)?;
+        self.stage.redraw();
+        Ok(Some(report))
     }
+}
 
+impl Scripted {
     /// Moves the clock on, and gives the positions with the scripted ones at the new time.
     pub fn next_script(&mut self) -> Vec<Vec3A> {
         self.steps += 1;
-        let mut ends = self.engine.solver.positions.clone();
+        let mut ends = self.stage.engine.solver.positions.clone();
         for &(vertex, first) in &self.scripted {
             ends[vertex] = (self.script)(self.steps as f32 * DT, first);
         }
         ends
     }
 
-    pub fn step(&mut self) -> Result<Report> {
-        let ends = self.next_script();
-        let report = self.engine.step(&ends)?;
-        self.frame.shape.positions = self
-            .engine
-            .solver
-            .positions
-            .iter()
-            .map(|point| point.as_dvec3())
-            .collect();
-        Ok(report)
-    }
-
     fn empty(camera: Camera, script: Script, margin: f32, friction: f32) -> Self {
-        let mut engine = Engine::default();
-        (engine.margin, engine.friction) = (margin, friction);
-        (engine.solver.substeps, engine.solver.drag) = (40, 2.5);
         Self {
-            engine,
-            frame: Frame::default(),
-            camera,
+            stage: Stage::new(camera, 40, 2.5),
             script,
             scripted: Vec::new(),
             steps: 0,
-            deformables: Vec::new(),
+            margin,
+            friction,
         }
     }
 
-    /// Gives the shape's positions as the solver has them.
-    fn add_vertices(
-        &mut self,
-        shape: &Shape,
-        look: Look,
-        inverse_mass: impl Fn(usize) -> f32,
-    ) -> Vec<Vec3A> {
-        let (solver, positions) = (
-            &mut self.engine.solver,
-            Vec::from_iter(shape.positions.iter().map(|point| point.as_vec3a())),
-        );
-        solver.positions.extend(&positions);
-        solver
-            .velocities
-            .resize(solver.positions.len(), Vec3A::ZERO);
-        solver.travels.resize(solver.positions.len(), Vec3A::ZERO);
-        solver
-            .inverse_masses
-            .extend((0..positions.len()).map(inverse_mass));
-        self.frame.add(shape, look);
-        positions
+    /// Makes some vertices of the shape that is added next follow the script.
+    fn script(&mut self, shape: &Shape, follows: impl Fn(usize) -> bool) {
+        let first = self.stage.engine.solver.positions.len();
+        let vertices = (0..shape.positions.len()).filter(|&vertex| follows(vertex));
+        self.scripted
+            .extend(vertices.map(|vertex| (first + vertex, shape.positions[vertex].as_vec3a())));
     }
 
     fn add_fixed(&mut self, shape: &Shape, look: Look) -> Result<()> {
-        let body = Body::fixed(&self.add_vertices(shape, look, |_| 0.0), &shape.triangles)?;
-        Ok(self.engine.insert(body.radius(CLOTH_RADIUS), true)?)
+        let make = |points: &[Vec3A]| Ok(Body::fixed(points, &shape.triangles)?.radius(CLOTH_RADIUS));
+        self.stage.add((shape, look), |_| 0.0, make).map(drop)
     }
 
     fn add_floor(&mut self) -> Result<()> {
@@ -145,16 +89,13 @@ impl Stage {
     }
 
     fn add_ball(&mut self, centre: DVec3, radius: f64) -> Result<()> {
-        let (ball, first) = (
-            shapes::capsule(radius, 0.0, 6, |point| point + centre),
-            self.frame.looks.len(),
-        );
-        let positions = self.add_vertices(&ball, Look::new(STEEL, Some(0.25)), |_| 0.0);
-        let body = Body::scripted(&positions, &ball.triangles)?;
-        self.scripted.extend((first..).zip(positions));
-        Ok(self
-            .engine
-            .insert(body.solid().radius(CLOTH_RADIUS), false)?)
+        let ball = shapes::capsule(radius, 0.0, 6, |point| point + centre);
+        let make = |points: &[Vec3A]| {
+            Ok(Body::scripted(points, &ball.triangles)?.solid().radius(CLOTH_RADIUS))
+        };
+        self.script(&ball, |_| true);
+        let look = Look::new(STEEL, Some(0.25));
+        self.stage.add((&ball, look), |_| 0.0, make).map(drop)
     }
 
     fn add_deformable(
@@ -163,32 +104,15 @@ impl Stage {
         look: Look,
         is_pinned: impl Fn(usize) -> bool,
     ) -> Result<()> {
-        let first = self.frame.looks.len();
-        let positions = self.add_vertices(shape, look, |vertex| f32::from(!is_pinned(vertex)));
-        let link = |(ends, compliance): ([u32; 2], [f32; 2])| Link {
-            ends: ends.map(|end| first + end as usize),
-            length: positions[ends[0] as usize].distance(positions[ends[1] as usize]),
-            compliance,
-            excess: 0.0,
-        };
-        self.engine
-            .solver
-            .add_links(links(shape).into_iter().map(link));
-        let pins = (0..positions.len()).filter(|&vertex| is_pinned(vertex));
-        self.scripted
-            .extend(pins.map(|vertex| (first + vertex, positions[vertex])));
-        let body = Body::deformable(&positions, &shape.triangles)?.edges(&shape.edges);
-        let body = body.radius(look.radius).friction(self.engine.friction);
-        self.engine.insert(body.clone(), false)?;
-        let body = body.inverse_masses(&self.engine.solver.inverse_masses[first..]);
-        self.deformables
-            .extend(self.engine.scene.bodies().last().zip(Some(body)));
-        Ok(())
+        self.script(shape, &is_pinned);
+        let stage = &mut self.stage;
+        let body = stage.add_deformable((shape, look), &links(shape), self.friction, is_pinned)?;
+        Ok(stage.engine.contacts.set_margin(body, self.margin)?)
     }
 }
 
 /// Each edge, which does not stretch, and a soft link across each hinge.
-fn links(shape: &Shape) -> Vec<([u32; 2], [f32; 2])> {
+fn links(shape: &Shape) -> Vec<LinkPlan> {
     let mut tips = BTreeMap::<[u32; 2], Vec<u32>>::new();
     for [a, b, tip] in shape
         .triangles
@@ -216,27 +140,27 @@ fn ramp(time: f32, from: f32, to: f32) -> f32 {
     (1.0 - (PI * ((time - from) / (to - from)).clamp(0.0, 1.0)).cos()) / 2.0
 }
 
-fn drape(side: u32) -> Result<Stage> {
+pub fn drape(side: u32) -> Result<Scripted> {
     let script = |time, first| {
         let travel = 0.2 * ramp(time, 1.0, 2.5) - 0.4 * ramp(time, 2.5, 5.0);
         Quat::from_rotation_z(TAU * ramp(time, 0.8, 5.0)) * first + Vec3A::X * travel
     };
     let camera = Camera::new(dvec3(0.0, 0.0, 0.08), dvec3(0.5, -1.0, 0.65), 1.4);
-    let mut stage = Stage::empty(camera, script, 0.0005, 0.3);
-    stage.add_floor()?;
-    stage.add_ball(DVec3::Z * 0.13, 0.12)?;
+    let mut show = Scripted::empty(camera, script, 0.0005, 0.3);
+    show.add_floor()?;
+    show.add_ball(DVec3::Z * 0.13, 0.12)?;
     for (dye, angle, height) in [(3, 0.1, 0.28), (0, 0.4, 0.3)] {
         let place = |rest| DVec2::from_angle(angle).rotate(rest).extend(height);
-        stage.add_deformable(
+        show.add_deformable(
             &shapes::sheet(DVec2::splat(1.0), [side; 2], place),
             cloth(dye),
             |_| false,
         )?;
     }
-    Ok(stage)
+    Ok(show)
 }
 
-fn twist(side: u32) -> Result<Stage> {
+pub fn twist(side: u32) -> Result<Scripted> {
     // The ends turn against each other, and give way as the cloth winds up.
     let script = |time, first: Vec3A| {
         let (turn, slack) = (ramp(time, 0.3, 4.7), ramp(time, 0.0, 4.0));
@@ -244,44 +168,44 @@ fn twist(side: u32) -> Result<Stage> {
         Quat::from_rotation_x(first.x.signum() * TAU * turn) * drawn_in
     };
     let camera = Camera::new(dvec3(0.0, 0.0, -0.05), dvec3(0.3, -1.0, 0.5), 1.4);
-    let mut stage = Stage::empty(camera, script, 0.002, 0.1);
-    stage.engine.solver.substeps = 80;
+    let mut show = Scripted::empty(camera, script, 0.002, 0.1);
+    show.stage.engine.solver.substeps = 80;
     let sheet = shapes::sheet(dvec2(1.2, 0.6), [side, side / 2], |rest| rest.extend(0.0));
     let is_corner = |vertex: usize| sheet.rest[vertex].abs().distance(dvec2(0.6, 0.3)) < 0.03;
-    stage.add_deformable(&sheet, cloth(2), is_corner)?;
-    Ok(stage)
+    show.add_deformable(&sheet, cloth(2), is_corner)?;
+    Ok(show)
 }
 
 /// The times at which the ball of `pinch` starts to sink, is down, starts to rise and is up.
 pub const PINCH: [f32; 4] = [0.3, 1.3, 2.3, 3.3];
 
-fn pinch(side: u32) -> Result<Stage> {
+pub fn pinch(side: u32) -> Result<Scripted> {
     let script = |time, first| {
         first - Vec3A::Z * 0.11 * (ramp(time, PINCH[0], PINCH[1]) - ramp(time, PINCH[2], PINCH[3]))
     };
     let camera = Camera::new(dvec3(0.0, 0.0, 0.12), dvec3(0.5, -1.0, 0.35), 1.2);
-    let mut stage = Stage::empty(camera, script, 0.0015, 0.6);
-    stage.add_floor()?;
-    stage.add_ball(DVec3::Z * 0.25, 0.15)?;
+    let mut show = Scripted::empty(camera, script, 0.0015, 0.6);
+    show.add_floor()?;
+    show.add_ball(DVec3::Z * 0.25, 0.15)?;
     let place = |rest: DVec2| (rest + 0.003).extend(0.02);
-    stage.add_deformable(
+    show.add_deformable(
         &shapes::sheet(DVec2::splat(1.0), [side; 2], place),
         cloth(1),
         |_| false,
     )?;
-    Ok(stage)
+    Ok(show)
 }
 
-fn hair(strands: u32) -> Result<Stage> {
+pub fn hair(strands: u32) -> Result<Scripted> {
     const SEGMENTS: u32 = 20;
     let script = |time: f32, first| {
         let swing = (0.8 * TAU * time).sin() * (ramp(time, 0.7, 1.5) - ramp(time, 3.0, 4.0));
         Quat::from_rotation_x(0.3 * swing) * Quat::from_rotation_z(swing) * first
     };
     let camera = Camera::new(dvec3(0.0, 0.0, -0.03), dvec3(0.5, -1.0, 0.3), 0.8);
-    let (mut stage, mut shape) = (Stage::empty(camera, script, 0.003, 0.1), Shape::default());
-    stage.engine.solver.drag = 10.0;
-    stage.add_ball(DVec3::ZERO, 0.1)?;
+    let (mut show, mut shape) = (Scripted::empty(camera, script, 0.003, 0.1), Shape::default());
+    show.stage.engine.solver.drag = 10.0;
+    show.add_ball(DVec3::ZERO, 0.1)?;
     for strand in (0..strands).map(f64::from) {
         // The golden angle spreads the roots evenly.
         let height = 1.0 - 0.7 * (strand + 0.5) / f64::from(strands);
@@ -305,22 +229,22 @@ fn hair(strands: u32) -> Result<Stage> {
         radius: 0.001,
         ..Look::new(DYES[0], None)
     };
-    stage.add_deformable(&shape, look, |vertex| {
+    show.add_deformable(&shape, look, |vertex| {
         (vertex as u32).is_multiple_of(SEGMENTS + 1)
     })?;
-    Ok(stage)
+    Ok(show)
 }
 
-fn beads(layers: u32) -> Result<Stage> {
+pub fn beads(layers: u32) -> Result<Scripted> {
     let camera = Camera::new(dvec3(0.0, 0.0, 0.2), dvec3(0.5, -1.0, 0.9), 0.9);
-    let mut stage = Stage::empty(camera, |_, first| first, 0.01, 0.3);
-    stage.add_floor()?;
+    let mut show = Scripted::empty(camera, |_, first| first, 0.01, 0.3);
+    show.add_floor()?;
     // A square, drawn into a disc and dished.
     let dish = |rest: DVec2| {
         let disc = rest * (1.0 - dvec2(rest.y * rest.y, rest.x * rest.x) / 2.0).powf(0.5);
         (0.28 * disc).extend(0.01 + 0.22 * disc.length_squared())
     };
-    stage.add_fixed(
+    show.add_fixed(
         &shapes::sheet(DVec2::splat(2.0), [24; 2], dish),
         Look::new(STEEL, None),
     )?;
@@ -340,7 +264,7 @@ fn beads(layers: u32) -> Result<Stage> {
             positions,
             ..Shape::default()
         };
-        stage.add_deformable(
+        show.add_deformable(
             &shape,
             Look {
                 radius: 0.01,
@@ -349,5 +273,5 @@ fn beads(layers: u32) -> Result<Stage> {
             |_| false,
         )?;
     }
-    Ok(stage)
+    Ok(show)
 }

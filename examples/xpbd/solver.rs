@@ -5,9 +5,6 @@ use glam::{Vec3A, vec3a};
 
 const GRAVITY: Vec3A = vec3a(0.0, 0.0, -9.81);
 
-/// The share of an overlap that one step removes. All of it at once would throw things apart.
-const RECOVERY: f32 = 0.3;
-
 /// Keeps two vertices at a distance.
 pub struct Link {
     pub ends: [usize; 2],
@@ -18,14 +15,12 @@ pub struct Link {
     pub excess: f32,
 }
 
-/// Keeps `normal · Σ weightᵢ positionᵢ` at `gap` or more. It starts the step at `distance`.
-pub struct Contact {
-    pub vertices: [usize; 4],
-    pub weights: [f32; 4],
-    pub normal: Vec3A,
-    pub distance: f32,
-    pub gap: f32,
-    pub friction: f32,
+/// Keeps a vertex within a distance of a pin, so that hanging cloth cannot stretch (Kim et al. 2012,
+/// "Long Range Attachments").
+pub struct Tether {
+    pub vertex: usize,
+    pub pin: usize,
+    pub length: f32,
 }
 
 /// The end of a step.
@@ -47,6 +42,7 @@ pub struct Solver {
     /// A vertex with 0 follows its script.
     pub inverse_masses: Vec<f32>,
     pub links: Vec<Link>,
+    pub tethers: Vec<Tether>,
 }
 
 impl Solver {
@@ -73,7 +69,14 @@ impl Solver {
         (0..self.positions.len()).map(end).collect()
     }
 
-    pub fn solve(&self, dt: f32, scripted: &[Vec3A], contacts: &[Contact]) -> Solution {
+    /// Each substep ends with a call of `collide`, which gets the positions, those before the substep,
+    /// and the share of the step that has passed.
+    pub fn solve<E>(
+        &self,
+        dt: f32,
+        scripted: &[Vec3A],
+        mut collide: impl FnMut(&mut [Vec3A], &[Vec3A], f32) -> Result<(), E>,
+    ) -> Result<Solution, E> {
         let (substep, weights) = (dt / self.substeps as f32, &self.inverse_masses[..]);
         let (mut now, mut before) = (self.positions.clone(), self.positions.clone());
         let mut velocities = self.velocities.clone();
@@ -89,29 +92,43 @@ impl Solver {
                     _ => *now + velocity * substep,
                 };
             }
+            for &Tether { vertex, pin, length } in &self.tethers {
+                let offset = now[vertex] - now[pin];
+                if offset.length_squared() > length * length {
+                    now[vertex] = now[pin] + offset * (length / offset.length());
+                }
+            }
             for link in &self.links {
                 link.project(&mut now, weights, substep, done);
             }
-            // In reverse, so that the floor, which was inserted first, has the last word.
-            for contact in contacts.iter().rev() {
-                contact.project(&mut now, &before, weights, done);
-            }
+            collide(&mut now, &before, done)?;
             for (velocity, (now, before)) in velocities.iter_mut().zip(now.iter().zip(&before)) {
                 *velocity = (now - before) / substep;
             }
         }
-        Solution {
+        Ok(Solution {
             positions: now,
             velocities,
-        }
+        })
     }
 
-    /// Takes a step, to `ends` that may be a correction of the solution's.
-    pub fn accept(&mut self, dt: f32, solution: &Solution, ends: Vec<Vec3A>) {
-        let solved = &solution.positions;
-        for (vertex, velocity) in self.velocities.iter_mut().enumerate() {
-            *velocity = solution.velocities[vertex] + (ends[vertex] - solved[vertex]) / dt;
-            self.travels[vertex] = ends[vertex] - self.positions[vertex];
+    /// Takes a step, to `ends` that may differ from the solution's. `corrections` are the differences
+    /// that count as motion.
+    pub fn accept(
+        &mut self,
+        dt: f32,
+        solution: Solution,
+        ends: Vec<Vec3A>,
+        corrections: impl IntoIterator<Item = (usize, Vec3A)>,
+    ) {
+        let solved = solution.positions;
+        self.velocities = solution.velocities;
+        for (vertex, travel) in self.travels.iter_mut().enumerate() {
+            *travel = solved[vertex] - self.positions[vertex];
+        }
+        for (vertex, correction) in corrections {
+            self.velocities[vertex] += correction / dt;
+            self.travels[vertex] += correction;
         }
         // A link gives this back over the whole of the next step. Doing so in one substep would fling
         // its ends away.
@@ -133,31 +150,6 @@ impl Link {
         if pull.is_finite() {
             positions[a] += edge * (pull * inverse_masses[a]);
             positions[b] -= edge * (pull * inverse_masses[b]);
-        }
-    }
-}
-
-impl Contact {
-    fn between(&self, positions: &[Vec3A]) -> Vec3A {
-        (0..4)
-            .map(|i| positions[self.vertices[i]] * self.weights[i])
-            .sum()
-    }
-
-    /// `done` is the share of the step that has passed.
-    fn project(&self, now: &mut [Vec3A], before: &[Vec3A], inverse_masses: &[f32], done: f32) {
-        let overlap = (self.gap - self.distance).max(0.0);
-        let between = self.between(now);
-        let depth = self.gap - overlap * (1.0 - RECOVERY * done) - between.dot(self.normal);
-        if depth <= 0.0 {
-            return;
-        }
-        let slip = (between - self.between(before)).reject_from_normalized(self.normal);
-        let push = self.normal * depth - slip.clamp_length_max(self.friction * depth);
-        let shares = [0, 1, 2, 3].map(|i| self.weights[i] * inverse_masses[self.vertices[i]]);
-        let give: f32 = (0..4).map(|i| shares[i] * self.weights[i]).sum();
-        if give > 0.0 {
-            (0..4).for_each(|i| now[self.vertices[i]] += push * (shares[i] / give));
         }
     }
 }

@@ -4,21 +4,23 @@ use std::fmt;
 use std::time::Duration;
 
 use ccd::response::Stats;
-use ccd::scene::Report;
 
 use crate::common::Result;
-use crate::engine::Engine;
 use crate::solver::Solver;
+use crate::stage::Show;
 
 #[derive(Default)]
 pub struct Summary {
     steps: u32,
     /// In contacts, in the solver and in the guard.
     times: [Duration; 3],
+    /// In contacts and the guard, for each step.
+    pub collision_times: Vec<Duration>,
     pub response: Stats,
     /// The frames that have an intersection.
     pub tangled: Vec<u32>,
-    pub pairs_let_go: usize,
+    /// The frames in which the guard has let go of a pair.
+    pub let_go: Vec<u32>,
     /// In the frame where it is largest.
     pub stretch: f32,
     /// Of any edge, in any frame.
@@ -28,13 +30,20 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn count(&mut self, engine: &mut Engine, report: &Report) -> Result<()> {
+    /// Takes a step of a show, and counts it.
+    pub fn step(&mut self, show: &mut dyn Show) -> Result<()> {
         self.steps += 1;
+        if let Some(report) = show.step()? {
+            if std::env::var("TRACE").is_ok() { let e = &show.stage().engine; eprintln!("{} {:.1?} {:.1?} rows {} letgo {} {:?}", self.steps, e.contact_time - self.times[0], e.guard_time - self.times[2], e.contacts.rows().len(), report.let_go().len(), report.stats()); }
+            self.response += report.stats();
+            self.let_go.extend(report.let_go().first().map(|_| self.steps));
+        }
+        self.tangled.extend(show.is_tangled()?.then_some(self.steps));
+
+        let (engine, [in_contacts, _, in_guard]) = (&show.stage().engine, self.times);
         self.times = [engine.contact_time, engine.solver_time, engine.guard_time];
-        self.response += report.stats();
-        self.pairs_let_go += report.let_go().len();
-        self.tangled
-            .extend(engine.scene.is_tangled()?.then_some(self.steps));
+        self.collision_times
+            .push(engine.contact_time - in_contacts + engine.guard_time - in_guard);
 
         let solver = &engine.solver;
         self.stretch = self.stretch.max(stretch(solver));
@@ -66,22 +75,19 @@ impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut row = |name: &str, value: String| writeln!(f, "{name:<20}{value}");
         row("steps", self.steps.to_string())?;
-        row(
-            "tangled frames",
-            match self.tangled[..] {
-                [] => "none".to_owned(),
-                [first, ..] => format!(
-                    "{}, from {first} to {}",
-                    self.tangled.len(),
-                    self.tangled[self.tangled.len() - 1]
-                ),
-            },
-        )?;
-        row("pairs let go", self.pairs_let_go.to_string())?;
+        let count = |frames: &[u32]| match frames.first().zip(frames.last()) {
+            None => "none".to_owned(),
+            Some((first, last)) => format!("{}, from {first} to {last}", frames.len()),
+        };
+        row("tangled frames", count(&self.tangled))?;
+        row("frames that let go", count(&self.let_go))?;
         for (stage, time) in ["contacts", "solver", "guard"].into_iter().zip(self.times) {
             let each = 1e3 * time.as_secs_f64() / f64::from(self.steps.max(1));
             row(&format!("time in {stage}"), format!("{each:.1} ms a step"))?;
         }
+        let worst = self.collision_times.iter().max().unwrap_or(&Duration::ZERO);
+        let worst = 1e3 * worst.as_secs_f64();
+        row("worst step", format!("{worst:.1} ms in contacts and guard"))?;
         let Stats {
             sweeps,
             impulses,

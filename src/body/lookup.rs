@@ -62,6 +62,16 @@ impl Bodies {
         ])
     }
 
+    /// Whether all pairs of two bodies are alike to the rules, and have the same gap.
+    #[inline(always)]
+    pub(crate) fn are_uniform(&self, rules: &Rules, [first, second]: [u32; 2]) -> bool {
+        let is_uniform = |body: u32| {
+            let shape = self[body].shape();
+            shape.radii.is_empty() && shape.groups.is_empty() && shape.is_free.is_empty()
+        };
+        rules.filter.is_none() && !rules.only_changed && is_uniform(first) && is_uniform(second)
+    }
+
     /// Whether the groups alone let a pair of one body collide.
     pub(crate) fn groups_agree(&self, pair: &PrimitivePair) -> bool {
         let shape = self[pair.bodies[0]].shape();

@@ -10,6 +10,7 @@ use super::rules::Gaps;
 use super::shape::Shape;
 use crate::Error;
 use crate::array::Each;
+use crate::number::vector::per_axis;
 use crate::point::{Xyz, trajectories};
 use crate::polygon::{MovingPair, StartsWithin};
 use crate::predicates::Question;
@@ -138,17 +139,37 @@ impl Neighbours {
             place.is_ok_and(|place| lengths[place].1 <= 2.0 * gap)
         };
         let has_two_edges = |from: u32, to: u32| shape.topology.are_within_two_edges(from, to);
+        let rest = |vertex: u32| self.rest[vertex as usize];
         let rests_within_gap = || {
-            let rest = pair
-                .indices
-                .vertices
-                .each(|vertex| self.rest[vertex as usize]);
+            let rest = pair.indices.vertices.each(rest);
             let moving = MovingPair {
                 kind: pair.indices.kind,
                 trajectories: &trajectories(&rest, &rest),
             };
             StartsWithin { moving, gap }.decide()
         };
-        any(&has_short_path) || (any(&has_two_edges) && rests_within_gap())
+        // Rounding keeps order, so a rounded difference above a float is above it exactly too.
+        let apart_along_an_axis = {
+            let ([a, b, c, d], is_edge) = (pair.indices.vertices.each(rest), first.len() == 2);
+            let (own, other) = if is_edge { (b, c) } else { (a, b) };
+            let [x, y, z] = per_axis!(k => {
+                let [low, high] = [smaller, larger].each(|pick| {
+                    [pick(a[k], own[k]), pick(pick(other[k], c[k]), d[k])]
+                });
+                larger(low[0] - high[1], low[1] - high[0])
+            });
+            larger(larger(x, y), z)
+        };
+        // A path is no shorter than the way across, but for the roundings of its 4,096 edges at most.
+        (apart_along_an_axis <= 2.001 * gap && any(&has_short_path))
+            || (apart_along_an_axis <= gap && any(&has_two_edges) && rests_within_gap())
     }
+}
+
+fn smaller(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+fn larger(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
 }

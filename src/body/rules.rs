@@ -93,8 +93,18 @@ pub(crate) struct Gaps {
     /// It is below 1 for a query that lets pairs sink into their gap, and 0 if they must touch.
     pub(crate) scale: f64,
     pub(crate) margin: f64,
-    /// Triangles on one [smooth patch](super::smoothness) get next to no margin.
-    pub(crate) spares_smooth_patches: bool,
+    pub(crate) smooth_patches: SmoothPatches,
+}
+
+/// What a query does with triangles on one [smooth patch](super::smoothness).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum SmoothPatches {
+    /// They are like any others.
+    Tested,
+    /// They get next to no margin.
+    Spared,
+    /// They are not looked at, so the query's answer is not exact.
+    Skipped,
 }
 
 impl Gaps {
@@ -103,7 +113,7 @@ impl Gaps {
         added: 0.0,
         scale: 0.0,
         margin: 0.0,
-        spares_smooth_patches: false,
+        smooth_patches: SmoothPatches::Tested,
     };
 
     pub(crate) const fn new(added: f64, margin: f64) -> Self {
@@ -111,7 +121,7 @@ impl Gaps {
             added,
             scale: 1.0,
             margin,
-            spares_smooth_patches: false,
+            smooth_patches: SmoothPatches::Tested,
         }
     }
 
@@ -122,12 +132,12 @@ impl Gaps {
     /// The gaps between triangles on one smooth patch.
     #[inline(always)]
     pub(crate) fn on_smooth_patch(self) -> Self {
-        match self.spares_smooth_patches {
-            true => Self {
+        match self.smooth_patches {
+            SmoothPatches::Spared => Self {
                 margin: self.margin * Self::SMOOTH_SHARE,
                 ..self
             },
-            false => self,
+            SmoothPatches::Tested | SmoothPatches::Skipped => self,
         }
     }
 
@@ -151,6 +161,8 @@ fn finite(sum: f64) -> f64 {
 #[derive(Clone, Copy)]
 pub(crate) struct Rules<'a> {
     pub(crate) gaps: Gaps,
+    /// A margin for each body, or empty. The gaps then have the largest of them.
+    pub(crate) margins: &'a [f64],
     /// Skips the pairs that the last edit of the step has not changed.
     pub(crate) only_changed: bool,
     /// Two edges on straight paths may be skipped unless they start within reach.
@@ -162,6 +174,7 @@ impl<'a> Rules<'a> {
     pub(crate) const fn new(gaps: Gaps) -> Self {
         Self {
             gaps,
+            margins: &[],
             only_changed: false,
             only_resting_edges: false,
             filter: None,
@@ -174,6 +187,24 @@ impl<'a> Rules<'a> {
     ) -> Self {
         let filter = filter.as_ref().map(|filter| filter as _);
         Self { filter, ..self }
+    }
+
+    pub(crate) fn treating(mut self, smooth_patches: SmoothPatches) -> Self {
+        self.gaps.smooth_patches = smooth_patches;
+        self
+    }
+
+    /// The gaps between two bodies, which have the larger of their margins.
+    #[inline(always)]
+    pub(crate) fn gaps_between(&self, [first, second]: [u32; 2]) -> Gaps {
+        let margin = |body: u32| self.margins.get(body as usize);
+        match (margin(first), margin(second)) {
+            (Some(first), Some(second)) => Gaps {
+                margin: first.max(*second),
+                ..self.gaps
+            },
+            _ => self.gaps,
+        }
     }
 
     /// Whether things with these groups and flags may collide.

@@ -17,6 +17,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8};
 
+use super::rules::SmoothPatches;
 use super::shape::Shape;
 use super::vicinity::{transposed, whole_rows};
 use crate::broad::{CellPairs, WIDTH};
@@ -40,7 +41,7 @@ pub(crate) struct Smoothness {
 
 impl Smoothness {
     /// The shape's tree must be fitted.
-    pub(super) fn update(&mut self, shape: &Shape) {
+    pub(super) fn update(&mut self, shape: &Shape, treatment: SmoothPatches) {
         let vicinity = shape.topology.vicinity();
         let (pairs, signs) = (vicinity.pairs.items(), &vicinity.signs);
         self.normals.resize(signs.len(), Normals::default());
@@ -62,6 +63,9 @@ impl Smoothness {
         });
         self.creased.clear();
         self.creased.resize(signs.len(), 0);
+        if treatment == SmoothPatches::Skipped {
+            return;
+        }
         for (pair, aligned) in pairs.iter().zip(&self.aligned) {
             let folded = pair.touching & !aligned;
             if folded != 0 {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::cluster::MOST_PLAIN_VALENCE;
 use super::geometry::{Geometry, Settings};
 use super::neighbours::Neighbours;
-use super::rules::{CHANGED, FREE, Gaps};
+use super::rules::{CHANGED, FREE, Gaps, SmoothPatches};
 use super::shape::Shape;
 use super::smoothness::Smoothness;
 use super::star;
@@ -46,7 +46,7 @@ pub(crate) struct BodyState {
     star_state: Stale,
     /// The gaps that the stars were tested with.
     star_gaps: Gaps,
-    /// It is up to date with the stars, if their gaps spare smooth patches.
+    /// It is up to date with the stars, if their gaps single out smooth patches.
     pub(crate) smoothness: Smoothness,
 }
 
@@ -146,6 +146,11 @@ impl BodyState {
     #[inline(always)]
     pub(crate) fn radius_of(&self, vertices: &[u32]) -> f64 {
         self.radius_over(self.shape.radius_of(vertices))
+    }
+
+    pub(crate) fn largest_radius(&self) -> f64 {
+        let tree = &self.shape.tree;
+        self.radius_over(tree.root().map_or(0.0, |root| tree.node(root).radius))
     }
 
     /// The larger of the body's radius and one from its shape.
@@ -271,8 +276,8 @@ impl BodyState {
         let stale = self.stale_stars(gaps);
         if stale != Stale::Nothing {
             self.test_stars(gaps, stale == Stale::Changes);
-            if gaps.spares_smooth_patches {
-                self.smoothness.update(&self.shape);
+            if gaps.smooth_patches != SmoothPatches::Tested {
+                self.smoothness.update(&self.shape, gaps.smooth_patches);
             }
             (self.star_state, self.star_gaps) = (Stale::Nothing, gaps);
         }
@@ -299,9 +304,12 @@ impl BodyState {
                 if skips_unchanged && !is_changed(&centre) && !ring.iter().any(is_changed) {
                     continue;
                 }
-                let radius = self.radius_of(ring).max(self.radius_of(&[centre]));
                 // A hub is on no smooth patch, and its star must clear whole pairs of leaves.
                 let is_hub = ring.len() > MOST_PLAIN_VALENCE;
+                if gaps.smooth_patches == SmoothPatches::Skipped && !is_hub {
+                    continue;
+                }
+                let radius = self.radius_of(ring).max(self.radius_of(&[centre]));
                 let reach = if is_hub { gaps } else { gaps.on_smooth_patch() }.reach([radius; 2]);
                 *star = if reach > 0.0 {
                     star::clear_until::<_, true>(simd, centre, ring, trajectories, reach)

@@ -146,12 +146,23 @@ impl Topology {
         self.vicinity.get_or_init(|| Vicinity::new(self))
     }
 
+    /// Whether the body may have a loose edge or a particle.
+    pub(crate) fn has_scattered(&self) -> bool {
+        !self.scattered.is_empty()
+    }
+
+    /// Whether every edge is a triangle's.
+    #[inline(always)]
+    pub(crate) fn has_only_triangles(&self) -> bool {
+        self.loose_edges.is_empty()
+    }
+
     /// Whether a primitive is a particle or a loose edge.
     #[inline]
     pub(crate) fn is_loose(&self, vertices: &[u32]) -> bool {
         match *vertices {
             [vertex] => self.adjacent().get(vertex).is_empty(),
-            [a, b] => !self.loose_edges.is_empty() && self.faces_on([a, b]).next().is_none(),
+            [a, b] => !self.has_only_triangles() && self.faces_on([a, b]).next().is_none(),
             _ => false,
         }
     }

@@ -32,6 +32,8 @@ pub(crate) struct ClosestPoints<'a> {
     pub(crate) gap: f64,
     /// The sum of the offsets from the first point to the others, in the 1-norm.
     pub(crate) size: f64,
+    /// Lengths below this may be rounding errors of these points.
+    pub(super) noise: f64,
 }
 
 impl ClosestPoints<'_> {

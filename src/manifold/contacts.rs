@@ -135,7 +135,7 @@ fn merge_by_first_feature(raw_contacts: &mut Vec<RawContact>) {
 
 impl RawContact {
     #[inline]
-    fn of(closest: &ClosestPoints) -> Self {
+    pub(super) fn of(closest: &ClosestPoints) -> Self {
         let &ClosestPoints {
             candidate,
             time,

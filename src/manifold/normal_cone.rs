@@ -3,7 +3,7 @@
 //! They are when the normal lies in each feature's *normal cone*: it leans towards none of the edges
 //! and faces around the feature. See Chen et al. 2025, "Offset Geometric Contact".
 
-use super::closest_points::{ClosestPoints, NOISE};
+use super::closest_points::ClosestPoints;
 use crate::Kind;
 use crate::body::{Bodies, Element, PrimitivePair, Rules};
 use crate::traverse::Candidate;
@@ -40,7 +40,7 @@ impl ClosestPoints<'_> {
             self.distance
         };
         let lean = (self.normal * length).dot(&arm);
-        lean > 0.0 && lean > NOISE * self.size * arm.norm()
+        lean > 0.0 && lean > self.noise * arm.norm()
     }
 
     /// [`Self::has_closer_adjacent`] for the feature of one of the two primitives.
@@ -59,6 +59,8 @@ impl ClosestPoints<'_> {
             }
         };
         let stands_in = |pair: PrimitivePair| self.accepts(pair);
+        let all_stand_in = bodies.are_uniform(self.candidate.rules, pair.bodies)
+            && (own != other || self.is_outside_gap());
         let faces_on = |a: u32, b: u32| shape.topology.faces_on([a, b]);
         match self.feature(side) {
             Element::Triangle(_) => false,
@@ -66,17 +68,19 @@ impl ClosestPoints<'_> {
                 // The closer point is inside this face or on one of its other two edges, so all of
                 // those pairs must be able to stand in.
                 leans(a, third)
-                    && facing
+                    && (all_stand_in
+                        || facing
                         .iter()
                         .all(|&vertex| stands_in(with_face(vertex, triangle)))
                     && (facing.len() == 1
                         || [a, b]
                             .into_iter()
-                            .all(|end| stands_in(with_edge(end, third))))
+                            .all(|end| stands_in(with_edge(end, third)))))
             }),
             Element::Vertex(vertex) => shape.topology.adjacent().get(vertex).iter().any(|&end| {
                 leans(vertex, end)
-                    && match (facing, faces_on(vertex, end).next()) {
+                    && (all_stand_in && shape.topology.has_only_triangles()
+                    || match (facing, faces_on(vertex, end).next()) {
                         (&[facing], Some((triangle, _))) => stands_in(with_face(facing, triangle)),
                         // Only a particle is sure to be paired with a loose edge.
                         (&[facing], None) => {
@@ -89,9 +93,13 @@ impl ClosestPoints<'_> {
                                 && stands_in(with_edge(vertex, end))
                         }
                         _ => stands_in(with_edge(vertex, end)),
-                    }
+                    })
             }),
         }
+    }
+
+    fn is_outside_gap(&self) -> bool {
+        self.distance > self.gap + self.noise
     }
 
     /// Whether a closer pair can stand in for this one.
@@ -100,7 +108,7 @@ impl ClosestPoints<'_> {
         if is_joined(&pair, bodies, rules) {
             // That pair is never tested, as the surface itself joins its primitives. It can excuse
             // this one only while this one is outside its gap.
-            return self.distance > self.gap + NOISE * self.size;
+            return self.is_outside_gap();
         }
         is_guarded(pair, self.gap, bodies, rules)
     }

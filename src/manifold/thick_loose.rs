@@ -6,56 +6,67 @@
 //! limb. So each vertex is also tried alone against a loose primitive that is thicker than it is.
 
 use crate::Kind;
-use crate::body::{Element, PrimitivePair};
+use crate::body::{Bodies, Element, PrimitivePair};
 use crate::manifold::ContactPoint;
 use crate::pair::Culled;
 use crate::polygon::MovingPair;
 use crate::traverse::Candidate;
 
-impl Candidate<'_> {
-    /// Calls `visit` for each deformable vertex of one primitive that is to be tried alone against
-    /// the other, with the vertex first. Of all its edges or faces, only the first speaks for it.
-    #[inline]
-    pub(super) fn for_each_exposed_vertex(&self, mut visit: impl FnMut(&Candidate)) {
-        let (pair, bodies) = (self.pair, self.bodies);
-        let radii = bodies.radii(pair);
-        let thick = usize::from(radii[1] > radii[0]);
-        let (loose, own) = (pair.primitives()[thick], pair.primitives()[1 - thick]);
-        let owners = [pair.bodies[1 - thick], pair.bodies[thick]];
-        let (state, other) = (&bodies[owners[0]], bodies[owners[1]].shape());
-        if radii[0] == radii[1]
-            || own.len() == 1
-            || self.reach == 0.0
-            || !(state.geometry.is_straight() && state.settings.is_dynamic())
-            || !other.topology.is_loose(loose)
-        {
-            return;
-        }
-        let topology = &state.shape().topology;
-        let is_first_of = |vertex: u32| match *own {
-            [a, b] => topology.adjacent().get(vertex)[0] == a ^ b ^ vertex,
-            _ => topology.incident().get(vertex)[0] == pair.indices.triangle,
-        };
-        for &vertex in own {
-            if !(is_first_of(vertex) && state.shape().has_free(&[vertex])) {
-                continue;
-            }
+/// Calls `visit` for each deformable vertex of one primitive that is to be tried alone against the
+/// other, with the vertex first. Of all its edges or faces, only the first speaks for it.
+#[inline]
+pub(super) fn for_each_exposed_vertex(
+    pair: &PrimitivePair,
+    bodies: &Bodies,
+    mut visit: impl FnMut(PrimitivePair),
+) {
+    let radii = bodies.radii(pair);
+    let thick = usize::from(radii[1] > radii[0]);
+    let (loose, own) = (pair.primitives()[thick], pair.primitives()[1 - thick]);
+    let owners = [pair.bodies[1 - thick], pair.bodies[thick]];
+    let (state, other) = (&bodies[owners[0]], bodies[owners[1]].shape());
+    if radii[0] == radii[1]
+        || own.len() == 1
+        || !(state.geometry.is_straight() && state.settings.is_dynamic())
+        || !other.topology.is_loose(loose)
+    {
+        return;
+    }
+    let topology = &state.shape().topology;
+    let is_first_of = |vertex: u32| match *own {
+        [a, b] => topology.adjacent().get(vertex)[0] == a ^ b ^ vertex,
+        _ => topology.incident().get(vertex)[0] == pair.indices.triangle,
+    };
+    for &vertex in own {
+        if is_first_of(vertex) && state.shape().has_free(&[vertex]) {
             let kind = [Kind::VertexVertex, Kind::VertexEdge][loose.len() - 1];
             let (first, last) = (loose[0], loose[loose.len() - 1]);
-            let part = PrimitivePair::new(owners, kind, [vertex, first, last, last], 0);
-            bodies.with_pair_motion(&part, |pair_motion| {
+            visit(PrimitivePair::new(owners, kind, [vertex, first, last, last], 0));
+        }
+    }
+}
+
+impl Candidate<'_> {
+    /// The same for a candidate, whose parts are candidates too.
+    #[inline]
+    pub(super) fn for_each_exposed_vertex(&self, mut visit: impl FnMut(&Candidate)) {
+        if self.reach == 0.0 {
+            return;
+        }
+        for_each_exposed_vertex(self.pair, self.bodies, |part| {
+            self.bodies.with_pair_motion(&part, |pair_motion| {
                 visit(&Candidate {
                     pair: &part,
                     moving: MovingPair {
-                        kind,
-                        trajectories: &bodies.trajectories(&part),
+                        kind: part.indices.kind,
+                        trajectories: &self.bodies.trajectories(&part),
                     },
                     turning: self.turning.map(|_| pair_motion),
                     culled: Culled::Open,
                     ..*self
                 });
             });
-        }
+        });
     }
 }
 

@@ -189,6 +189,7 @@ impl<'a> Tracker<'a> {
             distance,
             gap,
             size,
+            noise: NOISE * size,
         };
         let is_touching = closest.distance <= TOUCHING * size;
         if moving.kind == Kind::VertexFace && (is_touching || weights.contains(&0.0)) {

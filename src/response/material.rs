@@ -69,7 +69,7 @@ pub(crate) fn check_stretch(ratio: f64) -> Result<(), Error> {
 
 /// Coulomb's coefficient at a contact: the geometric mean of those of its two sides. A side with no
 /// coefficient takes the other's.
-pub(super) fn friction_at(
+pub(crate) fn friction_at(
     materials: &dyn Materials,
     pair: &PrimitivePair,
     weights: [f64; 4],

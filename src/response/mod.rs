@@ -59,7 +59,7 @@ pub use outcome::{Impulse, Resolved, Stats};
 pub(crate) use budget::Budget;
 pub(crate) use distances::Rhs;
 pub(crate) use error::Failure;
-pub(crate) use material::{Core, Materials, check_stretch};
+pub(crate) use material::{Core, Materials, check_stretch, friction_at};
 pub(crate) use plan::Plan;
 pub(crate) use solver::{Row, Vector};
 pub(crate) use workspace::Workspace;

@@ -97,7 +97,10 @@
 //! queries nor on the number of threads.
 
 mod body;
+mod contact_row;
+mod contact_set;
 mod handle;
+mod layout;
 mod queries;
 mod record;
 mod report;
@@ -110,6 +113,8 @@ mod store;
 
 pub use crate::body::{Element, Groups};
 pub use body::Body;
+pub use contact_row::ContactRow;
+pub use contact_set::ContactSet;
 pub use handle::BodyHandle;
 pub use report::{Push, Report};
 pub use resolve::ResolveOptions;

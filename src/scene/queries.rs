@@ -8,6 +8,7 @@ use crate::body::{Detection, Gaps, PrimitivePair, Rules};
 use crate::contact::Contact;
 use crate::manifold::ContactPoint;
 use crate::query::Event;
+use crate::untangle::Tangles;
 use crate::world::World;
 use crate::{Error, Scalar};
 
@@ -180,6 +181,15 @@ impl<T: Scalar> Scene<T> {
         margin: f64,
         query: impl FnOnce(&mut World, &Rules, &Slots<Record<T>>) -> Result<R, E>,
     ) -> Result<R, E> {
+        self.query_with_tangles(margin, |world, rules, names, _| query(world, rules, names))
+    }
+
+    /// The same for a query that also reads the tangles of the positions, if they are known.
+    pub(super) fn query_with_tangles<R, E: From<Error>>(
+        &mut self,
+        margin: f64,
+        query: impl FnOnce(&mut World, &Rules, &Slots<Record<T>>, Option<&Tangles>) -> Result<R, E>,
+    ) -> Result<R, E> {
         Error::check_length("margin", margin)?;
         let names = &self.records;
         let filter = self
@@ -190,6 +200,7 @@ impl<T: Scalar> Scene<T> {
             &mut self.world,
             &Rules::new(Gaps::new(0.0, margin)).filtered(&filter),
             names,
+            self.tangles.as_ref(),
         )
     }
 }

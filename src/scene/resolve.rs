@@ -179,7 +179,7 @@ impl<T: Scalar> Scene<T> {
 
     const RULES: Rules<'static> = Rules::new(Gaps::new(0.0, 0.0));
 
-    fn find_tangles(&mut self) -> Result<&Tangles, Error> {
+    pub(super) fn find_tangles(&mut self) -> Result<&Tangles, Error> {
         if self.tangles.is_none() {
             self.tangles = Some(self.query(0.0, |world, rules, _| {
                 Tangles::find(world, rules, T::PRECISION)

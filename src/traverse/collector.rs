@@ -2,6 +2,8 @@
 
 use super::candidate::Candidate;
 use super::hit::Hit;
+use super::queues::PairQueues;
+use crate::body::{Bodies, Rules};
 use crate::broad::Horizon;
 
 /// What one thread has found.
@@ -29,6 +31,10 @@ pub(crate) trait Collector: Sync {
 
     /// The time up to which the query looks, before it has found anything.
     fn horizon(&self) -> Horizon;
+
+    /// Lets the query settle pairs in a way of its own before they are culled. It takes those out of
+    /// the queues.
+    fn triage(&self, _: &mut PairQueues, _: (&Bodies, &Rules), _: &mut Findings<Self::Item>) {}
 
     fn collect(&self, candidate: &Candidate, found: &mut Findings<Self::Item>);
 

@@ -5,7 +5,7 @@ use fearless_simd::dispatch;
 use super::overlap::LeafOverlap;
 use super::{straight, turning};
 use crate::array::Each;
-use crate::body::{Bodies, BodyState, Cell, Rules};
+use crate::body::{Bodies, BodyState, Cell, Rules, SmoothPatches};
 use crate::broad::{CellPairs, Horizon, Slabs, WIDTH};
 use crate::number::power_of_two;
 use crate::simd::{best_level, set_bits};
@@ -32,9 +32,10 @@ impl Leaves {
     /// first body.
     #[inline(always)]
     pub(super) fn push(&mut self, mut overlap: LeafOverlap, state: &BodyState, rules: &Rules) {
-        if rules.gaps.spares_smooth_patches && overlap.bodies[0] == overlap.bodies[1] {
+        let treatment = rules.gaps.smooth_patches;
+        if treatment != SmoothPatches::Tested && overlap.bodies[0] == overlap.bodies[1] {
             let smooth = state.smoothness.between(state.shape(), overlap.leaves);
-            if smooth != 0 {
+            if smooth != 0 && treatment == SmoothPatches::Spared {
                 let nodes = state.shape().tree.leaves();
                 let radius = |leaf: u32| state.radius_over(nodes[leaf as usize].radius);
                 self.overlaps.push(LeafOverlap {
@@ -46,8 +47,8 @@ impl Leaves {
                     is_smooth: true,
                     ..overlap
                 });
-                overlap.cell_pairs = !smooth;
             }
+            overlap.cell_pairs = !smooth;
         }
         if overlap.cell_pairs != 0 {
             self.overlaps.push(overlap);

@@ -5,24 +5,43 @@ use super::combinations::{self, DISJOINT, LOOSE, MEMBERS, WITH_FACE};
 use super::leaves::Leaves;
 use crate::Kind;
 use crate::array::Each;
-use crate::body::{Bodies, Cell, Gaps, PrimitivePair, Rules};
+use crate::body::{Bodies, Cell, PrimitivePair, Rules};
 use crate::pair::{Block, Culled, cull_step};
 use crate::polygon::MovingPair;
 use crate::simd::{best_level, set_bits};
 
-/// Pairs that wait for culling, in a queue for each kind.
+/// Which tests and which gaps the pairs of a queue get.
+#[derive(Clone, Copy)]
+pub(super) enum Lane {
+    Straight,
+    /// On a smooth patch.
+    Smooth,
+    /// With a rigid body or a half-space. These are culled one by one.
+    Turning,
+}
+
+/// Pairs that wait for culling.
 #[derive(Clone, Default)]
 pub(crate) struct PairQueues {
-    /// The second four are for the pairs on a smooth patch.
-    queues: [[Vec<PrimitivePair>; 4]; 2],
-    /// The pairs with a rigid body or a half-space, which are culled one by one.
-    turning: Vec<PrimitivePair>,
+    /// For each [`Lane`], a queue for each kind.
+    queues: [[Vec<PrimitivePair>; 4]; 3],
 }
 
 impl PairQueues {
+    /// Queues a pair of two bodies that move on straight lines.
     #[inline(always)]
     pub(crate) fn push(&mut self, pair: PrimitivePair) {
-        self.queues[0][pair.indices.kind as usize].push(pair);
+        self.push_to(Lane::Straight, pair);
+    }
+
+    #[inline(always)]
+    fn push_to(&mut self, lane: Lane, pair: PrimitivePair) {
+        self.queues[lane as usize][pair.indices.kind as usize].push(pair);
+    }
+
+    /// The queues in groups of four, each with one queue for each [`Kind`].
+    pub(crate) fn by_kind(&mut self) -> &mut [[Vec<PrimitivePair>; 4]] {
+        &mut self.queues
     }
 
     /// Queues the pairs of primitives of every pair of cells that the leaves' tests have left.
@@ -30,9 +49,10 @@ impl PairQueues {
         for (overlap, cell_pairs) in leaves.cell_pairs(bodies) {
             let owners = overlap.bodies;
             let is_straight = bodies.is_straight(owners);
+            let lane = [Lane::Straight, Lane::Smooth][usize::from(overlap.is_smooth)];
             for [first, second] in cell_pairs {
                 match is_straight {
-                    true => self.add_cells(bodies, owners, [&first, &second], overlap.is_smooth),
+                    true => self.add_cells(bodies, owners, [&first, &second], lane),
                     false => self.add_any(bodies, owners, [&first, &second]),
                 }
             }
@@ -43,18 +63,10 @@ impl PairQueues {
     #[inline(never)]
     pub(crate) fn add_any(&mut self, bodies: &Bodies, owners: [u32; 2], cells: [&Cell; 2]) {
         match owners.each(|body| bodies[body].geometry.half_space().is_some()) {
-            [false, false] => {
-                let lengths = self.queues[0].each_ref().each(Vec::len);
-                self.add_cells(bodies, owners, cells, false);
-                for (queue, length) in self.queues[0].iter_mut().zip(lengths) {
-                    self.turning.extend(queue.drain(length..));
-                }
-            }
-            [false, true] => self.turning.extend(
-                cells[0]
-                    .owned_vertices()
-                    .map(|vertex| PrimitivePair::of_half_space(owners, vertex)),
-            ),
+            [false, false] => self.add_cells(bodies, owners, cells, Lane::Turning),
+            [false, true] => cells[0].owned_vertices().for_each(|vertex| {
+                self.push_to(Lane::Turning, PrimitivePair::of_half_space(owners, vertex));
+            }),
             [true, false] => self.add_any(bodies, [owners[1], owners[0]], [cells[1], cells[0]]),
             [true, true] => {}
         }
@@ -67,7 +79,7 @@ impl PairQueues {
         bodies: &Bodies,
         owners: [u32; 2],
         [first, second]: [&Cell; 2],
-        is_smooth: bool,
+        lane: Lane,
     ) {
         let ([a, b, c], [d, e, f]) = (first.vertices, second.vertices);
         let mut owned = combinations::owned_by(first.ownership, second.ownership);
@@ -97,7 +109,7 @@ impl PairQueues {
             let [a, b, c, d] = MEMBERS[combination % 16];
             [both[a % 8], both[b % 8], both[c % 8], both[d % 8]]
         };
-        let [with_faces, with_edges, ..] = &mut self.queues[usize::from(is_smooth)];
+        let [with_faces, with_edges, ..] = &mut self.queues[lane as usize];
         for combination in set_bits((owned & WITH_FACE).into()) {
             let face = combinations::cell_with_face(combination);
             let triangle = [first.triangle, second.triangle][face];
@@ -112,18 +124,18 @@ impl PairQueues {
             with_edges.push(PrimitivePair::of_edges(owners, members(combination)));
         }
         if owned & LOOSE != 0 {
-            self.add_loose(bodies, owners, first, second);
-            self.add_loose(bodies, [owners[1], owners[0]], second, first);
+            self.add_loose(bodies, owners, [first, second], lane);
+            self.add_loose(bodies, [owners[1], owners[0]], [second, first], lane);
         }
     }
 
     pub(crate) fn into_pairs(self) -> Vec<PrimitivePair> {
-        [self.queues.as_flattened().concat(), self.turning].concat()
+        self.queues.as_flattened().concat()
     }
 
     /// Queues the vertex-edge and vertex-vertex pairs of a loose cell's own vertices with another
     /// loose cell.
-    fn add_loose(&mut self, bodies: &Bodies, owners: [u32; 2], cell: &Cell, other: &Cell) {
+    fn add_loose(&mut self, bodies: &Bodies, owners: [u32; 2], [cell, other]: [&Cell; 2], lane: Lane) {
         let (own, topology) = (
             cell.distinct_vertices(),
             &bodies[owners[0]].shape().topology,
@@ -141,7 +153,7 @@ impl PairQueues {
                 _ => continue,
             };
             let [b, c, d] = other.vertices;
-            self.push(PrimitivePair::new(owners, kind, [vertex, b, c, d], 0));
+            self.push_to(lane, PrimitivePair::new(owners, kind, [vertex, b, c, d], 0));
         }
     }
 
@@ -150,7 +162,6 @@ impl PairQueues {
             .iter_mut()
             .flatten()
             .for_each(|queue| queue.retain(&keep));
-        self.turning.retain(&keep);
     }
 
     /// Culls the queued pairs, 64 at a time, and calls `collect` with each that is left. Pairs that
@@ -166,18 +177,19 @@ impl PairQueues {
         collect: &mut dyn FnMut(&Candidate),
     ) {
         let level = best_level();
-        let both_gaps = [rules.gaps, rules.gaps.on_smooth_patch()];
-        let blocks = self
-            .queues
-            .iter_mut()
-            .zip(both_gaps)
-            .flat_map(|(queues, gaps)| {
-                let blocks = queues
-                    .iter_mut()
-                    .flat_map(|queue| queue.chunks_mut(Block::CAPACITY));
-                blocks.map(move |pairs| (pairs, gaps))
-            });
-        for (pairs, gaps) in blocks {
+        let [straight, smooth, turning] = &mut self.queues;
+        let on_smooth_patch = Rules {
+            gaps: rules.gaps.on_smooth_patch(),
+            ..*rules
+        };
+        let lanes = [(&mut *straight, rules), (&mut *smooth, &on_smooth_patch)];
+        let blocks = lanes.into_iter().flat_map(|(queues, own_rules)| {
+            let blocks = queues
+                .iter_mut()
+                .flat_map(|queue| queue.chunks_mut(Block::CAPACITY));
+            blocks.map(move |pairs| (pairs, own_rules))
+        });
+        for (pairs, own_rules) in blocks {
             let kind = pairs[0].indices.kind;
             let time = if rules.only_resting_edges && kind == Kind::EdgeEdge {
                 0.0
@@ -185,7 +197,7 @@ impl PairQueues {
                 time
             };
             let mut reaches = [0.0; Block::CAPACITY];
-            let widest = load(block, &mut reaches, pairs, bodies, gaps);
+            let widest = load(block, &mut reaches, pairs, bodies, own_rules);
             for (slot, moving, mut culled) in
                 block.survivors_until(level, kind, widest, pairs.len(), time)
             {
@@ -213,13 +225,10 @@ impl PairQueues {
                 }
             }
         }
-        self.queues.iter_mut().flatten().for_each(Vec::clear);
-        for mut pair in self
-            .turning
-            .drain(..)
-            .filter(|pair| bodies.allows(rules, pair))
-        {
-            let reach = rules.gaps.reach(bodies.radii(&pair));
+        straight.iter_mut().chain(smooth).for_each(Vec::clear);
+        let turning = turning.iter_mut().flat_map(|queue| queue.drain(..));
+        for mut pair in turning.filter(|pair| bodies.allows(rules, pair)) {
+            let reach = rules.gaps_between(pair.bodies).reach(bodies.radii(&pair));
             bodies.wind(&mut pair);
             bodies.with_pair_motion(&pair, |pair_motion| {
                 if pair_motion.may_come_within(reach)
@@ -252,7 +261,7 @@ fn load(
     reaches: &mut [f64],
     pairs: &[PrimitivePair],
     bodies: &Bodies,
-    gaps: Gaps,
+    rules: &Rules,
 ) -> f64 {
     let (mut slot, mut widest) = (0, 0.0);
     let is_edge = pairs[0].indices.kind.first_count() == 2;
@@ -265,6 +274,7 @@ fn load(
                 query[point] = sources[point][pair.indices.vertices[point] as usize];
             }
         }
+        let gaps = rules.gaps_between(run[0].bodies);
         let reaches = &mut reaches[slot..slot + run.len()];
         if first.radii.is_empty() && second.radii.is_empty() {
             reaches.fill(gaps.reach(bodies.radii(&run[0])));

@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 
 use super::overlap::LeafOverlap;
-use crate::body::{Bodies, Cluster, Rules, Shape};
+use crate::body::{Bodies, Cluster, Rules, Shape, SmoothPatches};
 use crate::broad::{CellPairs, Cells, Horizon, LeafPair, Node, Slabs, WIDTH, all_cell_pairs};
 use crate::number::vector::per_axis;
 use crate::simd::set_bits;
@@ -86,7 +86,10 @@ pub(super) fn test_leaves<S: Simd, const STILL: bool>(
                 let mut cell_pairs = cell_pairs[index]
                     & all_cell_pairs([clusters[0].len(), clusters[1].len()], (a, i) == (b, j));
                 // The stars were tested with the reach of a smooth patch.
-                if a == b && overlaps[index].is_smooth == rules.gaps.spares_smooth_patches {
+                if a == b
+                    && (overlaps[index].is_smooth
+                        || rules.gaps.smooth_patches == SmoothPatches::Tested)
+                {
                     cell_pairs = outside_clear_stars(
                         simd,
                         cell_pairs,

@@ -11,7 +11,7 @@ use super::leaves::{Leaves, ROUND};
 use super::overlap::{LeafOverlap, Span, WHOLE_STEP};
 use super::{ties, turning};
 use crate::array::Each;
-use crate::body::{Bodies, BodyState, PrimitivePair, Rules};
+use crate::body::{Bodies, BodyState, Gaps, PrimitivePair, Rules};
 use crate::broad::{CellPairs, Horizon, NodeId, Tags, Tree};
 use crate::simd::{best_level, dispatch_f64};
 
@@ -45,6 +45,7 @@ struct Sides<'a> {
     /// `None` for top-level trees.
     states: Option<[&'a BodyState; 2]>,
     is_straight: bool,
+    gaps: Gaps,
 }
 
 /// The part of the step that a query still needs to hear about.
@@ -192,6 +193,7 @@ impl<'a> Traversal<'a> {
             trees: bodies.each(|body| self.tree(body)),
             states: (bodies[0] < MOVING).then(|| bodies.each(|body| &self.bodies[body])),
             is_straight: bodies[0] >= MOVING || self.bodies.is_straight(bodies),
+            gaps: self.rules.gaps_between(bodies),
         }
     }
 
@@ -226,6 +228,7 @@ impl<'a> Traversal<'a> {
                 trees,
                 states,
                 is_straight,
+                ..
             },
             before,
         ) = (sides, cursor.stack.len());
@@ -309,6 +312,7 @@ impl<'a> Traversal<'a> {
             trees,
             states,
             is_straight,
+            gaps,
         }: &Sides,
         ids: [NodeId; 2],
         scope: &Scope,
@@ -327,7 +331,7 @@ impl<'a> Traversal<'a> {
                 [nodes[0].radius, nodes[1].radius],
             ),
         };
-        let (reach, hub) = (self.rules.gaps.reach(radii), tags[0].hub);
+        let (reach, hub) = (gaps.reach(radii), tags[0].hub);
         let is_in_clear_star = hub != Tags::NO_HUB
             && (hub, bodies[0]) == (tags[1].hub, bodies[1])
             && states

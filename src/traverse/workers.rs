@@ -123,6 +123,7 @@ impl<T: Send> Workers<T> {
                     queues.retain(|pair| pair.order() < best.pair.order());
                 }
                 let (before, time) = (found.list.len(), scope.horizon.time());
+                collector.triage(queues, (job.bodies, job.rules), found);
                 queues.drain(
                     &mut block,
                     (job.bodies, job.rules),
