@@ -21,6 +21,7 @@ mod sealed {
     impl Sealed for f32 {
         const PRECISION: f64 = f32::EPSILON as f64;
 
+        #[inline(always)]
         fn nearest(value: f64) -> Self {
             value as f32
         }
@@ -29,6 +30,7 @@ mod sealed {
     impl Sealed for f64 {
         const PRECISION: f64 = f64::EPSILON;
 
+        #[inline(always)]
         fn nearest(value: f64) -> Self {
             value
         }
@@ -94,6 +96,7 @@ pub(crate) fn between(from: f64, to: f64, time: f64) -> f64 {
 }
 
 /// Rounds to the caller's type.
+#[inline(always)]
 pub(crate) fn narrow<T: Scalar, P: From<[T; 3]>>(point: Xyz) -> P {
     P::from(point.each(T::nearest))
 }

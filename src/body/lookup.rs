@@ -19,8 +19,15 @@ impl Bodies {
     /// Where a pair's four vertices start and end in the world.
     #[inline(always)]
     pub(crate) fn trajectories(&self, pair: &PrimitivePair) -> [Trajectory; 4] {
-        let of = |point: usize| self[pair.body_of(point)].trajectory(pair.indices.vertices[point]);
-        [of(0), of(1), of(2), of(3)]
+        let (first, second) = (&self[pair.bodies[0]], &self[pair.bodies[1]]);
+        let is_edge = pair.indices.kind.first_count() == 2;
+        let [a, b, c, d] = pair.indices.vertices;
+        [
+            first.trajectory(a),
+            if is_edge { first } else { second }.trajectory(b),
+            second.trajectory(c),
+            second.trajectory(d),
+        ]
     }
 
     /// Calls `visit` with a pair's exact motion, which is on arcs for a rigid body.

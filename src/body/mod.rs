@@ -29,7 +29,7 @@ pub use pair::Pair;
 pub(crate) use pair::PrimitivePair;
 pub(crate) use pose::Aabb;
 pub use rules::{Detection, Groups};
-pub(crate) use rules::{EDGE, FACE, Gaps, Rules, SmoothPatches, check_radius};
+pub(crate) use rules::{AWAKE, EDGE, FACE, Gaps, Rules, SmoothPatches, check_radius};
 pub(crate) use shape::Shape;
 pub(crate) use state::BodyState;
 pub(crate) use store::Bodies;

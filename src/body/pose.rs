@@ -76,6 +76,13 @@ fn finite(point: Xyz) -> Xyz {
     })
 }
 
+/// Where a point of a rigid body starts and ends.
+#[inline(never)]
+fn chord(motion: &Motion, point: Xyz) -> Trajectory {
+    let [start, end] = [0.0, 1.0].each(|time| finite(motion.at(time).place(point)));
+    trajectory(start, end)
+}
+
 impl BodyState {
     #[inline(always)]
     pub(crate) fn motion(&self) -> Option<&Motion> {
@@ -86,11 +93,10 @@ impl BodyState {
     #[inline(always)]
     pub(crate) fn trajectory(&self, vertex: u32) -> Trajectory {
         let own = self.shape().trajectories[vertex as usize];
-        self.motion().map_or(own, |motion| {
-            let [start, end] =
-                [0.0, 1.0].each(|time| finite(motion.at(time).place(position(&own, 0))));
-            trajectory(start, end)
-        })
+        match self.motion() {
+            None => own,
+            Some(motion) => chord(motion, position(&own, 0)),
+        }
     }
 
     pub(crate) fn start(&self, vertex: u32) -> Xyz {

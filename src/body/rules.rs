@@ -27,6 +27,9 @@ pub(crate) const FACE: u8 = 4;
 /// It has an edge.
 pub(crate) const EDGE: u8 = 8;
 
+/// In the top-level tree: it has a body that the query cannot [pass over](Rules::known_until).
+pub(crate) const AWAKE: u8 = 16;
+
 /// Which of 32 groups something is in, and which it collides with.
 ///
 /// Two things collide only if each is in a group that the other collides with.
@@ -165,6 +168,9 @@ pub(crate) struct Rules<'a> {
     pub(crate) margins: &'a [f64],
     /// Skips the pairs that the last edit of the step has not changed.
     pub(crate) only_changed: bool,
+    /// Skips the pairs of bodies that have both been still since this query, by the bodies' clock, because
+    /// their results are known. With 0 it skips none.
+    pub(crate) known_until: u64,
     /// Two edges on straight paths may be skipped unless they start within reach.
     pub(crate) only_resting_edges: bool,
     pub(crate) filter: Option<&'a (dyn Fn(PrimitivePair) -> bool + Sync)>,
@@ -176,6 +182,7 @@ impl<'a> Rules<'a> {
             gaps,
             margins: &[],
             only_changed: false,
+            known_until: 0,
             only_resting_edges: false,
             filter: None,
         }

@@ -77,7 +77,7 @@ impl Smoothness {
 
     /// The pairs of cells of two leaves that are on one smooth patch.
     #[inline]
-    pub(crate) fn between(&self, shape: &Shape, [i, j]: [u32; 2]) -> CellPairs {
+    pub(crate) fn between(&self, shape: &Shape, [i, j]: [u32; 2], treatment: SmoothPatches) -> CellPairs {
         let (leaves, pairs) = ([i.min(j), i.max(j)], &shape.topology.vicinity().pairs);
         let Some(&creased_columns) = self.creased.get(leaves[1] as usize) else {
             return 0;
@@ -86,8 +86,11 @@ impl Smoothness {
         let Some(place) = places.find(|&place| pairs.items()[place].leaves == leaves) else {
             return 0;
         };
-        let creased = self.creased[leaves[0] as usize] | transposed(creased_columns);
-        let smooth = pairs.items()[place].near & self.aligned[place] & !creased;
+        let mut smooth = self.aligned[place];
+        if treatment == SmoothPatches::Spared {
+            let creased = self.creased[leaves[0] as usize] | transposed(creased_columns);
+            smooth &= pairs.items()[place].near & !creased;
+        }
         if i <= j { smooth } else { transposed(smooth) }
     }
 }

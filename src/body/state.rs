@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::cluster::MOST_PLAIN_VALENCE;
 use super::geometry::{Geometry, Settings};
 use super::neighbours::Neighbours;
-use super::rules::{CHANGED, FREE, Gaps, SmoothPatches};
+use super::rules::{CHANGED, FREE, Gaps, Rules, SmoothPatches};
 use super::shape::Shape;
 use super::smoothness::Smoothness;
 use super::star;
@@ -35,6 +35,8 @@ pub(crate) struct BodyState {
     pub(crate) neighbours: Option<Neighbours>,
     /// False if the body is known to end the step where it starts.
     pub(crate) has_target: bool,
+    /// The first query, by the bodies' clock, since which it has had no target and has not been changed.
+    pub(super) still_since: Option<u64>,
     /// The vertices that the last edit of the step has changed, or empty for none. A sweep with
     /// [`Rules::only_changed`](super::Rules::only_changed) looks at their pairs alone.
     changed: Vec<bool>,
@@ -59,6 +61,7 @@ impl BodyState {
             geometry,
             neighbours: None,
             has_target: false,
+            still_since: None,
             changed: Vec::new(),
             is_pose_changed: false,
             tree_state: Stale::Nothing,
@@ -78,6 +81,7 @@ impl BodyState {
     pub(crate) fn shape_mut(&mut self) -> &mut Shape {
         (self.tree_state, self.star_state) = (Stale::Everything, Stale::Everything);
         self.changed.clear();
+        self.still_since = None;
         Arc::make_mut(&mut self.shape)
     }
 
@@ -95,12 +99,14 @@ impl BodyState {
         }
         self.changed.clear();
         self.changed.extend_from_slice(changed);
+        self.still_since = None;
         Arc::make_mut(&mut self.shape)
     }
 
     /// Replaces a rigid body's motion. With `is_changed`, a sweep of changes looks at its pairs.
     pub(crate) fn set_motion(&mut self, motion: Motion, is_changed: bool) {
         debug_assert!(self.motion().is_some(), "only a rigid body has a motion");
+        self.still_since = None;
         if let Geometry::Rigid(own) = &mut self.geometry {
             (**own, self.is_pose_changed, self.has_target) = (motion, is_changed, true);
         }
@@ -125,7 +131,7 @@ impl BodyState {
 
     /// Makes the body stay where it is at the start (0) or at the end (1).
     pub(crate) fn rest_at(&mut self, frame: usize) {
-        self.has_target = false;
+        (self.has_target, self.still_since) = (false, None);
         if let Geometry::Rigid(motion) = &mut self.geometry {
             (**motion, self.is_pose_changed) = (motion.resting(frame), false);
             return;
@@ -140,6 +146,13 @@ impl BodyState {
                     .for_each(|couple| *couple = [couple[frame]; 2]);
             },
         );
+    }
+
+    /// Whether it has been still from a query on, by the bodies' clock. A fixed body changes only
+    /// with the bodies' revision.
+    #[inline(always)]
+    pub(crate) fn is_still_since(&self, query: u64) -> bool {
+        self.still_since.is_some_and(|since| since <= query) || (self.settings.is_fixed() && query > 0)
     }
 
     /// The radius of a primitive.
@@ -245,9 +258,9 @@ impl BodyState {
     }
 
     /// How many vertices [`Self::prepare`] has to read.
-    pub(crate) fn work(&self, gaps: Gaps) -> usize {
+    pub(crate) fn work(&self, rules: &Rules) -> usize {
         let is_ready =
-            self.tree_state == Stale::Nothing && self.stale_stars(gaps) == Stale::Nothing;
+            self.tree_state == Stale::Nothing && self.stale_stars(rules) == Stale::Nothing;
         if is_ready {
             0
         } else {
@@ -264,7 +277,7 @@ impl BodyState {
     }
 
     /// Brings the tree and the stars up to date.
-    pub(crate) fn prepare(&mut self, gaps: Gaps) {
+    pub(crate) fn prepare(&mut self, rules: &Rules) {
         if cfg!(debug_assertions) {
             self.assert_well_formed();
         }
@@ -273,7 +286,7 @@ impl BodyState {
             Arc::make_mut(&mut self.shape).fit(&self.changed, skips_unchanged);
             self.tree_state = Stale::Nothing;
         }
-        let stale = self.stale_stars(gaps);
+        let (stale, gaps) = (self.stale_stars(rules), rules.gaps);
         if stale != Stale::Nothing {
             self.test_stars(gaps, stale == Stale::Changes);
             if gaps.smooth_patches != SmoothPatches::Tested {
@@ -283,10 +296,10 @@ impl BodyState {
         }
     }
 
-    fn stale_stars(&self, gaps: Gaps) -> Stale {
-        match self.settings.collides_with_itself {
+    fn stale_stars(&self, rules: &Rules) -> Stale {
+        match self.settings.collides_with_itself && !self.is_still_since(rules.known_until) {
             false => Stale::Nothing,
-            true if gaps == self.star_gaps => self.star_state,
+            true if rules.gaps == self.star_gaps => self.star_state,
             true => Stale::Everything,
         }
     }

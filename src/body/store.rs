@@ -7,7 +7,7 @@
 use core::ops::Index;
 
 use super::geometry::Settings;
-use super::rules::Gaps;
+use super::rules::{AWAKE, Gaps, Rules};
 use super::state::BodyState;
 use crate::broad::{Node, Tree};
 use crate::pair_motion::Motion;
@@ -39,6 +39,8 @@ pub(crate) struct Bodies {
     /// Counts the edits other than setting a target. Kept candidates are out of date when it
     /// differs.
     pub(crate) revision: u64,
+    /// Counts the queries.
+    pub(crate) clock: u64,
 }
 
 impl Index<u32> for Bodies {
@@ -139,26 +141,35 @@ impl Bodies {
             .filter_map(move |(body, state)| is_active(state.settings).then_some(body))
     }
 
-    /// Lists the active bodies again if there has been an edit, and measures the paths between
-    /// their neighbours.
-    pub(crate) fn prepare_neighbours(&mut self, gaps: Gaps) -> Result<(), Error> {
+    /// Whether two bodies have both been still from a query on.
+    pub(crate) fn are_still_since(&self, [first, second]: [u32; 2], query: u64) -> bool {
+        self[first].is_still_since(query) && self[second].is_still_since(query)
+    }
+
+    /// Lists the active bodies again if there has been an edit, notes which are still, and measures the
+    /// paths between their neighbours.
+    pub(crate) fn begin_query(&mut self, gaps: Gaps) -> Result<(), Error> {
         if self.top_levels.iter().any(|top_level| top_level.is_stale) {
             let mut active = core::mem::take(&mut self.active);
             active.clear();
             active.extend(self.list_active());
             self.active = active;
         }
+        self.clock += 1;
         for &body in &self.active {
-            self.slots[body as usize]
-                .iter_mut()
-                .try_for_each(|state| state.prepare_neighbours(gaps))?;
+            if let Some(state) = &mut self.slots[body as usize] {
+                if !state.has_target {
+                    state.still_since.get_or_insert(self.clock);
+                }
+                state.prepare_neighbours(gaps)?;
+            }
         }
         Ok(())
     }
 
-    /// Brings every tree and star up to date. [`Self::prepare_neighbours`] comes first.
-    pub(crate) fn prepare_trees(&mut self, gaps: Gaps) {
-        let work: usize = self.active.iter().map(|&body| self[body].work(gaps)).sum();
+    /// Brings every tree and star up to date. [`Self::begin_query`] comes first.
+    pub(crate) fn prepare_trees(&mut self, rules: &Rules) {
+        let work: usize = self.active.iter().map(|&body| self[body].work(rules)).sum();
         if self.top_levels[1].is_stale || work > 0 {
             // Fixed bodies that come before or after all active ones need not even be looked at.
             let span = match (self.active.first(), self.active.last()) {
@@ -172,17 +183,24 @@ impl Bodies {
                 slots
                     .iter_mut()
                     .flatten()
-                    .for_each(|state| state.prepare(gaps));
+                    .for_each(|state| state.prepare(rules));
             });
         }
         let was_edited = self.top_levels.iter().any(|top_level| top_level.is_stale);
         let mut top_levels = core::mem::take(&mut self.top_levels);
+        let as_leaf = |body: u32| {
+            let (state, mut leaf) = (&self[body], self[body].as_leaf(body)?);
+            if !(state.settings.is_fixed() || state.is_still_since(rules.known_until)) {
+                leaf.tags.flags |= AWAKE;
+            }
+            Some(leaf)
+        };
         for (top_level, is_fixed) in top_levels.iter_mut().zip([false, true]) {
             if top_level.is_stale {
                 let members = self
                     .iter()
                     .filter(|(_, state)| state.settings.is_fixed() == is_fixed);
-                let leaves = members.filter_map(|(body, state)| state.as_leaf(body));
+                let leaves = members.filter_map(|(body, _)| as_leaf(body));
                 top_level.tree.reset(leaves.clone().count());
                 top_level
                     .tree
@@ -198,8 +216,7 @@ impl Bodies {
                     VERTICES_PER_JOB,
                     |_, leaves| {
                         for leaf in leaves {
-                            let body = leaf.tags.min_id;
-                            *leaf = self[body].as_leaf(body).unwrap_or(Node::BLANK);
+                            *leaf = as_leaf(leaf.tags.min_id).unwrap_or(Node::BLANK);
                         }
                     },
                 );

@@ -21,6 +21,37 @@ const SAME_PLANE: f64 = 1e-9;
 /// hollow, where the planes differ anyway.
 const MOST_COMPARED: usize = 32;
 
+/// A vertex, an edge or a face of a body, packed so that comparing two is quick. Faces come first, and
+/// vertices last.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Feature {
+    body: u64,
+    element: u64,
+}
+
+impl Feature {
+    const VERTEX: u64 = 2 << 62;
+
+    fn new(body: u32, element: Element) -> Self {
+        // An index has at most 31 bits.
+        let element = match element {
+            Element::Triangle(triangle) => triangle.into(),
+            Element::Edge([a, b]) => 1 << 62 | u64::from(a) << 31 | u64::from(b),
+            Element::Vertex(vertex) => Self::VERTEX | u64::from(vertex),
+        };
+        Self { body: body.into(), element }
+    }
+
+    fn is_vertex(self) -> bool {
+        self.element >= Self::VERTEX
+    }
+
+    #[inline(always)]
+    fn order(self) -> u128 {
+        u128::from(self.body) << 64 | u128::from(self.element)
+    }
+}
+
 /// A contact before its duplicates are removed.
 #[derive(Clone, Copy)]
 pub(crate) struct RawContact {
@@ -28,7 +59,7 @@ pub(crate) struct RawContact {
     /// The time at which its weights and normal were taken.
     pub(crate) time: f64,
     /// The two closest features with their bodies, the one with fewer vertices first.
-    features: [(u32, Element); 2],
+    features: [Feature; 2],
     /// The normal, turned towards the first of those features.
     normal: Vector3<f64>,
     /// The distance along the normal at the end of the step.
@@ -94,13 +125,13 @@ pub(crate) fn raw_contact(candidate: &Candidate, choose: &ContactChoice) -> Opti
     candidate.follow(|tracker| choose(tracker).map(|closest| RawContact::of(&closest)))
 }
 
-/// Leaves one contact for each pair of features and for each plane of a vertex, in order.
+/// Leaves one contact for each pair of features and for each plane of a vertex.
 pub(crate) fn remove_duplicates(raw_contacts: &mut Vec<RawContact>) {
     merge_by_first_feature(raw_contacts);
     // Of two vertices, either may be the one that is held against a plane.
     let mut has_two_vertices = false;
     for raw in raw_contacts.iter_mut() {
-        if matches!(raw.features[1].1, Element::Vertex(_)) {
+        if raw.features[1].is_vertex() {
             raw.features.reverse();
             (raw.normal, has_two_vertices) = (-raw.normal, true);
         }
@@ -108,7 +139,6 @@ pub(crate) fn remove_duplicates(raw_contacts: &mut Vec<RawContact>) {
     if has_two_vertices {
         merge_by_first_feature(raw_contacts);
     }
-    threads::sort_by_key(raw_contacts, |raw| (raw.point.pair.order(), raw.features));
 }
 
 /// Drops each contact that another with the same first feature makes needless.
@@ -116,8 +146,8 @@ fn merge_by_first_feature(raw_contacts: &mut Vec<RawContact>) {
     // Gaps are not negative, so their bits order as they do. The largest comes first.
     threads::sort_by(raw_contacts, |a, b| {
         let rest = |raw: &RawContact| (!raw.point.gap.to_bits(), raw.point.pair.order());
-        a.features
-            .cmp(&b.features)
+        a.feature_order()
+            .cmp(&b.feature_order())
             .then_with(|| rest(a).cmp(&rest(b)))
     });
     let mut kept = 0;
@@ -134,6 +164,24 @@ fn merge_by_first_feature(raw_contacts: &mut Vec<RawContact>) {
 }
 
 impl RawContact {
+    /// For contacts without duplicates.
+    pub(crate) fn sort_by_pair(raw_contacts: &mut [Self]) {
+        threads::sort_by(raw_contacts, |a, b| {
+            let by_pair = a.point.pair.order().cmp(&b.point.pair.order());
+            by_pair.then_with(|| a.point.features.cmp(&b.point.features))
+        });
+    }
+
+    /// For contacts without duplicates, which are in this order unless others have been added.
+    pub(crate) fn sort_by_features(raw_contacts: &mut [Self]) {
+        threads::sort_by_key(raw_contacts, Self::feature_order);
+    }
+
+    #[inline(always)]
+    fn feature_order(&self) -> (u128, u128) {
+        (self.features[0].order(), self.features[1].order())
+    }
+
     #[inline]
     pub(super) fn of(closest: &ClosestPoints) -> Self {
         let &ClosestPoints {
@@ -147,9 +195,8 @@ impl RawContact {
         } = closest;
         let pair = candidate.pair;
         let features = [closest.feature(0), closest.feature(1)];
-        let [first, second] = [0, 1].each(|side| (pair.bodies[side], features[side]));
-        // Elements order from faces to vertices.
-        let is_reversed = (second.1, second.0) > (first.1, first.0);
+        let [first, second] = [0, 1].each(|side| Feature::new(pair.bodies[side], features[side]));
+        let is_reversed = (second.element, second.body) > (first.element, first.body);
         Self {
             point: ContactPoint {
                 pair: *pair,
@@ -176,8 +223,8 @@ impl RawContact {
     fn stands_for(&self, other: &Self) -> bool {
         let agree = |a: f64, b: f64| (a - b).abs() <= SAME_PLANE * self.size.min(other.size);
         self.features[1] == other.features[1]
-            || (matches!(self.features[0].1, Element::Vertex(_))
-                && self.features[1].0 == other.features[1].0
+            || (self.features[0].is_vertex()
+                && self.features[1].body == other.features[1].body
                 && self.point.gap >= other.point.gap
                 && (self.normal - other.normal).norm() <= SAME_PLANE
                 && agree(self.point.distance, other.point.distance)

@@ -48,7 +48,6 @@ impl ClosestPoints<'_> {
         let (pair, bodies) = (self.candidate.pair, self.candidate.bodies);
         let (own, other) = (pair.bodies[side], pair.bodies[1 - side]);
         let (shape, facing) = (bodies[own].shape(), pair.primitives()[1 - side]);
-        let leans = |from: u32, to: u32| self.leans(side, [from, to]);
         let with_face =
             |vertex: u32, triangle: u32| bodies.face_pair([other, own], vertex, triangle);
         let with_edge = |a: u32, b: u32| {
@@ -67,7 +66,7 @@ impl ClosestPoints<'_> {
             Element::Edge([a, b]) => faces_on(a, b).any(|(triangle, third)| {
                 // The closer point is inside this face or on one of its other two edges, so all of
                 // those pairs must be able to stand in.
-                leans(a, third)
+                self.leans(side, [a, third])
                     && (all_stand_in
                         || facing
                         .iter()
@@ -78,7 +77,7 @@ impl ClosestPoints<'_> {
                             .all(|end| stands_in(with_edge(end, third)))))
             }),
             Element::Vertex(vertex) => shape.topology.adjacent().get(vertex).iter().any(|&end| {
-                leans(vertex, end)
+                self.leans(side, [vertex, end])
                     && (all_stand_in && shape.topology.has_only_triangles()
                     || match (facing, faces_on(vertex, end).next()) {
                         (&[facing], Some((triangle, _))) => stands_in(with_face(facing, triangle)),

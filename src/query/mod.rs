@@ -5,9 +5,11 @@ mod collectors;
 mod impact;
 mod intersections;
 mod point;
+mod settled;
 
 pub(crate) use clearance::first_time_within;
 pub(crate) use collectors::{All, Any, Event, FilterMap, First};
 pub use impact::Impact;
 pub use intersections::Intersection;
 pub(crate) use intersections::{ElementPair, find_intersections};
+pub(crate) use settled::Settled;

@@ -136,6 +136,7 @@ impl Attempt<'_> {
             }
         }
         islands.is_unlimited = !self.plan.may_let_go;
+        self.world.forget_choices();
     }
 
     /// Finds the violations, but for the pairs that have been let go.

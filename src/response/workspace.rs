@@ -155,7 +155,12 @@ impl Workspace {
                 attempt.lower_demands();
             }
             if matches!(phase, Phase::Start | Phase::Retry) {
-                attempt.start()?;
+                let started = attempt.start();
+                if is_retry {
+                    // It has chosen no contacts for what is squeezed, which holds for this step alone.
+                    attempt.world.forget_choices();
+                }
+                started?;
             } else {
                 attempt.sweep(phase)?;
                 if plan.may_let_go

@@ -156,7 +156,7 @@ impl ContactSet {
             self.has_strayed.resize(span.start, false);
             self.has_strayed.extend(targets.zip(&solved[span.clone()]).map(|(target, &solved)| {
                 let detour = Vector3::from(widen(solved)) - Vector3::from(position(target, 1));
-                detour.norm_squared() > leeway * leeway
+                state.settings.is_dynamic() && detour.norm_squared() > leeway * leeway
             }));
             if state.settings.is_dynamic() {
                 free += span.len();
@@ -168,7 +168,7 @@ impl ContactSet {
             return Ok(false);
         }
         for (body, span) in self.layout.spans() {
-            if scene.world.bodies[body.index()].settings.is_dynamic() {
+            if self.has_strayed[span.clone()].contains(&true) {
                 let state = scene.world.bodies.moving(body.index());
                 state.shape_with_changes(&self.has_strayed[span]);
             }
@@ -278,9 +278,13 @@ impl ContactSet {
         targets: &[P],
     ) -> Result<(), Error> {
         self.layout.spans().try_for_each(|(body, span)| {
-            match scene.world.bodies[body.index()].settings.is_fixed() {
+            let (state, targets) = (&scene.world.bodies[body.index()], &targets[span]);
+            let mut ends = targets.iter().zip(&state.shape().trajectories);
+            // A body that is given no target costs next to nothing.
+            let stays = !state.has_target && ends.all(|(&end, own)| widen(end) == position(own, 0));
+            match stays || state.settings.is_fixed() {
                 true => Ok(()),
-                false => scene.set_target(body, &targets[span]),
+                false => scene.set_target(body, targets),
             }
         })
     }

@@ -142,6 +142,7 @@ impl<T: Scalar> Scene<T> {
             (self.records.get_mut(body)?, PerVertex::each(inverse_masses));
         record.check_inverse_masses(&inverse_masses, &self.world.bodies[body.index()].settings)?;
         record.inverse_masses = inverse_masses;
+        self.world.forget_choices();
         Ok(())
     }
 

@@ -11,7 +11,7 @@ use super::leaves::{Leaves, ROUND};
 use super::overlap::{LeafOverlap, Span, WHOLE_STEP};
 use super::{ties, turning};
 use crate::array::Each;
-use crate::body::{Bodies, BodyState, Gaps, PrimitivePair, Rules};
+use crate::body::{AWAKE, Bodies, BodyState, Gaps, PrimitivePair, Rules};
 use crate::broad::{CellPairs, Horizon, NodeId, Tags, Tree};
 use crate::simd::{best_level, dispatch_f64};
 
@@ -120,7 +120,8 @@ impl<'a> Traversal<'a> {
         let alone = bodies
             .active()
             .iter()
-            .filter(|&&body| bodies[body].settings.collides_with_itself);
+            .filter(|&&body| bodies[body].settings.collides_with_itself)
+            .filter(|&&body| !bodies[body].is_still_since(rules.known_until));
         let between = [[MOVING; 2], [MOVING, FIXED], [FIXED; 2]];
         tasks.clear();
         tasks.extend(between.into_iter().filter_map(at_roots));
@@ -336,9 +337,11 @@ impl<'a> Traversal<'a> {
             && (hub, bodies[0]) == (tags[1].hub, bodies[1])
             && states
                 .is_some_and(|[own, _]| f64::from(own.stars[hub as usize]) >= scope.horizon.time());
+        let is_known = states.is_none() && self.rules.known_until > 0 && (tags[0].flags | tags[1].flags) & AWAKE == 0;
         let loses = |best: &Hit| ties::nodes_lose(best, states.map(|_| bodies), nodes, reach);
         // The tests of ties and of capsules need both trees to be in the world's frame.
         let is_ruled_out = !self.rules.allows(tags)
+            || is_known
             || is_in_clear_star
             || (is_straight && scope.is_tied && scope.best.as_ref().is_some_and(loses))
             || (is_straight

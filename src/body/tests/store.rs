@@ -23,8 +23,8 @@ fn particles(count: usize, geometry: Geometry, body_type: BodyType) -> BodyState
 }
 
 fn prepare(bodies: &mut Bodies) {
-    bodies.prepare_neighbours(Gaps::NONE).unwrap();
-    bodies.prepare_trees(Gaps::NONE);
+    bodies.begin_query(Gaps::NONE).unwrap();
+    bodies.prepare_trees(&crate::body::Rules::new(Gaps::NONE));
     bodies.assert_well_formed();
 }
 
