@@ -9,7 +9,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use crate::body::{Bodies, Gaps, PrimitivePair, Rules, SmoothPatches};
 use crate::broad::Horizon;
 use crate::manifold::{
-    CLOSE_ENOUGH, ContactChoice, ContactPoint, Estimated, ForSolver, RawContact, raw_contact, remove_duplicates,
+    CLOSE_ENOUGH, ContactChoice, ContactPoint, Estimated, ForSolver, RawContact, raw_contact,
+    remove_duplicates,
 };
 use crate::query::{All, Any, ElementPair, Event, FilterMap, First, Settled, find_intersections};
 use crate::traverse::{Candidate, Collector, Coverage, Hit, Job, Keep, Kept, Scope, Workers};
@@ -144,7 +145,9 @@ impl World {
         let job = Job::new(&self.bodies, rules, None, self.limit);
         let raw_contacts = self.contacts.sweep(job, collector)?;
         remove_duplicates(raw_contacts);
-        settled.close(&self.bodies, rules, raw_contacts, |raw| raw.point.pair.bodies);
+        settled.close(&self.bodies, rules, raw_contacts, |raw| {
+            raw.point.pair.bodies
+        });
         Ok((&self.bodies, raw_contacts))
     }
 

@@ -68,14 +68,24 @@ impl Character {
             };
             let is_pinned = |vertex| vertex < garment.columns;
             let body = stage.add_deformable((&shape, look), &garment.links, FRICTION, is_pinned)?;
-            stage.engine.contacts.set_margin(body, tune("CM", CLOTH_MARGIN))?;
+            stage
+                .engine
+                .contacts
+                .set_margin(body, tune("CM", CLOTH_MARGIN))?;
             let solver = &mut stage.engine.solver;
             for vertex in first + garment.columns..solver.positions.len() {
                 let pin = first + (vertex - first) % garment.columns;
                 let length = 1.02 * solver.positions[vertex].distance(solver.positions[pin]);
-                solver.tethers.push(Tether { vertex, pin, length });
+                solver.tethers.push(Tether {
+                    vertex,
+                    pin,
+                    length,
+                });
             }
-            judge.insert(Body::deformable(&solver.positions[first..], &shape.triangles)?)?;
+            judge.insert(Body::deformable(
+                &solver.positions[first..],
+                &shape.triangles,
+            )?)?;
             bodies.push((body, first..solver.positions.len()));
         }
         let axes = rig.axes();
@@ -91,7 +101,10 @@ impl Character {
             })
         };
         let (figure, _) = stage.add((&skin, Look::new(STEEL, None)), |_| 0.0, make)?;
-        stage.engine.contacts.set_margin(figure, tune("LM", LIMB_MARGIN))?;
+        stage
+            .engine
+            .contacts
+            .set_margin(figure, tune("LM", LIMB_MARGIN))?;
         bodies.push((figure, first..stage.frame.looks.len()));
 
         let (scene, bench) = (&mut stage.engine.scene, bench());
@@ -100,14 +113,25 @@ impl Character {
         stage.limit_stretch(tune("ST", MAX_STRETCH))?;
         stage.engine.options = ResolveOptions::new().max_work(tune("W", MAX_WORK as f32) as usize);
 
-        let mut character = Self { stage, limbs, garments, bodies, steps: 0, rig, judge };
+        let mut character = Self {
+            stage,
+            limbs,
+            garments,
+            bodies,
+            steps: 0,
+            rig,
+            judge,
+        };
         character.redraw();
         Ok(character)
     }
 
     /// Carries the clothes along with the hips, without sweeping them.
     fn teleport(&mut self, to: &Rig) -> Result<()> {
-        let (engine, turn) = (&mut self.stage.engine, to.pelvis * self.rig.pelvis.inverse());
+        let (engine, turn) = (
+            &mut self.stage.engine,
+            to.pelvis * self.rig.pelvis.inverse(),
+        );
         let solver = &mut engine.solver;
         for (vertex, position) in solver.positions.iter_mut().enumerate() {
             *position = to.hips + turn * (*position - self.rig.hips);
@@ -115,7 +139,9 @@ impl Character {
             solver.travels[vertex] = turn * solver.travels[vertex];
         }
         for (body, vertices) in &self.bodies {
-            engine.scene.teleport(*body, &solver.positions[vertices.clone()])?;
+            engine
+                .scene
+                .teleport(*body, &solver.positions[vertices.clone()])?;
         }
         self.rig = to.clone();
         Ok(())
@@ -127,7 +153,9 @@ impl Character {
         let (solver, mut in_tests, mut in_all) = (&engine.solver, Duration::ZERO, Duration::ZERO);
         let collide = |positions: &mut [Vec3A], _: &[Vec3A], done: f32| {
             let (cloth, rigs) = (&mut positions[..cloth], [&self.rig, next]);
-            timed(&mut in_tests, || push_out(cloth, &solver.inverse_masses, rigs, done));
+            timed(&mut in_tests, || {
+                push_out(cloth, &solver.inverse_masses, rigs, done)
+            });
             Ok::<(), Infallible>(())
         };
         let Ok(solution) = timed(&mut in_all, || solver.solve(DT, scripted, collide));
@@ -142,8 +170,13 @@ impl Character {
         let (frame, positions) = (&mut self.stage.frame, &self.stage.engine.solver.positions);
         let looks = core::mem::take(frame).looks;
         for (garment, (_, vertices)) in self.garments.iter().zip(&self.bodies) {
-            let worn = positions[vertices.clone()].iter().map(|point| point.as_dvec3());
-            let shape = Shape { positions: worn.collect(), ..garment.shape.clone() };
+            let worn = positions[vertices.clone()]
+                .iter()
+                .map(|point| point.as_dvec3());
+            let shape = Shape {
+                positions: worn.collect(),
+                ..garment.shape.clone()
+            };
             frame.add(&shape, looks[vertices.start]);
         }
         frame.add(&self.rig.mesh(), Look::new(STEEL, None));
@@ -154,7 +187,9 @@ impl Character {
     }
 }
 
-fn tune(name: &str, default: f32) -> f32 { std::env::var(name).map_or(default, |v| v.parse().unwrap()) }
+fn tune(name: &str, default: f32) -> f32 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}
 
 impl Show for Character {
     fn stage(&mut self) -> &mut Stage {
@@ -187,9 +222,15 @@ impl Show for Character {
 
     /// Whether cloth passes through cloth, or through a limb's axis. The seat pinches it into the thighs.
     fn is_tangled(&mut self) -> Result<bool> {
-        let (positions, axes) = (&self.stage.engine.solver.positions, narrowed(&self.rig.axes()));
+        let (positions, axes) = (
+            &self.stage.engine.solver.positions,
+            narrowed(&self.rig.axes()),
+        );
         let [cape, skirt] = [0, 1].map(|index| &positions[self.bodies[index].1.clone()]);
-        for (body, points) in Vec::from_iter(self.judge.bodies()).into_iter().zip([cape, skirt, &axes]) {
+        for (body, points) in Vec::from_iter(self.judge.bodies())
+            .into_iter()
+            .zip([cape, skirt, &axes])
+        {
             self.judge.teleport(body, points)?;
         }
         Ok(self.judge.is_tangled()?)
@@ -232,7 +273,11 @@ fn push_out(cloth: &mut [Vec3A], inverse_masses: &[f32], [from, to]: [&Rig; 2], 
 }
 
 fn narrowed(shape: &Shape) -> Vec<Vec3A> {
-    shape.positions.iter().map(|point| point.as_vec3a()).collect()
+    shape
+        .positions
+        .iter()
+        .map(|point| point.as_vec3a())
+        .collect()
 }
 
 fn camera(rig: &Rig) -> Camera {
@@ -244,11 +289,21 @@ fn bench() -> Shape {
         let signs = DVec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 }));
         BENCH[0].as_dvec3() + BENCH[1].as_dvec3() * signs
     };
-    let sides = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
+    let sides = [
+        [0, 2, 3, 1],
+        [4, 5, 7, 6],
+        [0, 1, 5, 4],
+        [2, 6, 7, 3],
+        [0, 4, 6, 2],
+        [1, 3, 7, 5],
+    ];
     Shape {
         positions: (0..8).map(corner).collect(),
         rest: vec![DVec2::ZERO; 8],
-        triangles: sides.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect(),
+        triangles: sides
+            .into_iter()
+            .flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]])
+            .collect(),
         edges: Vec::new(),
     }
 }

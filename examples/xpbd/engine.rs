@@ -29,24 +29,33 @@ impl Engine {
         let (scene, solver, contacts) = (&mut self.scene, &self.solver, &mut self.contacts);
         let mut solve = |contacts: &mut ContactSet| {
             let project = |x: &mut _, before: &_, done| contacts.project(x, before, done);
-            timed(&mut self.solver_time, || solver.solve(DT, scripted, project))
+            timed(&mut self.solver_time, || {
+                solver.solve(DT, scripted, project)
+            })
         };
 
         // 1. Find what would meet if everything flew on, and solve with those contacts.
         let predicted = solver.predict(DT, scripted);
-        timed(&mut self.contact_time, || contacts.set_targets(scene, &predicted))?;
+        timed(&mut self.contact_time, || {
+            contacts.set_targets(scene, &predicted)
+        })?;
         timed(&mut self.contact_time, || contacts.update(scene))?;
         let mut solution = solve(contacts)?;
 
         // 2. What was stopped hard, as by the floor, may now be in the way of something else.
-        if timed(&mut self.contact_time, || contacts.extend(scene, &solution.positions))? {
+        if timed(&mut self.contact_time, || {
+            contacts.extend(scene, &solution.positions)
+        })? {
             solution = solve(contacts)?;
         }
 
         // 3. Stop whatever would still pass through something, and go on from there.
         let (mut ends, options) = (solution.positions.clone(), self.options);
-        let report = timed(&mut self.guard_time, || contacts.resolve(scene, &mut ends, options))?;
-        self.solver.accept(DT, solution, ends, contacts.corrections());
+        let report = timed(&mut self.guard_time, || {
+            contacts.resolve(scene, &mut ends, options)
+        })?;
+        self.solver
+            .accept(DT, solution, ends, contacts.corrections());
         Ok(report)
     }
 }

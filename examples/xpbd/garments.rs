@@ -27,7 +27,11 @@ impl Garment {
     pub fn cape_and_skirt(is_small: bool) -> [Self; 2] {
         let size = |full: [u32; 2]| full.map(|count| if is_small { count / 2 } else { count });
         let cape = |across: f64, down: f64| {
-            dvec3((across - 0.5) * (0.44 + 0.36 * down), 0.13 + 0.42 * down, 0.53 - 0.95 * down)
+            dvec3(
+                (across - 0.5) * (0.44 + 0.36 * down),
+                0.13 + 0.42 * down,
+                0.53 - 0.95 * down,
+            )
         };
         let skirt = |round: f64, down: f64| {
             (DVec2::from_angle(-TAU * round) * (0.16 + 0.22 * down)).extend(0.12 - 0.5 * down)
@@ -52,7 +56,8 @@ impl Garment {
     ) -> Self {
         let (mut shape, mut links) = (Shape::default(), Vec::new());
         let last = dvec2((columns - u32::from(!is_tube)).into(), (rows - 1).into());
-        for (row, column) in (0..rows * columns).map(|vertex| (vertex / columns, vertex % columns)) {
+        for (row, column) in (0..rows * columns).map(|vertex| (vertex / columns, vertex % columns))
+        {
             let shares = dvec2(column.into(), row.into()) / last;
             shape.positions.push(place(shares.x, shares.y));
             shape.rest.push(shares.with_x((shares.x - 0.5).abs()));
@@ -61,7 +66,9 @@ impl Garment {
                 is_there.then_some((row + down) * columns + (column + right) % columns)
             };
             let a = row * columns + column;
-            for (right, down, compliance) in [(1, 0, EDGE), (0, 1, EDGE), (2, 0, BEND), (0, 2, BEND)] {
+            for (right, down, compliance) in
+                [(1, 0, EDGE), (0, 1, EDGE), (2, 0, BEND), (0, 2, BEND)]
+            {
                 links.extend(vertex(right, down).map(|other| ([a, other], compliance)));
             }
             if let [Some(b), Some(c), Some(d)] = [vertex(1, 0), vertex(1, 1), vertex(0, 1)] {

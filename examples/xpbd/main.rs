@@ -7,9 +7,9 @@
 //! The recipe is in `engine.rs`, and the solver that it serves in `solver.rs`. Those two are the
 //! files to copy.
 
+mod character;
 #[path = "../common/mod.rs"]
 mod common;
-mod character;
 mod engine;
 mod garments;
 mod rig;
@@ -101,7 +101,9 @@ fn run(arguments: &Arguments) -> Result<Summary> {
     };
     for _ in (1..arguments.frames.unwrap_or(whole)).progress() {
         summary.step(&mut *show)?;
-        if std::env::var("NOPIC").is_ok() { continue; }
+        if std::env::var("NOPIC").is_ok() {
+            continue;
+        }
         output.renderer.camera = show.stage().camera;
         output.add_frame(&show.stage().frame)?;
     }

@@ -39,7 +39,14 @@ impl Bone {
     /// A closed mesh of 62 vertices and 120 triangles, as coarse as a game's collision mesh.
     pub fn mesh(&self) -> Shape {
         const AROUND: u32 = 10;
-        let rings = [(-60.0, -1.0), (-30.0, -1.0), (0.0, -1.0), (0.0, 1.0), (30.0, 1.0), (60.0, 1.0)];
+        let rings = [
+            (-60.0, -1.0),
+            (-30.0, -1.0),
+            (0.0, -1.0),
+            (0.0, 1.0),
+            (30.0, 1.0),
+            (60.0, 1.0),
+        ];
         let on_ring = |(latitude, side): (f32, f32)| {
             (0..AROUND).map(move |step| (latitude, side, TAU * step as f32 / AROUND as f32))
         };
@@ -119,7 +126,9 @@ impl Rig {
         let height = 0.95 + bounce - 0.42 * sit - 0.36 * crouch;
         let hips = root + yaw * vec3a(0.0, 0.4 * sit + 0.12 * crouch, height);
 
-        let (pitch, roll) = (Quat::from_rotation_x, |angle: f32| Quat::from_rotation_y(-angle));
+        let (pitch, roll) = (Quat::from_rotation_x, |angle: f32| {
+            Quat::from_rotation_y(-angle)
+        });
         let chest = yaw * pitch(0.2 * running + 0.4 * crouch + 0.1 * sit);
         let trunk = |offset: Vec3A, rotation, half_length, radius| Bone {
             centre: hips + chest * offset,
@@ -154,7 +163,12 @@ impl Rig {
 
             let arm = chest * roll(0.35 * side) * pitch(0.7 * swing - 0.3 * crouch);
             let forearm = -0.3 - 1.1 * running - 0.8 * sit - 0.9 * crouch;
-            let elbow = hang(hips + chest * vec3a(0.22 * side, 0.0, 0.47), arm, 0.28, 0.045);
+            let elbow = hang(
+                hips + chest * vec3a(0.22 * side, 0.0, 0.47),
+                arm,
+                0.28,
+                0.045,
+            );
             hang(elbow, arm * pitch(forearm), 0.27, 0.04);
         }
         Self {
@@ -172,13 +186,17 @@ impl Rig {
             positions: ends.map(|end| end.as_dvec3()).collect(),
             rest: vec![DVec2::ZERO; 2 * self.bones.len()],
             triangles: Vec::new(),
-            edges: (0..self.bones.len() as u32).map(|bone| [2 * bone, 2 * bone + 1]).collect(),
+            edges: (0..self.bones.len() as u32)
+                .map(|bone| [2 * bone, 2 * bone + 1])
+                .collect(),
         }
     }
 
     pub fn mesh(&self) -> Shape {
         let mut shape = Shape::default();
-        self.bones.iter().for_each(|bone| shape.append(&bone.mesh()));
+        self.bones
+            .iter()
+            .for_each(|bone| shape.append(&bone.mesh()));
         shape
     }
 }

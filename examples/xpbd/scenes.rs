@@ -79,7 +79,8 @@ impl Scripted {
     }
 
     fn add_fixed(&mut self, shape: &Shape, look: Look) -> Result<()> {
-        let make = |points: &[Vec3A]| Ok(Body::fixed(points, &shape.triangles)?.radius(CLOTH_RADIUS));
+        let make =
+            |points: &[Vec3A]| Ok(Body::fixed(points, &shape.triangles)?.radius(CLOTH_RADIUS));
         self.stage.add((shape, look), |_| 0.0, make).map(drop)
     }
 
@@ -91,7 +92,9 @@ impl Scripted {
     fn add_ball(&mut self, centre: DVec3, radius: f64) -> Result<()> {
         let ball = shapes::capsule(radius, 0.0, 6, |point| point + centre);
         let make = |points: &[Vec3A]| {
-            Ok(Body::scripted(points, &ball.triangles)?.solid().radius(CLOTH_RADIUS))
+            Ok(Body::scripted(points, &ball.triangles)?
+                .solid()
+                .radius(CLOTH_RADIUS))
         };
         self.script(&ball, |_| true);
         let look = Look::new(STEEL, Some(0.25));
@@ -203,7 +206,10 @@ pub fn hair(strands: u32) -> Result<Scripted> {
         Quat::from_rotation_x(0.3 * swing) * Quat::from_rotation_z(swing) * first
     };
     let camera = Camera::new(dvec3(0.0, 0.0, -0.03), dvec3(0.5, -1.0, 0.3), 0.8);
-    let (mut show, mut shape) = (Scripted::empty(camera, script, 0.003, 0.1), Shape::default());
+    let (mut show, mut shape) = (
+        Scripted::empty(camera, script, 0.003, 0.1),
+        Shape::default(),
+    );
     show.stage.engine.solver.drag = 10.0;
     show.add_ball(DVec3::ZERO, 0.1)?;
     for strand in (0..strands).map(f64::from) {

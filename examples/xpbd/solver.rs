@@ -92,7 +92,12 @@ impl Solver {
                     _ => *now + velocity * substep,
                 };
             }
-            for &Tether { vertex, pin, length } in &self.tethers {
+            for &Tether {
+                vertex,
+                pin,
+                length,
+            } in &self.tethers
+            {
                 let offset = now[vertex] - now[pin];
                 if offset.length_squared() > length * length {
                     now[vertex] = now[pin] + offset * (length / offset.length());

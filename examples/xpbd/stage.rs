@@ -71,13 +71,25 @@ impl Stage {
         inverse_mass: impl Fn(usize) -> f32,
         make: impl FnOnce(&[Vec3A]) -> Result<Body<f32>>,
     ) -> Result<(BodyHandle, Body<f32>)> {
-        let Engine { scene, solver, contacts, .. } = &mut self.engine;
+        let Engine {
+            scene,
+            solver,
+            contacts,
+            ..
+        } = &mut self.engine;
         let first = solver.positions.len();
-        solver.positions.extend(shape.positions.iter().map(|point| point.as_vec3a()));
-        solver.velocities.resize(solver.positions.len(), Vec3A::ZERO);
+        solver
+            .positions
+            .extend(shape.positions.iter().map(|point| point.as_vec3a()));
+        solver
+            .velocities
+            .resize(solver.positions.len(), Vec3A::ZERO);
         solver.travels.resize(solver.positions.len(), Vec3A::ZERO);
-        solver.inverse_masses.extend((0..shape.positions.len()).map(inverse_mass));
-        let body = make(&solver.positions[first..])?.inverse_masses(&solver.inverse_masses[first..]);
+        solver
+            .inverse_masses
+            .extend((0..shape.positions.len()).map(inverse_mass));
+        let body =
+            make(&solver.positions[first..])?.inverse_masses(&solver.inverse_masses[first..]);
         let handle = scene.insert(body.clone())?;
         contacts.place(handle, first);
         self.frame.add(shape, look);
@@ -97,15 +109,18 @@ impl Stage {
             let body = Body::deformable(positions, &shape.triangles)?.edges(&shape.edges);
             Ok(body.radius(look.radius).friction(friction))
         };
-        let (handle, body) = self.add((shape, look), |vertex| f32::from(!is_pinned(vertex)), make)?;
+        let (handle, body) =
+            self.add((shape, look), |vertex| f32::from(!is_pinned(vertex)), make)?;
         self.deformables.push((handle, body));
         let position = |end: u32| shape.positions[end as usize].as_vec3a();
-        self.engine.solver.add_links(links.iter().map(|&(ends, compliance)| Link {
-            ends: ends.map(|end| first + end as usize),
-            length: position(ends[0]).distance(position(ends[1])),
-            compliance,
-            excess: 0.0,
-        }));
+        self.engine
+            .solver
+            .add_links(links.iter().map(|&(ends, compliance)| Link {
+                ends: ends.map(|end| first + end as usize),
+                length: position(ends[0]).distance(position(ends[1])),
+                compliance,
+                excess: 0.0,
+            }));
         Ok(handle)
     }
 }

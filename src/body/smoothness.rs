@@ -77,7 +77,12 @@ impl Smoothness {
 
     /// The pairs of cells of two leaves that are on one smooth patch.
     #[inline]
-    pub(crate) fn between(&self, shape: &Shape, [i, j]: [u32; 2], treatment: SmoothPatches) -> CellPairs {
+    pub(crate) fn between(
+        &self,
+        shape: &Shape,
+        [i, j]: [u32; 2],
+        treatment: SmoothPatches,
+    ) -> CellPairs {
         let (leaves, pairs) = ([i.min(j), i.max(j)], &shape.topology.vicinity().pairs);
         let Some(&creased_columns) = self.creased.get(leaves[1] as usize) else {
             return 0;

@@ -152,7 +152,8 @@ impl BodyState {
     /// with the bodies' revision.
     #[inline(always)]
     pub(crate) fn is_still_since(&self, query: u64) -> bool {
-        self.still_since.is_some_and(|since| since <= query) || (self.settings.is_fixed() && query > 0)
+        self.still_since.is_some_and(|since| since <= query)
+            || (self.settings.is_fixed() && query > 0)
     }
 
     /// The radius of a primitive.

@@ -80,11 +80,9 @@ impl Cells {
             for (corner, steps) in self.steps.iter_mut().enumerate() {
                 // Adding 2⁵² leaves the nearest whole number in the lowest bits. The product is not
                 // fused with it, so that every CPU gets the same steps.
-                let rounded = |half: usize| {
-                    let steps = couples[axis][2 * corner + half] - low;
-                    (steps * scale + power_of_two(52)).to_bits()
-                };
-                let (first, second) = rounded(0).narrow(rounded(1)).split();
+                let first = (couples[axis][2 * corner] - low) * scale + power_of_two(52);
+                let second = (couples[axis][2 * corner + 1] - low) * scale + power_of_two(52);
+                let (first, second) = first.to_bits().narrow(second.to_bits()).split();
                 steps[axis] = first.narrow(second).bitcast::<u32x8<S>>().to_array();
             }
         }

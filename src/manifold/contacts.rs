@@ -39,7 +39,10 @@ impl Feature {
             Element::Edge([a, b]) => 1 << 62 | u64::from(a) << 31 | u64::from(b),
             Element::Vertex(vertex) => Self::VERTEX | u64::from(vertex),
         };
-        Self { body: body.into(), element }
+        Self {
+            body: body.into(),
+            element,
+        }
     }
 
     fn is_vertex(self) -> bool {

@@ -41,7 +41,10 @@ impl Collector for Estimated {
         for [with_faces, with_edges, of_edges, of_vertices] in queues.by_kind() {
             for queue in [&*with_faces, &*with_edges] {
                 let runs = queue.chunk_by(|a, b| a.bodies == b.bodies);
-                for pair in runs.filter(|run| has_loose(bodies, run[0].bodies)).flatten() {
+                for pair in runs
+                    .filter(|run| has_loose(bodies, run[0].bodies))
+                    .flatten()
+                {
                     for_each_exposed_vertex(pair, bodies, |part| match part.indices.kind {
                         Kind::VertexEdge => of_edges.push(part),
                         _ => of_vertices.push(part),
@@ -82,9 +85,16 @@ impl Triage<'_> {
             let [needs_ends, is_plane] = self.load::<QUAD>(pairs);
             let verdicts = self.estimates.run::<QUAD>(pairs.len());
             // Where two triangles' edges are closest at an end, a vertex and a face say the same.
-            let counts = if QUAD { verdicts.inside | needs_ends } else { !is_plane };
+            let counts = if QUAD {
+                verdicts.inside | needs_ends
+            } else {
+                !is_plane
+            };
             for lane in set_bits(verdicts.met & counts) {
-                self.list(pairs[lane], self.estimates.get(lane, pairs[lane].indices.kind));
+                self.list(
+                    pairs[lane],
+                    self.estimates.get(lane, pairs[lane].indices.kind),
+                );
             }
             for lane in set_bits(verdicts.unsure | is_plane) {
                 queue[kept] = queue[first + lane];
@@ -117,7 +127,8 @@ impl Triage<'_> {
             } else {
                 for (pair, lane) in run.iter().zip(first..) {
                     let points = bodies.trajectories(pair);
-                    self.estimates.load::<QUAD>(lane, points.each_ref(), lengths(pair));
+                    self.estimates
+                        .load::<QUAD>(lane, points.each_ref(), lengths(pair));
                 }
             }
             let lanes = u64::MAX >> (64 - run.len()) << first;

@@ -168,9 +168,18 @@ impl Estimates {
                 nearest = Nearest::of::<QUAD>(&spans);
             }
 
-            let Nearest { s, t, point, square } = nearest;
+            let Nearest {
+                s,
+                t,
+                point,
+                square,
+            } = nearest;
             let distance = square.sqrt();
-            let is_short = if QUAD { s.max(t).simd_lt(1.0) } else { s.simd_lt(-t + 1.0) };
+            let is_short = if QUAD {
+                s.max(t).simd_lt(1.0)
+            } else {
+                s.simd_lt(-t + 1.0)
+            };
             let is_inside = s.min(t).simd_gt(0.0) & is_short;
             // The plane's normal is more accurate than the way to a point in it, unless it is thin.
             let [_, u, v] = &spans;
@@ -180,7 +189,8 @@ impl Estimates {
             });
             let area = dot::<S>(&across, &across);
             let takes_plane = is_inside & area.simd_gt(dot::<S>(u, u) * dot::<S>(v, v) * 1e-4);
-            let length = takes_plane.select(area.sqrt().copysign(dot::<S>(&across, &point)), distance);
+            let length =
+                takes_plane.select(area.sqrt().copysign(dot::<S>(&across, &point)), distance);
             for k in 0..3 {
                 let normal = takes_plane.select(across[k], point[k]) / length;
                 normal.store_slice(&mut self.normals[k][lanes.clone()]);
@@ -229,7 +239,10 @@ impl<S: Simd> Nearest<S> {
             return Self::at(spans, share::<S>(-(pu + uv * t), uu), t);
         }
         let t = share::<S>(uv * pu - uu * pv, determinant);
-        let (zero, far) = (uu * 0.0, share::<S>((pu + uu) - (pv + uv), (uu - uv) + (vv - uv)));
+        let (zero, far) = (
+            uu * 0.0,
+            share::<S>((pu + uu) - (pv + uv), (uu - uv) + (vv - uv)),
+        );
         let on_side = Self::at(spans, share::<S>(-pu, uu), zero)
             .or_nearer(Self::at(spans, zero, share::<S>(-pv, vv)))
             .or_nearer(Self::at(spans, -far + 1.0, far));

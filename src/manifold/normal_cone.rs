@@ -69,30 +69,32 @@ impl ClosestPoints<'_> {
                 self.leans(side, [a, third])
                     && (all_stand_in
                         || facing
-                        .iter()
-                        .all(|&vertex| stands_in(with_face(vertex, triangle)))
-                    && (facing.len() == 1
-                        || [a, b]
-                            .into_iter()
-                            .all(|end| stands_in(with_edge(end, third)))))
+                            .iter()
+                            .all(|&vertex| stands_in(with_face(vertex, triangle)))
+                            && (facing.len() == 1
+                                || [a, b]
+                                    .into_iter()
+                                    .all(|end| stands_in(with_edge(end, third)))))
             }),
             Element::Vertex(vertex) => shape.topology.adjacent().get(vertex).iter().any(|&end| {
                 self.leans(side, [vertex, end])
                     && (all_stand_in && shape.topology.has_only_triangles()
-                    || match (facing, faces_on(vertex, end).next()) {
-                        (&[facing], Some((triangle, _))) => stands_in(with_face(facing, triangle)),
-                        // Only a particle is sure to be paired with a loose edge.
-                        (&[facing], None) => {
-                            bodies[other]
-                                .shape()
-                                .topology
-                                .adjacent()
-                                .get(facing)
-                                .is_empty()
-                                && stands_in(with_edge(vertex, end))
-                        }
-                        _ => stands_in(with_edge(vertex, end)),
-                    })
+                        || match (facing, faces_on(vertex, end).next()) {
+                            (&[facing], Some((triangle, _))) => {
+                                stands_in(with_face(facing, triangle))
+                            }
+                            // Only a particle is sure to be paired with a loose edge.
+                            (&[facing], None) => {
+                                bodies[other]
+                                    .shape()
+                                    .topology
+                                    .adjacent()
+                                    .get(facing)
+                                    .is_empty()
+                                    && stands_in(with_edge(vertex, end))
+                            }
+                            _ => stands_in(with_edge(vertex, end)),
+                        })
             }),
         }
     }

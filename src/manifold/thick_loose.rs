@@ -41,7 +41,12 @@ pub(super) fn for_each_exposed_vertex(
         if is_first_of(vertex) && state.shape().has_free(&[vertex]) {
             let kind = [Kind::VertexVertex, Kind::VertexEdge][loose.len() - 1];
             let (first, last) = (loose[0], loose[loose.len() - 1]);
-            visit(PrimitivePair::new(owners, kind, [vertex, first, last, last], 0));
+            visit(PrimitivePair::new(
+                owners,
+                kind,
+                [vertex, first, last, last],
+                0,
+            ));
         }
     }
 }

@@ -70,7 +70,9 @@ impl BodyState {
                 for face in self.faces_of(leaf) {
                     let [a, b, c] = shape.topology.triangles[face as usize]
                         .each(|vertex| shape.position(vertex, 0));
-                    let is_beside = |k: usize| point[k] < a[k].min(b[k]).min(c[k]) || point[k] > a[k].max(b[k]).max(c[k]);
+                    let is_beside = |k: usize| {
+                        point[k] < a[k].min(b[k]).min(c[k]) || point[k] > a[k].max(b[k]).max(c[k])
+                    };
                     if is_beside(0) || is_beside(1) {
                         continue;
                     }

@@ -154,10 +154,11 @@ impl ContactSet {
             let leeway = 2.0 * state.largest_radius() + self.margins[body.index() as usize];
             let targets = state.shape().trajectories.iter();
             self.has_strayed.resize(span.start, false);
-            self.has_strayed.extend(targets.zip(&solved[span.clone()]).map(|(target, &solved)| {
-                let detour = Vector3::from(widen(solved)) - Vector3::from(position(target, 1));
-                state.settings.is_dynamic() && detour.norm_squared() > leeway * leeway
-            }));
+            self.has_strayed
+                .extend(targets.zip(&solved[span.clone()]).map(|(target, &solved)| {
+                    let detour = Vector3::from(widen(solved)) - Vector3::from(position(target, 1));
+                    state.settings.is_dynamic() && detour.norm_squared() > leeway * leeway
+                }));
             if state.settings.is_dynamic() {
                 free += span.len();
                 strays += self.has_strayed[span].iter().filter(|&&has| has).count();
@@ -236,7 +237,8 @@ impl ContactSet {
             for ((vertex, index), &end) in (0..).zip(span).zip(scene.positions(body)?) {
                 let push = pushes.next_if(|push| push.vertex() == vertex);
                 let moved = Vector3::from(widen(end)) - Vector3::from(widen(positions[index]));
-                let correction = push.map_or(moved, |push| moved - Vector3::from(push.displacement()));
+                let correction =
+                    push.map_or(moved, |push| moved - Vector3::from(push.displacement()));
                 if correction != Vector3::zeros() {
                     self.corrections.push((index, correction.into()));
                 }
@@ -295,7 +297,9 @@ impl ContactSet {
             let (index, state) = (body.index() as usize, &scene.world.bodies[body.index()]);
             let margin = match self.chosen_margins.get(index) {
                 Some(&Some((chosen, margin))) if chosen == body => margin,
-                _ if state.settings.is_dynamic() && state.geometry.is_straight() => state.largest_radius(),
+                _ if state.settings.is_dynamic() && state.geometry.is_straight() => {
+                    state.largest_radius()
+                }
                 _ => 0.0,
             };
             self.margins.resize(index, 0.0);
@@ -307,7 +311,10 @@ impl ContactSet {
     fn look<T: Scalar>(&mut self, scene: &mut Scene<T>, only_changed: bool) -> Result<(), Error> {
         self.list_margins(scene);
         scene.find_tangles()?;
-        let (widest, margins) = (self.margins.iter().copied().fold(0.0, f64::max), &self.margins[..]);
+        let (widest, margins) = (
+            self.margins.iter().copied().fold(0.0, f64::max),
+            &self.margins[..],
+        );
         scene.query_with_tangles(widest, |world, rules, records, tangles| {
             let rules = Rules {
                 margins,
@@ -317,8 +324,15 @@ impl ContactSet {
             let (bodies, raw_contacts) = world.estimated_contacts(&rules)?;
             self.fresh.iter_mut().for_each(Vec::clear);
             for contact in raw_contacts.iter().map(|raw| &raw.point) {
-                if tangles.is_none_or(|tangles| tangles.is_empty() || !tangles.lets_go(&contact.pair)) {
-                    let row = ContactRow::new(contact, records.pair(contact.pair), (bodies, records), &self.layout);
+                if tangles
+                    .is_none_or(|tangles| tangles.is_empty() || !tangles.lets_go(&contact.pair))
+                {
+                    let row = ContactRow::new(
+                        contact,
+                        records.pair(contact.pair),
+                        (bodies, records),
+                        &self.layout,
+                    );
                     self.fresh[group(bodies, contact.pair.bodies)].extend(row);
                 }
             }
@@ -349,7 +363,11 @@ fn group(bodies: &Bodies, owners: [u32; 2]) -> usize {
 
 fn check_array(name: &'static str, found: usize, needed: usize) -> Result<(), Error> {
     match found < needed {
-        true => Err(Error::ArrayTooShort { name, found, needed }),
+        true => Err(Error::ArrayTooShort {
+            name,
+            found,
+            needed,
+        }),
         false => Ok(()),
     }
 }

@@ -38,7 +38,10 @@ impl Layout {
             scene.records.check_origin(body)?;
             if let Ok(positions) = scene.positions(body) {
                 if !scene.world.bodies[body.index()].geometry.is_straight() {
-                    return refuse(body, "is rigid or a half-space, so it has no positions to place");
+                    return refuse(
+                        body,
+                        "is rigid or a half-space, so it has no positions to place",
+                    );
                 }
                 match first.checked_add(positions.len()) {
                     Some(end) if u32::try_from(end).is_ok() => self.spans.push((body, first..end)),
@@ -46,16 +49,26 @@ impl Layout {
                 }
             }
         }
-        self.spans.sort_unstable_by_key(|(_, span)| (span.start, span.end));
-        if let Some(two) = self.spans.windows(2).find(|two| two[0].1.end > two[1].1.start) {
+        self.spans
+            .sort_unstable_by_key(|(_, span)| (span.start, span.end));
+        if let Some(two) = self
+            .spans
+            .windows(2)
+            .find(|two| two[0].1.end > two[1].1.start)
+        {
             return refuse(two[1].0, "is placed where another body's positions are");
         }
         let is_missing = |&body: &BodyHandle| {
             let state = &scene.world.bodies[body.index()];
-            state.settings.is_dynamic() && state.geometry.is_straight() && self.first(body).is_none()
+            state.settings.is_dynamic()
+                && state.geometry.is_straight()
+                && self.first(body).is_none()
         };
         match scene.bodies().find(is_missing) {
-            Some(body) => refuse(body, "is deformable, so `ContactSet::place` must say where it begins"),
+            Some(body) => refuse(
+                body,
+                "is deformable, so `ContactSet::place` must say where it begins",
+            ),
             None => Ok(()),
         }
     }

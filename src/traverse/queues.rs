@@ -135,7 +135,13 @@ impl PairQueues {
 
     /// Queues the vertex-edge and vertex-vertex pairs of a loose cell's own vertices with another
     /// loose cell.
-    fn add_loose(&mut self, bodies: &Bodies, owners: [u32; 2], [cell, other]: [&Cell; 2], lane: Lane) {
+    fn add_loose(
+        &mut self,
+        bodies: &Bodies,
+        owners: [u32; 2],
+        [cell, other]: [&Cell; 2],
+        lane: Lane,
+    ) {
         let (own, topology) = (
             cell.distinct_vertices(),
             &bodies[owners[0]].shape().topology,

@@ -337,7 +337,9 @@ impl<'a> Traversal<'a> {
             && (hub, bodies[0]) == (tags[1].hub, bodies[1])
             && states
                 .is_some_and(|[own, _]| f64::from(own.stars[hub as usize]) >= scope.horizon.time());
-        let is_known = states.is_none() && self.rules.known_until > 0 && (tags[0].flags | tags[1].flags) & AWAKE == 0;
+        let is_known = states.is_none()
+            && self.rules.known_until > 0
+            && (tags[0].flags | tags[1].flags) & AWAKE == 0;
         let loses = |best: &Hit| ties::nodes_lose(best, states.map(|_| bodies), nodes, reach);
         // The tests of ties and of capsules need both trees to be in the world's frame.
         let is_ruled_out = !self.rules.allows(tags)
