@@ -24,7 +24,7 @@ fn nothing_intersects_and_nothing_is_let_go_without_a_pinch() {
     ] {
         let summary = short_run(arguments);
         assert!(
-            summary.tangled.is_empty() && summary.pairs_let_go == 0,
+            summary.tangled.is_empty() && summary.let_go.is_empty(),
             "{arguments}: {summary}"
         );
     }
@@ -34,7 +34,7 @@ fn nothing_intersects_and_nothing_is_let_go_without_a_pinch() {
 fn pinched_cloth_intersects_only_while_the_ball_is_down() {
     let summary = short_run("pinch --frames 170");
     let time = |frame: &u32| *frame as f32 * engine::DT;
-    assert!(summary.pairs_let_go > 0);
+    assert!(!summary.let_go.is_empty());
     assert!(
         summary
             .tangled
@@ -48,14 +48,27 @@ fn pinched_cloth_intersects_only_while_the_ball_is_down() {
 /// The coarse cloth does not stretch in a pinch. Without a limit, the fine one has an edge that is 47% too long.
 #[test]
 fn stretch_limit_spares_the_ring_round_a_pinch() {
-    let (mut stage, mut summary) = (Stage::new(Name::Pinch, false).unwrap(), Summary::default());
-    stage.limit_stretch(1.02).unwrap();
-    for _ in 0..79 {
-        let report = stage.step().unwrap();
-        summary.count(&mut stage.engine, &report).unwrap();
-    }
+    let (mut show, mut summary) = (scenes::pinch(64).unwrap(), Summary::default());
+    show.stage.limit_stretch(1.02).unwrap();
+    (0..79).for_each(|_| summary.step(&mut show).unwrap());
     assert!(
-        summary.pairs_let_go > 0 && summary.most_stretch < 0.37,
+        !summary.let_go.is_empty() && summary.most_stretch < 0.37,
         "{summary}"
     );
+}
+
+#[test]
+fn the_character_never_tangles_lets_go_only_while_it_sits_and_comes_to_rest() {
+    for limbs in [Limbs::Capsules, Limbs::Meshes, Limbs::CapsuleTests] {
+        let (mut show, mut summary) = (Character::new(limbs, true).unwrap(), Summary::default());
+        (1..rig::FRAMES).for_each(|_| summary.step(&mut show).unwrap());
+        assert_eq!(
+            summary.tangled.is_empty(),
+            limbs != Limbs::CapsuleTests,
+            "{limbs:?}: {summary}"
+        );
+        let is_seated = |frame| rig::SITTING.contains(frame);
+        assert!(summary.let_go.iter().all(is_seated), "{limbs:?}: {summary}");
+        assert!(summary.final_speed < 0.1, "{limbs:?}: {summary}");
+    }
 }

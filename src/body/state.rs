@@ -259,9 +259,9 @@ impl BodyState {
     }
 
     /// How many vertices [`Self::prepare`] has to read.
-    pub(crate) fn work(&self, rules: &Rules) -> usize {
-        let is_ready =
-            self.tree_state == Stale::Nothing && self.stale_stars(rules) == Stale::Nothing;
+    pub(crate) fn work(&self, rules: Option<&Rules>) -> usize {
+        let is_ready = self.tree_state == Stale::Nothing
+            && rules.is_none_or(|rules| self.stale_stars(rules) == Stale::Nothing);
         if is_ready {
             0
         } else {
@@ -277,8 +277,8 @@ impl BodyState {
         }
     }
 
-    /// Brings the tree and the stars up to date.
-    pub(crate) fn prepare(&mut self, rules: &Rules) {
+    /// Brings the tree up to date, and with a query's rules the stars too.
+    pub(crate) fn prepare(&mut self, rules: Option<&Rules>) {
         if cfg!(debug_assertions) {
             self.assert_well_formed();
         }
@@ -287,6 +287,7 @@ impl BodyState {
             Arc::make_mut(&mut self.shape).fit(&self.changed, skips_unchanged);
             self.tree_state = Stale::Nothing;
         }
+        let Some(rules) = rules else { return };
         let (stale, gaps) = (self.stale_stars(rules), rules.gaps);
         if stale != Stale::Nothing {
             self.test_stars(gaps, stale == Stale::Changes);

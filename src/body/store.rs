@@ -41,6 +41,8 @@ pub(crate) struct Bodies {
     pub(crate) revision: u64,
     /// Counts the queries.
     pub(crate) clock: u64,
+    /// No body has been changed since the trees were fitted.
+    is_fitted: bool,
 }
 
 impl Index<u32> for Bodies {
@@ -71,6 +73,7 @@ impl Bodies {
         };
         self.turning_count = self.turning_count + is_turning(&state) - is_turning(slot);
         *slot = state;
+        self.is_fitted = false;
         self.revision += 1;
     }
 
@@ -84,6 +87,7 @@ impl Bodies {
     /// A body, for changes to its trajectories or its motion alone. It marks no top-level tree as
     /// stale, so a fixed body must be changed through [`Self::edit`].
     pub(crate) fn moving(&mut self, body: u32) -> &mut BodyState {
+        self.is_fitted = false;
         self.slots[body as usize]
             .as_mut()
             .expect("only present bodies are named")
@@ -97,6 +101,7 @@ impl Bodies {
 
     /// The bodies that are not fixed, in order.
     pub(crate) fn each_moving(&mut self) -> impl Iterator<Item = (u32, &mut BodyState)> {
+        self.is_fitted = false;
         let present = (0..)
             .zip(&mut self.slots)
             .filter_map(|(body, slot)| Some((body, slot.as_mut()?)));
@@ -146,15 +151,19 @@ impl Bodies {
         self[first].is_still_since(query) && self[second].is_still_since(query)
     }
 
-    /// Lists the active bodies again if there has been an edit, notes which are still, and measures the
-    /// paths between their neighbours.
-    pub(crate) fn begin_query(&mut self, gaps: Gaps) -> Result<(), Error> {
+    /// Lists the active bodies again if there has been an edit.
+    fn refresh_active(&mut self) {
         if self.top_levels.iter().any(|top_level| top_level.is_stale) {
             let mut active = core::mem::take(&mut self.active);
             active.clear();
             active.extend(self.list_active());
             self.active = active;
         }
+    }
+
+    /// Notes which bodies are still, and measures the paths between their neighbours.
+    pub(crate) fn begin_query(&mut self, gaps: Gaps) -> Result<(), Error> {
+        self.refresh_active();
         self.clock += 1;
         for &body in &self.active {
             if let Some(state) = &mut self.slots[body as usize] {
@@ -169,6 +178,18 @@ impl Bodies {
 
     /// Brings every tree and star up to date. [`Self::begin_query`] comes first.
     pub(crate) fn prepare_trees(&mut self, rules: &Rules) {
+        self.prepare(Some(rules));
+    }
+
+    /// Brings the trees alone up to date, for a question about one point. It takes no time if they are.
+    pub(crate) fn fit_trees(&mut self) {
+        if !self.is_fitted {
+            self.refresh_active();
+            self.prepare(None);
+        }
+    }
+
+    fn prepare(&mut self, rules: Option<&Rules>) {
         let work: usize = self.active.iter().map(|&body| self[body].work(rules)).sum();
         if self.top_levels[1].is_stale || work > 0 {
             // Fixed bodies that come before or after all active ones need not even be looked at.
@@ -190,7 +211,9 @@ impl Bodies {
         let mut top_levels = core::mem::take(&mut self.top_levels);
         let as_leaf = |body: u32| {
             let (state, mut leaf) = (&self[body], self[body].as_leaf(body)?);
-            if !(state.settings.is_fixed() || state.is_still_since(rules.known_until)) {
+            if !state.settings.is_fixed()
+                && rules.is_some_and(|rules| !state.is_still_since(rules.known_until))
+            {
                 leaf.tags.flags |= AWAKE;
             }
             Some(leaf)
@@ -224,7 +247,7 @@ impl Bodies {
             top_level.tree.fit(|leaf| leaf.centre(0));
             top_level.is_stale = false;
         }
-        self.top_levels = top_levels;
+        (self.top_levels, self.is_fitted) = (top_levels, true);
         // The check reads every body, which only a query after an edit does anyway.
         if cfg!(debug_assertions) && was_edited {
             self.assert_well_formed();

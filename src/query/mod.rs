@@ -5,6 +5,7 @@ mod collectors;
 mod impact;
 mod intersections;
 mod point;
+mod probe;
 mod settled;
 
 pub(crate) use clearance::first_time_within;
@@ -12,4 +13,5 @@ pub(crate) use collectors::{All, Any, Event, FilterMap, First};
 pub use impact::Impact;
 pub use intersections::Intersection;
 pub(crate) use intersections::{ElementPair, find_intersections};
+pub(crate) use probe::{Found, Probe};
 pub(crate) use settled::Settled;

@@ -10,7 +10,27 @@ use crate::point::Xyz;
 use crate::predicates::{Sign, orient2d, orient3d};
 
 /// A box, by its low and its high corner.
-type BoxCorners = [Xyz; 2];
+pub(super) type BoxCorners = [Xyz; 2];
+
+pub(super) fn start_corners(node: &Node) -> BoxCorners {
+    [
+        per_axis!(k => node.low(k, 0)),
+        per_axis!(k => node.high(k, 0)),
+    ]
+}
+
+/// It is understated a little. Otherwise rounding could prune a face that ties for the nearest, and the
+/// answer would depend on the shape of the tree.
+pub(super) fn distance_to_box(point: Xyz, [low, high]: BoxCorners) -> f64 {
+    let gaps = per_axis!(k => (low[k] - point[k]).max(point[k] - high[k]).max(0.0));
+    let size = (0..3).map(|k| high[k] - low[k]).fold(0.0, f64::max);
+    let [x, y, z] = gaps;
+    let distance = match x * x + y * y + z * z {
+        square if square.is_normal() => square.sqrt(),
+        _ => x.max(y).max(z).min(f64::MAX),
+    };
+    (1.0 - 1e-9) * distance - 1e-9 * size
+}
 
 /// Visits the leaves that meet a box.
 fn leaves_in(tree: &Tree, [low, high]: BoxCorners, mut visit: impl FnMut(usize)) {
@@ -103,12 +123,7 @@ impl BodyState {
         accepts: impl Fn(u32, &Contact) -> bool,
     ) -> Option<(u32, Contact)> {
         let local = self.local(point);
-        // The distance to a box is understated a little. Otherwise rounding could prune a face that
-        // ties, and the answer would depend on the shape of the tree.
-        let cost = |node: &Node| {
-            let [x, y, z] = per_axis!(k => (node.low(k, 0) - local[k]).max(local[k] - node.high(k, 0)).max(0.0));
-            (1.0 - 1e-9) * libm::hypot(libm::hypot(x, y), z) - 1e-9 * node.size(0)
-        };
+        let cost = |node: &Node| distance_to_box(local, start_corners(node));
         let mut nearest: Option<(u32, Contact)> = None;
         self.shape()
             .tree
@@ -136,10 +151,7 @@ impl Bodies {
         let Some(root) = self[body].as_leaf(body) else {
             return found;
         };
-        let bounds = [
-            per_axis!(k => root.low(k, 0)),
-            per_axis!(k => root.high(k, 0)),
-        ];
+        let bounds = start_corners(&root);
         for other in self
             .bodies_in(body, bounds)
             .filter(|&other| !self[other].settings.is_fixed())

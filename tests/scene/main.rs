@@ -3,8 +3,11 @@
 
 mod allocations;
 mod bodies;
+mod capsules;
+mod contact_set;
 mod errors;
 mod flight;
+mod probes;
 mod recovery;
 mod resolve;
 mod resting;

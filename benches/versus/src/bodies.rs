@@ -22,8 +22,30 @@ pub fn measure(arguments: &Arguments) -> Result<()> {
             let meter = &arguments.meter(name);
             agreed([today(meter)?, release(meter)?], name, "results")?;
         }
-        Ok(())
+        probes(&arguments.meter("a level"))
     })
+}
+
+/// Questions from 10,000 places over a million triangles.
+fn probes(meter: &Meter) -> Result<()> {
+    use ccd::scene::{Body, Groups, Scene};
+
+    let (level, scene) = (wavy(1_000_000), RefCell::new(Scene::new()));
+    scene.borrow_mut().insert(Body::fixed(&level.start, &level.triangles)?.solid())?;
+    let places = Vec::from_iter(level.start.iter().step_by(50).map(|&[x, y, z]| [x + 0.3, y + 0.4, z + 3.0]));
+    let time = |metric: &str, ask: &dyn Fn(&mut Scene<f64>, [f64; 3]) -> bool| {
+        meter.per_query(&format!("{metric}, today"), places.len(), || {
+            places.iter().filter(|&&place| ask(&mut scene.borrow_mut(), place)).count()
+        });
+    };
+    for (metric, radius) in [("a ray", 0.0), ("a ball one edge wide", 0.5)] {
+        time(metric, &|scene, from @ [x, y, z]| {
+            scene.cast_ball(from, [x + 7.0, y + 3.0, z - 10.0], radius, Groups::ALL).unwrap().is_some()
+        });
+    }
+    time("the nearest point", &|scene, place| scene.nearest_point(place, 10.0, Groups::ALL).unwrap().is_some());
+    time("inside", &|scene, [x, y, z]| scene.solid_at([x, y, z - 3.0], Groups::ALL).unwrap().is_some());
+    Ok(())
 }
 
 /// The two libraries have the same API in different types, so one text serves both.
@@ -31,9 +53,9 @@ macro_rules! subjects {
     ($name:literal, $library:ident) => {
         use super::*;
         use $library::mesh::{Mesh, Options};
-        use $library::scene::{Body, BodyHandle, Scene};
+        use $library::scene::{Body, BodyHandle, ResolveOptions, Scene};
 
-        pub const SUBJECTS: [(&str, Subject); 5] = [
+        pub const SUBJECTS: [(&str, Subject); 7] = [
             ("cloth over a level", level),
             ("two sheets", |meter| resting_sheets(meter, [0.45, 0.3])),
             // Each vertex is then within reach of another, which gives 48 pairs.
@@ -42,6 +64,8 @@ macro_rules! subjects {
             }),
             ("10,000 cubes", small_bodies),
             ("cloth", self_collision),
+            ("pleats", pleats),
+            ("16 cloths on a floor", still_bodies),
         ];
 
         /// Reports the time of a job that has run before, and gives its result.
@@ -137,6 +161,43 @@ macro_rules! subjects {
                 return Err("the cubes' answer depends on how they are split into bodies".into());
             }
             Ok(vec![as_one])
+        }
+
+        /// A cloth whose folds are far apart has no contact, whatever the margin.
+        fn pleats(meter: &Meter) -> Result<Vec<usize>> {
+            let mut cloth = grid(CLOTH);
+            cloth.start.iter_mut().for_each(|[x, _, z]| *z = 1.5 * (0.5 * *x).sin());
+            let mut scene = Scene::new();
+            scene.insert(Body::deformable(&cloth.start, &cloth.triangles)?.radius(0.15))?;
+            let (body, mut answers) = (scene.bodies().next().unwrap(), Vec::new());
+            for margin in [0.0, 0.5, 1.0] {
+                answers.push(time(meter, &format!("contacts within {margin} edges"), || {
+                    scene.set_target(body, &cloth.start).unwrap();
+                    scene.contacts(margin).unwrap().len()
+                }));
+            }
+            Ok(answers)
+        }
+
+        fn still_bodies(meter: &Meter) -> Result<Vec<usize>> {
+            let (mut scene, mut cloths, mut answers) = (Scene::new(), Vec::new(), Vec::new());
+            scene.insert(Body::half_space([0.0; 3], [0.0, 0.0, 1.0])?)?;
+            for place in 0..16 {
+                let cloth = grid(CLOTH / 4).placed([50.0 * f64::from(place), 0.0, GAP]);
+                let body = Body::deformable(&cloth.start, &cloth.triangles)?.radius(GAP);
+                cloths.push((scene.insert(body)?, cloth.start));
+            }
+            for moving in [16, 1, 0] {
+                answers.push(time(meter, &format!("a step with {moving} targets"), || {
+                    for (body, target) in &cloths[..moving] {
+                        scene.set_target(*body, target).unwrap();
+                    }
+                    let contacts = scene.contacts(GAP).unwrap().len();
+                    scene.resolve_with(ResolveOptions::new().cores_only(true)).unwrap();
+                    contacts
+                }));
+            }
+            Ok(answers)
         }
 
         fn self_collision(meter: &Meter) -> Result<Vec<usize>> {

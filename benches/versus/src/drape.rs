@@ -1,10 +1,12 @@
 //! What collisions cost an engine in each frame. Each library runs the recipe of its own example.
 
+use std::convert::Infallible;
 use std::process::{Command, Stdio};
 
 use crate::drape_times::{self, METRICS};
 use crate::engine::DT;
-use crate::stages::{CLOTH_RADIUS, Name, Stage};
+use crate::stage::Show;
+use crate::stages::{CLOTH_RADIUS, drape};
 use crate::summary::stretch;
 use crate::{Arguments, Result};
 
@@ -15,7 +17,13 @@ pub fn measure(arguments: &Arguments) -> Result<()> {
             meter.report(&format!("{metric}, {library}"), time, "ms");
         }
     };
-    report("today", drape_times::measure()?);
+    let mut show = drape(64)?;
+    let step = || {
+        show.step()?;
+        let engine = &show.stage.engine;
+        Ok([engine.contact_time, engine.guard_time, engine.solver_time])
+    };
+    report("today", drape_times::measure(step)?);
     if !arguments.today_only {
         let mut release = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/cargo"));
         release.args(["run", "--release", "--quiet", "--bin", "released-drape"]);
@@ -34,7 +42,8 @@ pub fn measure(arguments: &Arguments) -> Result<()> {
 
 /// The worst of the first half second, when the solver knows of no contact.
 fn stretch_with_no_contacts(max_stretch: Option<f64>) -> Result<f64> {
-    let (mut stage, mut worst) = (Stage::new(Name::Drape, false)?, 0.0_f32);
+    let (mut show, mut worst) = (drape(64)?, 0.0_f32);
+    let stage = &show.stage;
     let mut mesh = ccd::mesh::Mesh::new(stage.frame.looks.len(), &stage.frame.shape.triangles)?;
     let options = ccd::response::Options::new()
         .thickness(2.0 * CLOTH_RADIUS)
@@ -42,11 +51,13 @@ fn stretch_with_no_contacts(max_stretch: Option<f64>) -> Result<f64> {
     let options = max_stretch.map_or(options, |ratio| options.max_stretch(ratio));
     mesh.set_rest(&stage.engine.solver.positions)?;
     for _ in 0..30 {
-        let (scripted, solver) = (stage.next_script(), &mut stage.engine.solver);
-        let solution = solver.solve(DT, &scripted, &[]);
+        let (scripted, solver) = (show.next_script(), &mut show.stage.engine.solver);
+        let Ok(solution) = solver.solve(DT, &scripted, |_, _, _| Ok::<(), Infallible>(()));
         let (start, end) = (&solver.positions, &solution.positions);
         let step = ccd::response::resolve(&mut mesh, start, end, &solver.inverse_masses, options)?;
-        solver.accept(DT, &solution, step.into_positions());
+        let ends = step.into_positions();
+        let corrections = Vec::from_iter(ends.iter().zip(end).map(|(end, target)| end - target));
+        solver.accept(DT, solution, ends, corrections.into_iter().enumerate());
         worst = worst.max(stretch(solver));
     }
     Ok(worst.into())

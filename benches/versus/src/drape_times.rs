@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use crate::common::Result;
-use crate::stages::{Name, Stage};
 
 const FRAMES: u32 = 300;
 
@@ -16,21 +15,14 @@ pub const METRICS: [&str; 5] = [
     "solver, mean",
 ];
 
-pub fn measure() -> Result<[f64; METRICS.len()]> {
-    let mut stage = Stage::new(Name::Drape, false)?;
-    let (mut so_far, mut worst) = (Duration::ZERO, Duration::ZERO);
+/// `step` takes one, and gives the time so far in contacts, in the guard and in the solver.
+pub fn measure(mut step: impl FnMut() -> Result<[Duration; 3]>) -> Result<[f64; METRICS.len()]> {
+    let ([mut contacts, mut guard, mut solver], mut worst) = <([Duration; 3], Duration)>::default();
     for _ in 0..FRAMES {
-        stage.step()?;
-        let total = stage.engine.contact_time + stage.engine.guard_time;
-        (so_far, worst) = (total, worst.max(total - so_far));
+        let before = contacts + guard;
+        [contacts, guard, solver] = step()?;
+        worst = worst.max(contacts + guard - before);
     }
-    let engine = &stage.engine;
-    let times = [
-        engine.contact_time / FRAMES,
-        engine.guard_time / FRAMES,
-        so_far / FRAMES,
-        worst,
-        engine.solver_time / FRAMES,
-    ];
-    Ok(times.map(|time| time.as_secs_f64() * 1e3))
+    let [contacts, guard, solver] = [contacts, guard, solver].map(|total| total / FRAMES);
+    Ok([contacts, guard, contacts + guard, worst, solver].map(|time| time.as_secs_f64() * 1e3))
 }

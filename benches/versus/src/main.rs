@@ -8,14 +8,19 @@
 //! ends in `, today` or `, release`, so a new section needs no Python.
 
 mod bodies;
+#[path = "../../../examples/xpbd/character.rs"]
+mod character;
 #[allow(dead_code, reason = "the examples use the rest")]
 #[path = "../../../examples/common/mod.rs"]
 mod common;
 mod drape;
 mod drape_times;
+mod dressed;
 #[allow(dead_code, reason = "the example uses the rest")]
 #[path = "../../../examples/xpbd/engine.rs"]
 mod engine;
+#[path = "../../../examples/xpbd/garments.rs"]
+mod garments;
 mod large;
 mod libraries;
 #[allow(dead_code, reason = "the other benchmark uses the rest")]
@@ -23,10 +28,15 @@ mod libraries;
 mod meter;
 mod replay;
 mod response;
+#[path = "../../../examples/xpbd/rig.rs"]
+mod rig;
 mod rigid;
 mod scenes;
 #[path = "../../../examples/xpbd/solver.rs"]
 mod solver;
+#[allow(dead_code, reason = "the example uses the rest")]
+#[path = "../../../examples/xpbd/stage.rs"]
+mod stage;
 #[allow(dead_code, reason = "the example uses the rest")]
 #[path = "../../../examples/xpbd/scenes.rs"]
 mod stages;
@@ -61,6 +71,8 @@ enum Section {
     Response,
     /// The collisions of the xpbd example's `drape`, today's and the release's, on 1 thread
     Drape,
+    /// The collisions of its `character`, beside plain capsule tests, on 1 thread
+    Character,
     /// Rigid bodies beside parry, and tetrahedra, on 1 thread
     Rigid,
 }
@@ -128,6 +140,7 @@ fn main() -> ExitCode {
         Section::Bodies => bodies::measure(&arguments),
         Section::Response => response::measure(&arguments),
         Section::Drape => meter::on_threads(1, || drape::measure(&arguments)),
+        Section::Character => meter::on_threads(1, || dressed::measure(&arguments)),
         Section::Rigid => meter::on_threads(1, || rigid::measure(&arguments)),
         Section::Large => large::measure(&arguments),
     };

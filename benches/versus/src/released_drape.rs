@@ -16,6 +16,12 @@ mod stages;
 
 fn main() -> common::Result<()> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
-    println!("{}", serde_json::json!(pool.install(drape_times::measure)?));
+    let mut stage = stages::Stage::new(stages::Name::Drape, false)?;
+    let step = || {
+        stage.step()?;
+        let engine = &stage.engine;
+        Ok([engine.contact_time, engine.guard_time, engine.solver_time])
+    };
+    println!("{}", serde_json::json!(pool.install(|| drape_times::measure(step))?));
     Ok(())
 }

@@ -139,7 +139,7 @@ impl<T: Real> Model<T> {
         }
     }
 
-    fn any_frame(&mut self, body: BodyHandle, random: &mut Random) -> Frame {
+    pub fn any_frame(&mut self, body: BodyHandle, random: &mut Random) -> Frame {
         let mut step = self.spec(body).step.clone();
         step.scatter(random);
         self.place.put::<T>(&mut step, random);

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::model::{assert_same, hit};
 use super::pair::Pair;
+use super::probes::{against, answer, least};
 use super::spec::any_shape;
 use crate::generate::{grid_point, pick};
 use crate::mesh::step::{Step, sorted};
@@ -13,7 +14,7 @@ use crate::rigid::pair_of;
 use crate::runner::{Census, Random, for_seeds, on_threads};
 use ccd::Kind;
 use ccd::rigid::{self, Motion};
-use ccd::scene::{Body, BodyHandle, Scene, StepOptions};
+use ccd::scene::{Body, BodyHandle, Element, Groups, Scene, StepOptions};
 use ccd::toi::{self, HalfSpace};
 use glam::DVec3;
 use rand::Rng;
@@ -377,4 +378,53 @@ fn shortened_and_resolved_steps_are_clear_but_for_what_they_report() {
         );
     });
     census.assert_each_occurred(3);
+}
+
+#[test]
+fn casts_at_rigid_bodies_and_half_spaces_equal_brute_force() {
+    let census = Census::default();
+    for_seeds(100, |random| {
+        let Model { mut scene, members } = Model::any(random);
+        for _ in 0..5 {
+            let path = [grid_point(3, random), grid_point(1, random)];
+            let (radius, mut answers) = (pick(&[0.0, 0.25], random), Vec::new());
+            for member in &members {
+                let (body, gap) = (member.handle.index(), radius + member.radius);
+                if let Some(half_space) = &member.half_space {
+                    let time = toi::vertex_plane(path[0], path[1], half_space, gap).unwrap();
+                    answers.extend(time.map(|time| (time, body, Element::Vertex(0))));
+                    continue;
+                }
+                // A cast sees the pose at the start, whatever the target is.
+                let pose = member.motion.map(|_| {
+                    let mut still = scene.clone();
+                    let (centre, rotation) = still.pose(member.handle).unwrap();
+                    still
+                        .set_target_pose(member.handle, centre, rotation)
+                        .unwrap();
+                    still.motion(member.handle).unwrap()
+                });
+                for (element, vertices) in member.step.elements() {
+                    let query = against(path, &vertices, &member.step.start, gap);
+                    let time = pair_of(&query, [None, pose.as_ref()]).time_of_impact(gap);
+                    answers.extend(time.unwrap().map(|time| (time, body, element)));
+                }
+            }
+            let found = scene
+                .cast_ball(path[0], path[1], radius, Groups::ALL)
+                .unwrap();
+            assert_eq!(found.map(answer), least(answers));
+            let member = found.map(|(_, point)| &members[point.body().index() as usize]);
+            census.count("a miss", found.is_none());
+            census.count(
+                "a rigid body",
+                member.is_some_and(|member| member.motion.is_some()),
+            );
+            census.count(
+                "a half-space",
+                member.is_some_and(|member| member.half_space.is_some()),
+            );
+        }
+    });
+    census.assert_each_occurred(10);
 }
