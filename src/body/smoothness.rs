@@ -7,19 +7,24 @@
 //! 2. they face the same way: their normals are less than a right angle apart, and
 //! 3. neither is at a *crease*: each also faces the same way as all that share a vertex with it,
 //!
-//! at the start and at the end of the step. Contacts use no margin between such triangles. A margin
-//! near the length of an edge would otherwise pair each triangle with dozens around it, only to
-//! drop every pair because the surface between the two is closer.
+//! at the start and at the end of the step. Exact contacts use only a small share of the margin between
+//! such triangles. A margin near the length of an edge would otherwise pair each triangle with dozens
+//! around it, only to drop every pair because the surface between the two is closer.
 //!
-//! This needs no error bound, since such pairs are still tested at their gap. No operation here is
-//! fused, so the answer is the same on every CPU.
+//! Estimated contacts skip such pairs altogether. For them the second condition is enough, between any
+//! triangles of two leaves that are near each other, since the guard finds what they miss.
+//!
+//! This needs no error bound, since exact queries still test such pairs at their gap. No operation here
+//! is fused, so the answer is the same on every CPU.
+
+use std::sync::Arc;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8};
 
 use super::rules::SmoothPatches;
 use super::shape::Shape;
-use super::vicinity::{transposed, whole_rows};
+use super::vicinity::{Vicinity, transposed, whole_rows};
 use crate::broad::{CellPairs, WIDTH};
 use crate::number::vector::per_axis;
 use crate::simd::best_level;
@@ -32,6 +37,8 @@ type Normals = [[[f32; WIDTH]; 3]; 2];
 
 #[derive(Clone, Default)]
 pub(crate) struct Smoothness {
+    /// It is built when it is first needed.
+    vicinity: Option<Arc<Vicinity>>,
     normals: Vec<Normals>,
     /// For each pair of leaves in the vicinity, the pairs of cells that face the same way.
     aligned: Vec<CellPairs>,
@@ -42,7 +49,8 @@ pub(crate) struct Smoothness {
 impl Smoothness {
     /// The shape's tree must be fitted.
     pub(super) fn update(&mut self, shape: &Shape, treatment: SmoothPatches) {
-        let vicinity = shape.topology.vicinity();
+        let build = || Arc::new(Vicinity::new(&shape.topology));
+        let vicinity = self.vicinity.get_or_insert_with(build);
         let (pairs, signs) = (vicinity.pairs.items(), &vicinity.signs);
         self.normals.resize(signs.len(), Normals::default());
         threads::for_each_chunk(&mut self.normals, LEAVES_PER_JOB, |first, normals| {
@@ -77,13 +85,11 @@ impl Smoothness {
 
     /// The pairs of cells of two leaves that are on one smooth patch.
     #[inline]
-    pub(crate) fn between(
-        &self,
-        shape: &Shape,
-        [i, j]: [u32; 2],
-        treatment: SmoothPatches,
-    ) -> CellPairs {
-        let (leaves, pairs) = ([i.min(j), i.max(j)], &shape.topology.vicinity().pairs);
+    pub(crate) fn between(&self, [i, j]: [u32; 2], treatment: SmoothPatches) -> CellPairs {
+        let Some(vicinity) = &self.vicinity else {
+            return 0;
+        };
+        let (leaves, pairs) = ([i.min(j), i.max(j)], &vicinity.pairs);
         let Some(&creased_columns) = self.creased.get(leaves[1] as usize) else {
             return 0;
         };

@@ -6,7 +6,6 @@ use super::cell::{CELL_EDGES, Cell, Ownership};
 use super::cluster::{self, Cluster};
 use super::lists::Lists;
 use super::survey::Survey;
-use super::vicinity::Vicinity;
 use crate::Error;
 use crate::array::Each;
 
@@ -32,7 +31,6 @@ pub(crate) struct Topology {
     edges: OnceLock<Vec<[u32; 2]>>,
     adjacent: OnceLock<Lists<u32>>,
     incident: OnceLock<Lists<u32>>,
-    vicinity: OnceLock<Vicinity>,
 }
 
 impl Topology {
@@ -80,7 +78,6 @@ impl Topology {
             edges: OnceLock::new(),
             adjacent: OnceLock::new(),
             incident: OnceLock::new(),
-            vicinity: OnceLock::new(),
         };
         // Queries on loose edges read this table. Building it now keeps their threads from waiting.
         if !topology.loose_edges.is_empty() {
@@ -139,11 +136,6 @@ impl Topology {
     pub(crate) fn incident(&self) -> &Lists<u32> {
         self.incident
             .get_or_init(|| Survey::incident(self.vertex_count, &self.triangles))
-    }
-
-    #[inline]
-    pub(super) fn vicinity(&self) -> &Vicinity {
-        self.vicinity.get_or_init(|| Vicinity::new(self))
     }
 
     /// Whether the body may have a loose edge or a particle.

@@ -85,11 +85,12 @@ impl Collector for ForSolver {
     }
 
     fn collect(&self, candidate: &Candidate, found: &mut Findings<RawContact>) {
-        found
-            .list
-            .extend(raw_contact(candidate, &first_local_minimum));
+        let own = raw_contact(candidate, &first_local_minimum);
+        found.list.extend(own);
         candidate.for_each_exposed_vertex(|part| {
-            let raw = raw_contact(part, &first_local_minimum);
+            // Two contacts of one pair and the same features would tie when duplicates are sorted.
+            let is_new = |raw: &RawContact| own.is_none_or(|own| own.features != raw.features);
+            let raw = raw_contact(part, &first_local_minimum).filter(is_new);
             found.list.extend(raw.map(|raw| RawContact {
                 point: raw.point.restated_on(candidate),
                 ..raw

@@ -1,6 +1,8 @@
 //! A ray, a ball or a point against all bodies, where they are at the start of the step. The trees must
 //! be [fitted](Bodies::fit_trees).
 
+use nalgebra::Vector3;
+
 use super::point::{BoxCorners, distance_to_box, start_corners};
 use crate::Kind;
 use crate::array::Each;
@@ -10,7 +12,7 @@ use crate::contact::Contact;
 use crate::number::power_of_two;
 use crate::number::vector::per_axis;
 use crate::pair_motion::{Motion, PairMotion};
-use crate::point::{Trajectory, position, trajectory};
+use crate::point::{Trajectory, Xyz, position, trajectory};
 use crate::polygon::MovingPair;
 
 /// Times the sum of the magnitudes that go into one axis of [`entry_time`]. Its five roundings move a
@@ -84,6 +86,22 @@ impl Probe<'_> {
         self.with_pair(state, pose.as_ref(), found.element, |pair, radius| {
             (pair.contact(time), radius)
         })
+    }
+
+    /// The normal of a triangle that has no radius, against the path. It is `None` for any other element,
+    /// and where floats give no direction or no side.
+    pub(crate) fn bare_face_normal(&self, found: &Found) -> Option<Xyz> {
+        let (state, Element::Triangle(index)) = (&self.bodies[found.body], found.element) else {
+            return None;
+        };
+        let vertices = state.shape().topology.triangles[index as usize];
+        let at = |path: &Trajectory, frame| Vector3::from(position(path, frame));
+        let [a, b, c] = vertices.each(|vertex| at(&state.trajectory(vertex), 0));
+        let normal = (b - a).cross(&(c - a)).normalize();
+        let side = normal.dot(&(at(&self.path, 0) - at(&self.path, 1)));
+        // Adding 0 turns −0 into 0.
+        (side.is_normal() && state.radius_of(&vertices) == 0.0)
+            .then(|| (normal * side.signum()).add_scalar(0.0).into())
     }
 
     /// The element with the least value up to a bound. A tie goes to the smaller body and element, so the

@@ -323,7 +323,8 @@ impl ContactSet {
             };
             let (bodies, raw_contacts) = world.estimated_contacts(&rules)?;
             self.fresh.iter_mut().for_each(Vec::clear);
-            for contact in raw_contacts.iter().map(|raw| &raw.point) {
+            // Vertices come first. Once they are held, most rows of edges are met and need no push.
+            for contact in raw_contacts.iter().rev().map(|raw| &raw.point) {
                 if tangles
                     .is_none_or(|tangles| tangles.is_empty() || !tangles.lets_go(&contact.pair))
                 {

@@ -41,7 +41,8 @@ impl SurfacePoint {
         self.position
     }
 
-    /// The unit normal, on the side that the question came from. That of a half-space points out of it.
+    /// The unit normal, on the side that the question came from. Where a ray meets a triangle with no
+    /// radius, it is the triangle's own, also on a seam. That of a half-space points out of it.
     pub fn normal(&self) -> [f64; 3] {
         self.normal
     }
@@ -97,7 +98,13 @@ impl<T: Scalar> Scene<T> {
         self.world.bodies.fit_trees();
         let probe = self.probe([from, to], groups);
         let found = probe.cast(radius);
-        Ok(found.map(|found| (found.value, self.surface_point(&probe, &found, found.value))))
+        Ok(found.map(|found| {
+            let mut point = self.surface_point(&probe, &found, found.value);
+            if radius == 0.0 {
+                point.normal = probe.bare_face_normal(&found).unwrap_or(point.normal);
+            }
+            (found.value, point)
+        }))
     }
 
     /// The nearest point of any surface, after its distance, if that is at most `max_distance`. The

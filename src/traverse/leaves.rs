@@ -34,9 +34,7 @@ impl Leaves {
     pub(super) fn push(&mut self, mut overlap: LeafOverlap, state: &BodyState, rules: &Rules) {
         let treatment = rules.gaps.smooth_patches;
         if treatment != SmoothPatches::Tested && overlap.bodies[0] == overlap.bodies[1] {
-            let smooth = state
-                .smoothness
-                .between(state.shape(), overlap.leaves, treatment);
+            let smooth = state.smoothness.between(overlap.leaves, treatment);
             if smooth != 0 && treatment == SmoothPatches::Spared {
                 let nodes = state.shape().tree.leaves();
                 let radius = |leaf: u32| state.radius_over(nodes[leaf as usize].radius);

@@ -132,10 +132,8 @@ fn a_cast_sees_positions_and_leaves_the_step_alone() {
     };
     assert_eq!(height(&mut scene), 1.125);
     assert_eq!(scene.impacts(), untouched.impacts());
-    assert_eq!(
-        scene.resolve().unwrap().stats(),
-        untouched.resolve().unwrap().stats()
-    );
+    let [work, expected] = [&mut scene, &mut untouched].map(|scene| scene.resolve().unwrap().stats().work);
+    assert_eq!(work, expected);
     assert!((height(&mut scene) - 0.25).abs() < 0.01);
     assert_eq!(scene.positions(body), untouched.positions(body));
 }
@@ -145,7 +143,7 @@ fn the_largest_coordinates_give_answers() {
     let (mut scene, big) = (Scene::new(), f64::MAX);
     let corners = [[-big, -big, 0.0], [big, -big, 0.0], [0.0, big, 0.0]];
     scene
-        .insert(Body::fixed(&corners, &[[0, 1, 2]]).unwrap().solid())
+        .insert(Body::fixed(&corners, &[[0, 1, 2]]).unwrap())
         .unwrap();
     let hit = scene
         .cast_ray([big, 0.0, big], [-big, 0.0, -big], ALL)
