@@ -156,6 +156,12 @@ impl BodyState {
             || (self.settings.is_fixed() && query > 0)
     }
 
+    /// Whether a response may move its vertices one by one.
+    #[inline(always)]
+    pub(crate) fn is_deformable(&self) -> bool {
+        self.settings.is_dynamic() && self.geometry.is_straight()
+    }
+
     /// The radius of a primitive.
     #[inline(always)]
     pub(crate) fn radius_of(&self, vertices: &[u32]) -> f64 {

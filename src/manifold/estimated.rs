@@ -171,7 +171,10 @@ impl Triage<'_> {
             size: estimate.size,
             noise: f64::from(NOISE) * estimate.size + LEAN * estimate.distance,
         };
-        if !closest.has_closer_adjacent()
+        // Cloth that slides over a floor would otherwise catch its rim on each of the floor's vertices.
+        let is_sheltered =
+            || !bodies[pair.bodies[0]].is_deformable() && closest.has_closer_own_edge();
+        if !(closest.has_closer_adjacent() || is_sheltered())
             && bodies.allows(rules, &pair)
             && !bodies.are_neighbours(rules.gaps, &pair)
             && rules.filter.is_none_or(|filter| filter(pair))

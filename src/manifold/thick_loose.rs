@@ -27,7 +27,7 @@ pub(super) fn for_each_exposed_vertex(
     let (state, other) = (&bodies[owners[0]], bodies[owners[1]].shape());
     if radii[0] == radii[1]
         || own.len() == 1
-        || !(state.geometry.is_straight() && state.settings.is_dynamic())
+        || !state.is_deformable()
         || !other.topology.is_loose(loose)
     {
         return;

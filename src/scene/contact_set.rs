@@ -297,9 +297,7 @@ impl ContactSet {
             let (index, state) = (body.index() as usize, &scene.world.bodies[body.index()]);
             let margin = match self.chosen_margins.get(index) {
                 Some(&Some((chosen, margin))) if chosen == body => margin,
-                _ if state.settings.is_dynamic() && state.geometry.is_straight() => {
-                    state.largest_radius()
-                }
+                _ if state.is_deformable() => state.largest_radius(),
                 _ => 0.0,
             };
             self.margins.resize(index, 0.0);

@@ -59,10 +59,7 @@ impl Layout {
             return refuse(two[1].0, "is placed where another body's positions are");
         }
         let is_missing = |&body: &BodyHandle| {
-            let state = &scene.world.bodies[body.index()];
-            state.settings.is_dynamic()
-                && state.geometry.is_straight()
-                && self.first(body).is_none()
+            scene.world.bodies[body.index()].is_deformable() && self.first(body).is_none()
         };
         match scene.bodies().find(is_missing) {
             Some(body) => refuse(

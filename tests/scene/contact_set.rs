@@ -254,7 +254,9 @@ fn any_number_of_threads_gives_the_same_bits() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build();
         pool.unwrap().install(|| {
             let mut engine = pile();
-            (0..4).for_each(|_| drop(engine.step()));
+            for _ in 0..4 {
+                engine.step();
+            }
             (engine.positions, engine.contacts.rows().to_vec())
         })
     });

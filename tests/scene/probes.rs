@@ -132,7 +132,8 @@ fn a_cast_sees_positions_and_leaves_the_step_alone() {
     };
     assert_eq!(height(&mut scene), 1.125);
     assert_eq!(scene.impacts(), untouched.impacts());
-    let [work, expected] = [&mut scene, &mut untouched].map(|scene| scene.resolve().unwrap().stats().work);
+    let [work, expected] =
+        [&mut scene, &mut untouched].map(|scene| scene.resolve().unwrap().stats().work);
     assert_eq!(work, expected);
     assert!((height(&mut scene) - 0.25).abs() < 0.01);
     assert_eq!(scene.positions(body), untouched.positions(body));
