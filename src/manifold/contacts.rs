@@ -199,7 +199,17 @@ impl RawContact {
         } = closest;
         let pair = candidate.pair;
         let features = [closest.feature(0), closest.feature(1)];
-        let [first, second] = [0, 1].each(|side| Feature::new(pair.bodies[side], features[side]));
+        let [first, mut second] =
+            [0, 1].each(|side| Feature::new(pair.bodies[side], features[side]));
+        // A half-space counts as a face. As a vertex, it would be held against a level cloth only once.
+        if second.is_vertex()
+            && candidate.bodies[pair.bodies[1]]
+                .geometry
+                .half_space()
+                .is_some()
+        {
+            second = Feature::new(pair.bodies[1], Element::Triangle(0));
+        }
         let is_reversed = (second.element, second.body) > (first.element, first.body);
         Self {
             point: ContactPoint {

@@ -87,6 +87,14 @@ fn cloth_slides_as_far_as_friction_says_on_every_kind_of_floor() {
 }
 
 #[test]
+fn each_vertex_of_a_level_cloth_has_an_exact_contact_with_a_half_space() {
+    let (mut scene, cloth, [.., half_space]) = (Scene::new(), Sheet::cloth(0.01), floors());
+    scene.insert(half_space).unwrap();
+    scene.insert(cloth.deformable()).unwrap();
+    assert_eq!(scene.contacts(0.02).unwrap().len(), cloth.points.len());
+}
+
+#[test]
 fn a_rigid_body_that_is_not_in_the_array_carries_what_lies_on_it() {
     let (mut engine, bead) = (Engine::default(), [dvec3(0.3, 0.2, 0.1)]);
     let tray = engine
