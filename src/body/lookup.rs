@@ -69,14 +69,22 @@ impl Bodies {
         ])
     }
 
-    /// Whether all pairs of two bodies are alike to the rules, and have the same gap.
+    /// Whether the rules allow, with the same gap, every pair that shares a vertex with each of an allowed
+    /// pair's primitives. It may be false although they do.
     #[inline(always)]
-    pub(crate) fn are_uniform(&self, rules: &Rules, [first, second]: [u32; 2]) -> bool {
-        let is_uniform = |body: u32| {
-            let shape = self[body].shape();
-            shape.radii.is_empty() && shape.groups.is_empty() && shape.is_free.is_empty()
+    pub(crate) fn are_uniform_around(&self, rules: &Rules, pair: &PrimitivePair) -> bool {
+        let shapes = pair.bodies.each(|body| self[body].shape());
+        let is_plain =
+            |side: usize| shapes[side].radii.is_empty() && shapes[side].groups.is_empty();
+        let is_all_free = |side: usize| {
+            let mut vertices = pair.primitives()[side].iter();
+            vertices.all(|&vertex| shapes[side].has_free(&[vertex]))
         };
-        rules.filter.is_none() && !rules.only_changed && is_uniform(first) && is_uniform(second)
+        rules.filter.is_none()
+            && !rules.only_changed
+            && is_plain(0)
+            && is_plain(1)
+            && (is_all_free(0) || is_all_free(1))
     }
 
     /// Whether the groups alone let a pair of one body collide.

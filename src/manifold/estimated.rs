@@ -39,15 +39,16 @@ impl Collector for Estimated {
             found: &mut found.list,
         };
         for [with_faces, with_edges, of_edges, of_vertices] in queues.by_kind() {
-            for queue in [&*with_faces, &*with_edges] {
-                let runs = queue.chunk_by(|a, b| a.bodies == b.bodies);
-                for pair in runs
-                    .filter(|run| has_loose(bodies, run[0].bodies))
-                    .flatten()
+            for queue in [&mut *with_faces, &mut *with_edges] {
+                if queue
+                    .chunk_by(|a, b| a.bodies == b.bodies)
+                    .any(|run| has_loose(bodies, run[0].bodies))
                 {
-                    for_each_exposed_vertex(pair, bodies, |part| match part.indices.kind {
-                        Kind::VertexEdge => of_edges.push(part),
-                        _ => of_vertices.push(part),
+                    queue.retain(|pair| {
+                        !for_each_exposed_vertex(pair, bodies, |part| match part.indices.kind {
+                            Kind::VertexEdge => of_edges.push(part),
+                            _ => of_vertices.push(part),
+                        })
                     });
                 }
             }

@@ -58,7 +58,7 @@ impl ClosestPoints<'_> {
             }
         };
         let stands_in = |pair: PrimitivePair| self.accepts(pair);
-        let all_stand_in = bodies.are_uniform(self.candidate.rules, pair.bodies)
+        let all_stand_in = bodies.are_uniform_around(self.candidate.rules, pair)
             && (own != other || self.is_outside_gap());
         let faces_on = |a: u32, b: u32| shape.topology.faces_on([a, b]);
         match self.feature(side) {
@@ -126,6 +126,14 @@ pub(super) fn faces_stand_for_ends(
     rules: &Rules,
 ) -> bool {
     let ([a, b, c, d], [first, second]) = (pair.indices.vertices, pair.bodies);
+    let has_faces = |body: u32| bodies[body].shape().topology.has_only_triangles();
+    if first != second
+        && has_faces(first)
+        && has_faces(second)
+        && bodies.are_uniform_around(rules, pair)
+    {
+        return true;
+    }
     let stands_for = |owners: [u32; 2], ends: [u32; 2], edge: [u32; 2]| {
         let mut faces = bodies[owners[1]].shape().topology.faces_on(edge);
         faces.next().is_some_and(|(triangle, _)| {

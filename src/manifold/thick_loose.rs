@@ -5,6 +5,8 @@
 //! give a contact. That suits something thin, but the cloth between those few would sink into a
 //! limb. So each vertex is also tried alone against a loose primitive that is thicker than it is.
 
+use nalgebra::Vector3;
+
 use crate::Kind;
 use crate::body::{Bodies, Element, PrimitivePair};
 use crate::manifold::ContactPoint;
@@ -14,12 +16,16 @@ use crate::traverse::Candidate;
 
 /// Calls `visit` for each deformable vertex of one primitive that is to be tried alone against the
 /// other, with the vertex first. Of all its edges or faces, only the first speaks for it.
+///
+/// Returns true if the primitive is so small that its vertices can stand in for it. With all of them at a
+/// distance `R` from a convex thing, a triangle whose sides are at most `L` comes about `L² / 6R` closer. Up to
+/// the primitive's own radius, nothing shows through it.
 #[inline]
 pub(super) fn for_each_exposed_vertex(
     pair: &PrimitivePair,
     bodies: &Bodies,
     mut visit: impl FnMut(PrimitivePair),
-) {
+) -> bool {
     let radii = bodies.radii(pair);
     let thick = usize::from(radii[1] > radii[0]);
     let (loose, own) = (pair.primitives()[thick], pair.primitives()[1 - thick]);
@@ -30,7 +36,7 @@ pub(super) fn for_each_exposed_vertex(
         || !state.is_deformable()
         || !other.topology.is_loose(loose)
     {
-        return;
+        return false;
     }
     let topology = &state.shape().topology;
     let is_first_of = |vertex: u32| match *own {
@@ -49,6 +55,13 @@ pub(super) fn for_each_exposed_vertex(
             ));
         }
     }
+    let point = |index: usize| Vector3::from(state.shape().position(own[index], 0));
+    let [a, b, c] = [point(0), point(1), point(own.len() - 1)];
+    let longest = (b - a)
+        .norm_squared()
+        .max((c - b).norm_squared())
+        .max((a - c).norm_squared());
+    longest <= 6.0 * (radii[0] + radii[1]) * radii[1 - thick]
 }
 
 impl Candidate<'_> {

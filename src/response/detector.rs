@@ -8,7 +8,7 @@ use super::material::Materials;
 use super::plan::Plan;
 use super::solver::Proposal;
 use super::tuning::{GUARDED, TOLERATED};
-use super::violation::{Violation, ViolationTest};
+use super::violation::{Nearest, Violation, ViolationTest};
 use crate::Error;
 use crate::body::{Bodies, PrimitivePair, Rules};
 use crate::traverse::Workers;
@@ -19,8 +19,8 @@ use crate::world::World;
 pub(super) struct Detector {
     /// Those of the last sweep, earliest first.
     pub violations: Vec<Violation>,
-    /// For each degree of freedom, the least distance at which it starts from anything.
-    pub nearest: Vec<f64>,
+    /// One for each degree of freedom.
+    pub nearest: Vec<Nearest>,
     pub work: Work,
     pub time: Duration,
     /// A share of the gap that covers the cores of every pair.
@@ -41,7 +41,8 @@ impl Detector {
     pub fn reset(&mut self, proposal: &Proposal) {
         self.violations.clear();
         self.nearest.clear();
-        self.nearest.resize(proposal.len() as usize, f64::INFINITY);
+        self.nearest
+            .resize(proposal.len() as usize, Nearest::NOTHING);
     }
 
     /// Commits the proposal, and sweeps it.

@@ -5,20 +5,21 @@ use super::material::{Materials, friction_at};
 use super::plan::Plan;
 use super::solver::{Constraint, Proposal, Purpose, Row, Solver, Vector};
 use super::tuning::{BUMP, CONTACT_RANGE, MOST_LEAN, RESTING, TOLERATED};
+use super::violation::Nearest;
 use super::violation::{counts, is_local_minimum};
 use crate::body::{Detection, Rules};
 use crate::manifold::{ClosestPoints, Tracker};
 use crate::world::World;
 use crate::{Error, Kind};
 
-/// Adds a constraint for each contact, in the order of the pairs. `nearest` gets the least distance
-/// at which each free vertex starts from anything.
+/// Adds a constraint for each contact, in the order of the pairs. `nearest` learns how near
+/// each free vertex starts to other things.
 pub(super) fn add_resting_contacts(
     world: &mut World,
     plan: &Plan,
     proposal: &Proposal,
     solver: &mut Solver,
-    nearest: &mut [f64],
+    nearest: &mut [Nearest],
 ) -> Result<(), Error> {
     let (detection, materials) = (plan.detection, plan.materials);
     // Most pairs of edges that would land are stopped by the rows of their ends, and are three times as many.
@@ -68,9 +69,10 @@ pub(super) fn add_resting_contacts(
         };
         let friction = friction_at(plan.materials, &pair, weights);
         if let Some(constraint) = Constraint::new(row, purpose, friction, proposal) {
-            for (dof, share) in constraint.dofs.into_iter().zip(constraint.shares) {
-                if raw.time == 0.0 && share != 0.0 {
-                    nearest[dof as usize] = nearest[dof as usize].min(distance);
+            for (point, dof) in constraint.dofs.into_iter().enumerate() {
+                if raw.time == 0.0 && constraint.shares[point] != 0.0 {
+                    let other = pair.bodies[0] ^ pair.bodies[1] ^ pair.body_of(point);
+                    nearest[dof as usize].note(other, distance);
                 }
             }
             solver.add(constraint);

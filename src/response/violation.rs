@@ -24,12 +24,42 @@ pub(crate) struct Violation {
     pub is_local_minimum: bool,
 }
 
+/// How near a vertex starts to the nearest body, and to any other. One that is squeezed has two.
+#[derive(Clone, Copy)]
+pub(crate) struct Nearest {
+    body: u32,
+    distances: [f64; 2],
+}
+
+impl Nearest {
+    pub const NOTHING: Self = Self {
+        body: u32::MAX,
+        distances: [f64::INFINITY; 2],
+    };
+
+    pub fn note(&mut self, body: u32, distance: f64) {
+        let [least, other] = self.distances;
+        if body == self.body {
+            self.distances[0] = least.min(distance);
+        } else if distance < least {
+            (self.body, self.distances) = (body, [distance, least]);
+        } else {
+            self.distances[1] = other.min(distance);
+        }
+    }
+
+    /// At most the distance from a body.
+    fn to(&self, body: u32) -> f64 {
+        self.distances[usize::from(body != self.body)]
+    }
+}
+
 /// What one sweep asks of its candidates.
 pub(crate) struct ViolationTest<'a> {
     pub proposal: &'a Proposal,
     pub materials: &'a dyn Materials,
-    /// For each degree of freedom, the least distance at which it starts from anything.
-    pub nearest: &'a [f64],
+    /// One for each degree of freedom.
+    pub nearest: &'a [Nearest],
     pub detection: Detection,
     pub clearance: Clearance,
 }
@@ -111,13 +141,13 @@ impl ViolationTest<'_> {
     /// About how near the surfaces of a pair start.
     fn surface_distance(&self, pair: &PrimitivePair, dofs: [u32; 4]) -> f64 {
         let (first, second) = dofs.split_at(pair.indices.kind.first_count());
-        let of = |dofs: &[u32]| {
+        let of = |dofs: &[u32], other: u32| {
             let free = dofs.iter().filter(|&&dof| self.proposal.is_free(dof));
-            free.map(|&dof| self.nearest[dof as usize])
+            free.map(|&dof| self.nearest[dof as usize].to(other))
                 .reduce(f64::min)
                 .unwrap_or(0.0)
         };
-        of(first).max(of(second))
+        of(first, pair.bodies[1]).max(of(second, pair.bodies[0]))
     }
 }
 

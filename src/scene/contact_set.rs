@@ -14,7 +14,7 @@ use crate::point::{Xyz, check_frame, narrow, position, widen};
 use crate::{Error, Frame, Point, Scalar};
 
 /// A second look pays when more than one in this many vertices has strayed.
-const FEW_STRAYS: usize = 20;
+const FEW_STRAYS: usize = 8;
 
 /// The contacts of a step, ready for a solver that keeps all its positions in one array. Keep it from
 /// step to step.
