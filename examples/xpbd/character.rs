@@ -25,8 +25,10 @@ const FRICTION: f32 = 0.2;
 const LIMB_MARGIN: f32 = 0.01;
 const CLOTH_MARGIN: f32 = 0.002;
 
-/// The guard's budget, in plain sweeps, and how far it may stretch an edge.
-const MAX_WORK: usize = 4;
+/// The guard's budget, in plain sweeps. Most steps take 2, and the pinch between a mesh and the seat 25.
+const MAX_WORK: usize = 32;
+
+/// How far the guard may stretch an edge.
 const MAX_STRETCH: f32 = 1.5;
 
 /// What the clothes collide with.
@@ -68,10 +70,7 @@ impl Character {
             };
             let is_pinned = |vertex| vertex < garment.columns;
             let body = stage.add_deformable((&shape, look), &garment.links, FRICTION, is_pinned)?;
-            stage
-                .engine
-                .contacts
-                .set_margin(body, tune("CM", CLOTH_MARGIN))?;
+            stage.engine.contacts.set_margin(body, CLOTH_MARGIN)?;
             let solver = &mut stage.engine.solver;
             for vertex in first + garment.columns..solver.positions.len() {
                 let pin = first + (vertex - first) % garment.columns;
@@ -101,17 +100,14 @@ impl Character {
             })
         };
         let (figure, _) = stage.add((&skin, Look::new(STEEL, None)), |_| 0.0, make)?;
-        stage
-            .engine
-            .contacts
-            .set_margin(figure, tune("LM", LIMB_MARGIN))?;
+        stage.engine.contacts.set_margin(figure, LIMB_MARGIN)?;
         bodies.push((figure, first..stage.frame.looks.len()));
 
         let (scene, bench) = (&mut stage.engine.scene, bench());
         scene.insert(Body::fixed(&narrowed(&bench), &bench.triangles)?.solid())?;
         scene.insert(Body::half_space(Vec3A::ZERO, Vec3A::Z)?)?;
-        stage.limit_stretch(tune("ST", MAX_STRETCH))?;
-        stage.engine.options = ResolveOptions::new().max_work(tune("W", MAX_WORK as f32) as usize);
+        stage.limit_stretch(MAX_STRETCH)?;
+        stage.engine.options = ResolveOptions::new().max_work(MAX_WORK);
 
         let mut character = Self {
             stage,
@@ -185,10 +181,6 @@ impl Character {
         frame.add(&floor, Look::new(CHALK, None));
         self.stage.camera = camera(&self.rig);
     }
-}
-
-fn tune(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
 }
 
 impl Show for Character {

@@ -101,9 +101,6 @@ fn run(arguments: &Arguments) -> Result<Summary> {
     };
     for _ in (1..arguments.frames.unwrap_or(whole)).progress() {
         summary.step(&mut *show)?;
-        if std::env::var("NOPIC").is_ok() {
-            continue;
-        }
         output.renderer.camera = show.stage().camera;
         output.add_frame(&show.stage().frame)?;
     }

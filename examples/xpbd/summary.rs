@@ -34,18 +34,6 @@ impl Summary {
     pub fn step(&mut self, show: &mut dyn Show) -> Result<()> {
         self.steps += 1;
         if let Some(report) = show.step()? {
-            if std::env::var("TRACE").is_ok() {
-                let e = &show.stage().engine;
-                eprintln!(
-                    "{} {:.1?} {:.1?} rows {} letgo {} {:?}",
-                    self.steps,
-                    e.contact_time - self.times[0],
-                    e.guard_time - self.times[2],
-                    e.contacts.rows().len(),
-                    report.let_go().len(),
-                    report.stats()
-                );
-            }
             self.response += report.stats();
             self.let_go
                 .extend(report.let_go().first().map(|_| self.steps));

@@ -5,7 +5,6 @@
 
 use super::attempt::{Attempt, Progress};
 use super::solver::{Solver, Vector};
-use super::tuning::FREE_PAIR_WEIGHT;
 use crate::body::PrimitivePair;
 
 /// What a state lets go of. Fixed bodies win, so the fields are compared in their order.
@@ -17,6 +16,8 @@ struct Loss {
     /// A state with a snagged edge is not to be used, if any other will do.
     is_snagged: bool,
     with_fixed: usize,
+    /// Cloth through cloth is harder to undo than cloth in a limb, which has an inside.
+    among_free: usize,
     others: usize,
 }
 
@@ -66,7 +67,7 @@ impl Best {
             {
                 loss.with_fixed += 1;
             } else if proposal.dofs(pair).iter().all(|&dof| proposal.is_free(dof)) {
-                loss.others += FREE_PAIR_WEIGHT;
+                loss.among_free += 1;
             } else {
                 loss.others += 1;
             }

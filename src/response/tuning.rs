@@ -51,11 +51,6 @@ pub(crate) const GENTLE: f64 = 4.0;
 pub(crate) const TRIMMED: f64 = 0.9;
 pub(crate) const TRIMMINGS: usize = 4;
 
-/// Pairs with a scripted side that count as much as one pair of free things, when the step that lets go of the
-/// least is chosen. If it is smaller, cloth is more often left through itself, which is harder to undo. If it is
-/// larger, it is more often left through a limb.
-pub(crate) const FREE_PAIR_WEIGHT: usize = 16;
-
 // The budget. A unit of work is what a sweep spends on a vertex. With wrong values, the time of a step
 // strays further from the bound that the manual gives.
 

@@ -31,20 +31,44 @@ fn probes(meter: &Meter) -> Result<()> {
     use ccd::scene::{Body, Groups, Scene};
 
     let (level, scene) = (wavy(1_000_000), RefCell::new(Scene::new()));
-    scene.borrow_mut().insert(Body::fixed(&level.start, &level.triangles)?.solid())?;
-    let places = Vec::from_iter(level.start.iter().step_by(50).map(|&[x, y, z]| [x + 0.3, y + 0.4, z + 3.0]));
+    scene
+        .borrow_mut()
+        .insert(Body::fixed(&level.start, &level.triangles)?.solid())?;
+    let places = Vec::from_iter(
+        level
+            .start
+            .iter()
+            .step_by(50)
+            .map(|&[x, y, z]| [x + 0.3, y + 0.4, z + 3.0]),
+    );
     let time = |metric: &str, ask: &dyn Fn(&mut Scene<f64>, [f64; 3]) -> bool| {
         meter.per_query(&format!("{metric}, today"), places.len(), || {
-            places.iter().filter(|&&place| ask(&mut scene.borrow_mut(), place)).count()
+            places
+                .iter()
+                .filter(|&&place| ask(&mut scene.borrow_mut(), place))
+                .count()
         });
     };
     for (metric, radius) in [("a ray", 0.0), ("a ball one edge wide", 0.5)] {
         time(metric, &|scene, from @ [x, y, z]| {
-            scene.cast_ball(from, [x + 7.0, y + 3.0, z - 10.0], radius, Groups::ALL).unwrap().is_some()
+            scene
+                .cast_ball(from, [x + 7.0, y + 3.0, z - 10.0], radius, Groups::ALL)
+                .unwrap()
+                .is_some()
         });
     }
-    time("the nearest point", &|scene, place| scene.nearest_point(place, 10.0, Groups::ALL).unwrap().is_some());
-    time("inside", &|scene, [x, y, z]| scene.solid_at([x, y, z - 3.0], Groups::ALL).unwrap().is_some());
+    time("the nearest point", &|scene, place| {
+        scene
+            .nearest_point(place, 10.0, Groups::ALL)
+            .unwrap()
+            .is_some()
+    });
+    time("inside", &|scene, [x, y, z]| {
+        scene
+            .solid_at([x, y, z - 3.0], Groups::ALL)
+            .unwrap()
+            .is_some()
+    });
     Ok(())
 }
 
@@ -166,15 +190,22 @@ macro_rules! subjects {
         /// A cloth whose folds are far apart has no contact, whatever the margin.
         fn pleats(meter: &Meter) -> Result<Vec<usize>> {
             let mut cloth = grid(CLOTH);
-            cloth.start.iter_mut().for_each(|[x, _, z]| *z = 1.5 * (0.5 * *x).sin());
+            cloth
+                .start
+                .iter_mut()
+                .for_each(|[x, _, z]| *z = 1.5 * (0.5 * *x).sin());
             let mut scene = Scene::new();
             scene.insert(Body::deformable(&cloth.start, &cloth.triangles)?.radius(0.15))?;
             let (body, mut answers) = (scene.bodies().next().unwrap(), Vec::new());
             for margin in [0.0, 0.5, 1.0] {
-                answers.push(time(meter, &format!("contacts within {margin} edges"), || {
-                    scene.set_target(body, &cloth.start).unwrap();
-                    scene.contacts(margin).unwrap().len()
-                }));
+                answers.push(time(
+                    meter,
+                    &format!("contacts within {margin} edges"),
+                    || {
+                        scene.set_target(body, &cloth.start).unwrap();
+                        scene.contacts(margin).unwrap().len()
+                    },
+                ));
             }
             Ok(answers)
         }
@@ -188,14 +219,20 @@ macro_rules! subjects {
                 cloths.push((scene.insert(body)?, cloth.start));
             }
             for moving in [16, 1, 0] {
-                answers.push(time(meter, &format!("a step with {moving} targets"), || {
-                    for (body, target) in &cloths[..moving] {
-                        scene.set_target(*body, target).unwrap();
-                    }
-                    let contacts = scene.contacts(GAP).unwrap().len();
-                    scene.resolve_with(ResolveOptions::new().cores_only(true)).unwrap();
-                    contacts
-                }));
+                answers.push(time(
+                    meter,
+                    &format!("a step with {moving} targets"),
+                    || {
+                        for (body, target) in &cloths[..moving] {
+                            scene.set_target(*body, target).unwrap();
+                        }
+                        let contacts = scene.contacts(GAP).unwrap().len();
+                        scene
+                            .resolve_with(ResolveOptions::new().cores_only(true))
+                            .unwrap();
+                        contacts
+                    },
+                ));
             }
             Ok(answers)
         }

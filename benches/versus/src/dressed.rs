@@ -41,7 +41,11 @@ pub fn measure(arguments: &Arguments) -> Result<()> {
         let mean = times.iter().sum::<Duration>() / (FRAMES - 1);
         let [rare, worst] = [times.len() * 99 / 100, times.len() - 1].map(|rank| times[rank]);
         for (metric, time) in [("mean", mean), ("99th percentile", rare), ("worst", worst)] {
-            meter.report(&format!("collisions, {metric}, today"), time.as_secs_f64() * 1e3, "ms");
+            meter.report(
+                &format!("collisions, {metric}, today"),
+                time.as_secs_f64() * 1e3,
+                "ms",
+            );
         }
         meter.count("tangled frames", summary.tangled.len());
         meter.count("frames that let go", summary.let_go.len());

@@ -22,6 +22,9 @@ fn main() -> common::Result<()> {
         let engine = &stage.engine;
         Ok([engine.contact_time, engine.guard_time, engine.solver_time])
     };
-    println!("{}", serde_json::json!(pool.install(|| drape_times::measure(step))?));
+    println!(
+        "{}",
+        serde_json::json!(pool.install(|| drape_times::measure(step))?)
+    );
     Ok(())
 }
