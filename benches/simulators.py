@@ -160,7 +160,7 @@ def run_newton(
     import newton
     import warp
 
-    warp.config.quiet = True
+    warp.config.log_level = warp.LOG_ERROR
     warp.set_device("cpu")
     builder, contact = newton.ModelBuilder(), (1e4, 0.1, FRICTION)
     (

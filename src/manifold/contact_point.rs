@@ -19,6 +19,14 @@ use crate::point::Xyz;
 /// its gap, and again when it touches. Two edges that stay closest at an end of one may be left out
 /// too, since that vertex and a face on the other edge say the same.
 ///
+/// Triangles of one body that are at most two edges apart and face the same way, with no crease at
+/// either, are on a *smooth patch*. Their pairs get only a small share of the margin, since the
+/// surface between them is closer than they are.
+///
+/// Against a thicker particle or loose edge, such as a capsule, each free vertex of a deformable body
+/// is also tried alone. Its contact names one of its edges or faces, with all the weight on it. So one
+/// pair can have several contacts, with different [features](Self::features).
+///
 /// So, from a start with no intersection, **every impact of the step has a contact**: its own,
 /// or that of a pair which it reaches through neighbouring edges and faces, and which is as close,
 /// no later and has no smaller gap. Contacts with the same closest features count as one. So do

@@ -137,8 +137,8 @@ impl Mesh {
     /// Finds the pairs that can come within `distance` near a step, and answers later queries from
     /// those. It suits a solver that tries many positions along one direction.
     ///
-    /// No answer changes. The candidates serve every query for impacts, safe steps, close pairs or
-    /// contacts whose gap and margin add up to at most `distance`. They cover positions that are all
+    /// No answer changes. The candidates serve every query for impacts, safe steps or close
+    /// pairs whose gap and margin add up to at most `distance`. They cover positions that are all
     /// within `slack`, along each axis, of where they were at one time of this step. So the slack
     /// should allow for your own rounding. When positions leave that region, the candidates are
     /// found again around the new step, which [`candidate_builds`](Self::candidate_builds) counts.

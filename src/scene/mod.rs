@@ -27,9 +27,15 @@
 //! 3. [`resolve`](Scene::resolve) changes the targets until the step is clear, and takes it.
 //!    [`advance`](Scene::advance) takes it as it is.
 //!
-//! With a solver of your own, set the predicted targets, take the [contacts](Scene::contacts), solve,
-//! set the solved targets, and let `resolve` guard the result. The scene keeps no velocities: they
+//! With a solver of your own, use a [`ContactSet`]: it finds the contacts on the way to your prediction,
+//! projects them in your substeps, and guards the result. The scene keeps no velocities: they
 //! are the change in [positions](Scene::positions), less any [pushes](Report::pushes).
+//!
+//! Bodies that get no target cost next to nothing, since the scene remembers what it has found among
+//! them. A [filter](Scene::set_filter) turns that off, as it may answer differently each time.
+//!
+//! At any time you can [cast a ray](Scene::cast_ray) or [a ball](Scene::cast_ball), and ask for the
+//! [nearest point](Scene::nearest_point) or [what a point is inside](Scene::solid_at).
 //!
 //! A call that fails changes nothing, and neither does one that a [filter](Scene::set_filter)'s panic unwinds.
 //!

@@ -153,8 +153,8 @@ impl<T: Scalar> Scene<T> {
     /// direction. See [`Mesh::keep_candidates`](crate::mesh::Mesh::keep_candidates) for the slack.
     ///
     /// No answer changes. When the bodies leave the region, or one is added or changed, the
-    /// candidates are found again. A scene with a rigid body or a half-space searches its trees all
-    /// the same.
+    /// candidates are found again. Contacts, and a scene with a rigid body or a half-space, search the
+    /// trees all the same.
     pub fn keep_candidates(
         &mut self,
         margin: impl Into<f64>,
