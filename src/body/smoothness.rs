@@ -111,6 +111,7 @@ fn facing_alike<S: Simd>(simd: S, rows: &Normals, columns: &Normals) -> CellPair
     let start = per_axis!(k => f32x8::load_array(simd, columns[0][k]));
     let end = per_axis!(k => f32x8::load_array(simd, columns[1][k]));
     let mut pairs = 0;
+    #[expect(clippy::needless_range_loop, reason = "a row is a lane of six arrays")]
     for row in 0..WIDTH {
         let [x, y, z] = per_axis!(k => [start[k] * rows[0][k][row], end[k] * rows[1][k][row]]);
         let least = (x[0] + y[0] + z[0]).min(x[1] + y[1] + z[1]);

@@ -8,9 +8,12 @@ use glam::{DVec3, dvec3};
 const RADIUS: f64 = 0.1;
 const CLOTH_RADIUS: f64 = 0.002;
 
+/// Gives a point's offset from the nearest point of a limb's axis.
+type FromAxis = fn(DVec3) -> DVec3;
+
 /// A limb along x, a ball, and a chain of two limbs, with a fine sheet that lies on each.
-fn wrapped() -> Vec<(Body<f64>, Sheet, fn(DVec3) -> DVec3)> {
-    let axis: fn(DVec3) -> DVec3 = |point| point.with_x(0.0);
+fn wrapped() -> Vec<(Body<f64>, Sheet, FromAxis)> {
+    let axis: FromAxis = |point| point.with_x(0.0);
     let limb = |points: &[DVec3], edges| {
         Body::scripted(points, &[])
             .unwrap()
