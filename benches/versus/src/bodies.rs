@@ -33,7 +33,7 @@ fn probes(meter: &Meter) -> Result<()> {
     let (level, scene) = (wavy(1_000_000), RefCell::new(Scene::new()));
     scene
         .borrow_mut()
-        .insert(Body::fixed(&level.start, &level.triangles)?.solid())?;
+        .insert(Body::fixed(&level.start, &level.triangles)?)?;
     let places = Vec::from_iter(
         level
             .start
@@ -63,9 +63,16 @@ fn probes(meter: &Meter) -> Result<()> {
             .unwrap()
             .is_some()
     });
-    time("inside", &|scene, [x, y, z]| {
+
+    // Only a closed surface has an inside.
+    let cubes = boxes(1_000_000, 0.0);
+    scene.replace(Scene::new());
+    scene
+        .borrow_mut()
+        .insert(Body::fixed(&cubes.start, &cubes.triangles)?.solid())?;
+    time("inside a block of cubes", &|scene, place| {
         scene
-            .solid_at([x, y, z - 3.0], Groups::ALL)
+            .solid_at(place.map(|x| x / 16.0), Groups::ALL)
             .unwrap()
             .is_some()
     });
@@ -89,7 +96,7 @@ macro_rules! subjects {
             ("10,000 cubes", small_bodies),
             ("cloth", self_collision),
             ("pleats", pleats),
-            ("16 cloths on a floor", still_bodies),
+            ("16 lying cloths", still_bodies),
         ];
 
         /// Reports the time of a job that has run before, and gives its result.
@@ -226,11 +233,13 @@ macro_rules! subjects {
                         for (body, target) in &cloths[..moving] {
                             scene.set_target(*body, target).unwrap();
                         }
-                        let contacts = scene.contacts(GAP).unwrap().len();
+                        let mut contacts = scene.contacts(GAP).unwrap();
                         scene
                             .resolve_with(ResolveOptions::new().cores_only(true))
                             .unwrap();
-                        contacts
+                        // The release gives a level cloth only one contact, so bodies are counted.
+                        contacts.dedup_by_key(|contact| contact.pair().bodies());
+                        contacts.len()
                     },
                 ));
             }
