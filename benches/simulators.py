@@ -5,7 +5,8 @@
     python benches/simulators.py "mujoco substeps=4 young=1e7" "newton iterations=8"
 
 The run is the drape's first 0.8 s, during which its ball stands still, since MuJoCo's guarantee covers no
-moving obstacle. Each default is the quickest setting found that stretches about as little as ours.
+moving obstacle. Each default is the quickest setting found that never tangles and stretches about as little
+as ours.
 """
 
 import argparse
@@ -114,7 +115,7 @@ def run_ours() -> Run:
         ], spent() - began
 
 
-def run_mujoco(substeps: float = 2, young: float = 4e6, tolerance: float = 1e-6) -> Run:
+def run_mujoco(substeps: float = 2, young: float = 3e6, tolerance: float = 3e-2) -> Run:
     import mujoco
 
     def words(array: NDArray[Any]) -> str:
@@ -151,10 +152,10 @@ def run_mujoco(substeps: float = 2, young: float = 4e6, tolerance: float = 1e-6)
 
 
 def run_newton(
-    substeps: float = 10,
-    iterations: float = 4,
-    stiffness: float = 1e3,
-    gap: float = 0.005,
+    substeps: float = 40,
+    iterations: float = 1,
+    stiffness: float = 5e3,
+    gap: float = 0.002,
 ) -> Run:
     """A vertex may move only about 0.4 of the margin and gap in a substep, so small ones slow the fall."""
     import newton

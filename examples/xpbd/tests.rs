@@ -45,7 +45,7 @@ fn pinched_cloth_intersects_only_while_the_ball_is_down() {
     );
 }
 
-/// The coarse cloth does not stretch in a pinch. Without a limit, the fine one has an edge that is 47% too long.
+/// The coarse cloth does not stretch in a pinch. Without a limit, the fine one has an edge that is 172% too long.
 #[test]
 fn stretch_limit_spares_the_ring_round_a_pinch() {
     let (mut show, mut summary) = (scenes::pinch(64).unwrap(), Summary::default());
