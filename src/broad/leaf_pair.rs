@@ -17,8 +17,8 @@ use super::build::WIDTH;
 use super::cells::{Cells, STEPS, frames};
 use super::node::{Horizon, Node};
 use crate::array::Each;
-use crate::number::power_of_two;
 use crate::number::vector::per_axis;
+use crate::number::{larger, power_of_two};
 
 /// In units.
 pub(super) const AXIS_ERROR: f32 = 1.25;
@@ -114,7 +114,6 @@ impl<'a> LeafPair<'a> {
         let (time, last) = (horizon.time(), horizon.last_frame());
         let start = second.low_corner(simd, 0) - first.low_corner(simd, 0);
         let end = (second.low_corner(simd, last) - first.low_corner(simd, last)) * time;
-        let larger = |a: f64, b: f64| if a > b { a } else { b };
         let own_unit = larger(first_cells.unit, second_cells.unit);
         let spread = ((start.abs() + end.abs()).reduce_sum() + reach) * (1.0 / STEPS);
         let is_in_range = own_unit + spread < power_of_two(900);

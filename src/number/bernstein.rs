@@ -4,7 +4,7 @@
 //! errors bounds the error of every value, and coefficients of one sign exclude a root.
 
 use super::interval::product_error;
-use super::{BOUND_MARGIN, ERROR_FLOOR, Ring, Sign, Signed, UNIT_ROUNDOFF};
+use super::{BOUND_MARGIN, ERROR_FLOOR, Ring, Sign, Signed, UNIT_ROUNDOFF, larger, smaller};
 
 const BINOMIALS: [[f64; 7]; 7] = [
     [1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0],
@@ -15,12 +15,6 @@ const BINOMIALS: [[f64; 7]; 7] = [
     [1.0, 5.0, 10.0, 10.0, 5.0, 1.0, 1.0],
     [1.0, 6.0, 15.0, 20.0, 15.0, 6.0, 1.0],
 ];
-
-/// The larger of two numbers that are not NaN, in one instruction.
-#[inline(always)]
-fn larger(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
-}
 
 /// `Σ termᵢ sⁱ (1 − s)ⁿ⁻ⁱ`, the form in which a product is a plain convolution.
 ///
@@ -186,8 +180,7 @@ pub(crate) struct Estimate {
 
 #[inline(always)]
 fn range(values: &[f64]) -> (f64, f64) {
-    let widen =
-        |(least, most): (f64, f64), &x: &f64| (if x < least { x } else { least }, larger(x, most));
+    let widen = |(least, most): (f64, f64), &x: &f64| (smaller(x, least), larger(x, most));
     values[1..].iter().fold((values[0], values[0]), widen)
 }
 
