@@ -11,6 +11,7 @@ use super::shape::Shape;
 use crate::Error;
 use crate::array::Each;
 use crate::number::vector::per_axis;
+use crate::number::{larger, smaller};
 use crate::point::{Xyz, trajectories};
 use crate::polygon::{MovingPair, StartsWithin};
 use crate::predicates::Question;
@@ -160,16 +161,11 @@ impl Neighbours {
             });
             larger(larger(x, y), z)
         };
-        // A path is no shorter than the way across, but for the roundings of its 4,096 edges at most.
+        // A path is no shorter than the way across. An edge's rounded length is at least its rounded
+        // extent along the axis, so the 4,096 differences and sums of a path lose under 2⁻³⁹ of that
+        // way, which 2.001 covers. Where the gap is subnormal, those of a short path are exact. A product
+        // that overflows rules nothing out, and finite rest positions give no NaN.
         (apart_along_an_axis <= 2.001 * gap && any(&has_short_path))
             || (apart_along_an_axis <= gap && any(&has_two_edges) && rests_within_gap())
     }
-}
-
-fn smaller(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
-}
-
-fn larger(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
 }

@@ -39,6 +39,24 @@ fn a_rope_thicker_than_its_segments_is_clear_as_it_moves_and_bends() {
 }
 
 #[test]
+fn a_path_of_exactly_twice_the_gap_makes_neighbours_at_every_scale() {
+    let edges = [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5]];
+    for segment in [f64::from_bits(16), f64::MIN_POSITIVE, 1.0, 2_f64.powi(990)] {
+        let line = |step: f64| Vec::from_iter((0..6).map(|i| DVec3::X * step * f64::from(i)));
+        // The rope is squeezed until all of it is within its gap. At rest its end segments are three apart.
+        let is_clear = |radius: f64| {
+            let rope = Body::deformable(&line(segment / 4.0), &[]).unwrap();
+            let rope = rope.edges(&edges).rest(&line(segment)).radius(radius);
+            let mut scene = Scene::<f64>::new();
+            scene.insert(rope).unwrap();
+            scene.is_clear().unwrap()
+        };
+        assert!(is_clear(0.75 * segment), "{segment:e}");
+        assert!(!is_clear((0.75 * segment).next_down()), "{segment:e}");
+    }
+}
+
+#[test]
 fn a_thick_rope_collides_where_it_loops() {
     // A turn takes 42 segments. It starts 4 cm above the last and ends 1 cm above it.
     let (mut scene, rope) = rope();
