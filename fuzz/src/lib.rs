@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, process};
 
-use ccd::io::{Animation, Error, MeshFile, read_mesh, read_queries, read_triangulated};
+use ccd::io::{Animation, Error, MeshFile, Rewriter, read_mesh, read_queries, read_triangulated};
 
 /// The readers take a path, since its name tells the format and the kind of query.
 fn write(name: &str, bytes: &[u8]) -> PathBuf {
@@ -36,6 +36,15 @@ pub fn mesh(name: &str, bytes: &[u8]) {
         assert_eq!(fans.positions(), triangulated.as_ref().unwrap().positions());
     }
     fans.iter().chain(&triangulated).for_each(check);
+    if let Some((mesh, rewriter)) = triangulated.zip(read(name, bytes, |path| Rewriter::open(path)))
+    {
+        assert_eq!(rewriter.with_positions(mesh.positions()).unwrap(), bytes);
+        // Negating is exact in any precision, and keeps distinct vertices distinct.
+        let mirrored = Vec::from_iter(mesh.positions().iter().map(|p| p.map(|x| -x)));
+        let bytes = rewriter.with_positions(&mirrored).unwrap();
+        let again = read(name, &bytes, |path| read_triangulated(path));
+        assert_eq!(again.unwrap().positions(), mirrored);
+    }
 }
 
 /// One polygon on a small grid, where corners often coincide, repeat or lie in a line. Each byte is
@@ -61,7 +70,12 @@ pub fn frames(bytes: &[u8]) {
     let texts = bytes.split(|&byte| byte == b'|').zip(0..4);
     let paths = Vec::from_iter(texts.map(|(text, n)| write(&format!("{n}.{extension}"), text)));
     let animation = Animation::new(&paths).weld(has(1)).drop_unused(has(2));
-    let frames = Vec::from_iter(animation.triangulate_each(has(3)).flatten());
+    let frames = Vec::from_iter(
+        animation
+            .triangulate_each(has(3))
+            .allow_flips(has(4))
+            .flatten(),
+    );
     paths.iter().for_each(|path| fs::remove_file(path).unwrap());
 
     for frame in &frames {
@@ -76,7 +90,7 @@ pub fn frames(bytes: &[u8]) {
         if step[1].topology_change().is_none() && !has(3) {
             let (start, end) = (step[0].mesh(), step[1].mesh());
             assert_eq!(start.positions().len(), end.positions().len());
-            assert_eq!(start.triangles(), end.triangles());
+            assert!(start.triangles() == end.triangles() || step[1].flipped_edges() > 0);
         }
     }
 }

@@ -1,9 +1,10 @@
 //! The frames of a moving mesh, each read against the first.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use super::animation_frame::{AnimationFrame, Cleaned};
-use super::error::Error;
+use super::error::{Error, Fault};
 use super::listing::Listing;
 use super::matching::{Match, compare};
 use super::meshes::read_listing;
@@ -42,6 +43,7 @@ pub struct Animation {
     welds: bool,
     drops_unused: bool,
     triangulates_each: bool,
+    allows_flips: bool,
     run: Option<Run>,
     /// The next frame, if looking ahead has read it already.
     ahead: Option<Result<Listing, Error>>,
@@ -50,12 +52,18 @@ pub struct Animation {
 /// Frames in a row that have the same faces.
 #[derive(Debug)]
 struct Run {
-    first: Listing,
-    triangulated: MeshFile,
+    faces: Faces,
     /// What to weld, if anything.
     twins: Option<Twins>,
     /// The frame that ends the run because it lists its STL facets in another way.
     shuffled_frame: Option<usize>,
+}
+
+/// The frame that later ones are compared with: the first of its run, or the last that flipped an edge.
+#[derive(Clone, Debug)]
+struct Faces {
+    listing: Listing,
+    triangulated: MeshFile,
 }
 
 impl Animation {
@@ -67,6 +75,7 @@ impl Animation {
             welds: false,
             drops_unused: false,
             triangulates_each: false,
+            allows_flips: false,
             run: None,
             ahead: None,
         }
@@ -95,48 +104,70 @@ impl Animation {
         }
     }
 
+    /// Takes it for no topology change if a frame only [flips edges](AnimationFrame::flipped_edges)
+    /// between pairs of triangles. Such a frame has its own triangles, and passes them on to later
+    /// ones. Sweep the step that leads to it with those of the frame before.
+    pub fn allow_flips(self, allows_flips: bool) -> Self {
+        Self {
+            allows_flips,
+            ..self
+        }
+    }
+
     fn read(&mut self, index: usize) -> Result<AnimationFrame, Error> {
         let path = self.paths[index].clone();
-        let listing = (self.ahead.take()).unwrap_or_else(|| read_listing(&path, false))?;
+        let mut listing = (self.ahead.take()).unwrap_or_else(|| read_listing(&path, false))?;
+        let unknown_statements = std::mem::take(&mut listing.unknown_statements);
         let to_previous = match &self.run {
             None => Match::Identical,
             Some(run) if run.shuffled_frame == Some(index) => Match::Different(SHUFFLED.to_owned()),
-            Some(run) => run.compare(&listing),
+            Some(run) => run.faces.compare(&listing, self.allows_flips),
         };
         let triangulate = |listing: &Listing| {
             polygons::triangulate(listing).map_err(|fault| fault.in_file(&path))
         };
         let (run, file) = match (self.run.take(), &to_previous) {
-            (Some(run), Match::Identical | Match::Relisted) => {
+            (Some(run), Match::Identical | Match::Relisted { .. }) => {
                 let listing = run.indexed(listing);
                 let file = match self.triangulates_each {
                     true => triangulate(&listing)?,
-                    false => run.triangulated.moved_to(listing.positions),
+                    false => run.faces.triangulated.moved_to(listing.positions),
                 };
                 (run, file)
             }
+            (Some(run), Match::Flipped(_)) => {
+                let faces = Faces::of(listing).map_err(|fault| fault.in_file(&path))?;
+                let file = faces.triangulated.clone();
+                (Run { faces, ..run }, file)
+            }
             _ => {
+                let is_soup = listing.is_soup;
                 let mut run = Run {
-                    triangulated: triangulate(&listing)?,
-                    first: listing,
+                    faces: Faces::of(listing).map_err(|fault| fault.in_file(&path))?,
                     twins: None,
                     shuffled_frame: None,
                 };
-                if self.welds || run.first.is_soup {
+                if self.welds || is_soup {
                     self.find_twins(&mut run, index);
                 }
-                if run.first.is_soup {
-                    run.triangulated = triangulate(&run.indexed(run.first.clone()))?;
+                if is_soup {
+                    run.faces.triangulated = triangulate(&run.indexed(run.faces.listing.clone()))?;
                 }
-                let file = run.triangulated.clone();
+                let file = run.faces.triangulated.clone();
                 (run, file)
             }
         };
-        let twins = run.twins.as_ref().filter(|_| !run.first.is_soup);
+        // The twins of an STL file are its corners, which `file` has joined already.
+        let (corner_twins, twins) = match run.faces.listing.is_soup {
+            true => (run.twins.as_ref(), None),
+            false => (None, run.twins.as_ref()),
+        };
         let is_cleaned = twins.is_some() || self.drops_unused;
         let frame = AnimationFrame {
             cleaned: is_cleaned.then(|| Cleaned::new(&file, twins, self.drops_unused)),
             is_welded: run.twins.is_some(),
+            corner_vertices: corner_twins.map(|twins| twins.groups.clone()),
+            unknown_statements,
             path,
             file,
             to_previous,
@@ -148,13 +179,20 @@ impl Animation {
     /// Reads on to the end of the run that starts at the frame `first`. An error ends the run too,
     /// and is reported when its frame's turn comes.
     fn find_twins(&mut self, run: &mut Run, first: usize) {
-        let mut twins = Twins::of(&run.first.positions);
+        let mut twins = Twins::of(&run.faces.listing.positions);
+        let mut faces = Cow::Borrowed(&run.faces);
         for index in first + 1..self.paths.len() {
             if twins.group_count == twins.groups.len() {
                 break;
             }
             let outcome = read_listing(&self.paths[index], false);
-            let is_in_run = |later: &&Listing| !matches!(run.compare(later), Match::Different(_));
+            let is_in_run = |later: &&Listing| match faces.compare(later, self.allows_flips) {
+                Match::Different(_) => false,
+                Match::Flipped(_) => Faces::of(Listing::clone(later))
+                    .map(|flipped| faces = Cow::Owned(flipped))
+                    .is_ok(),
+                _ => true,
+            };
             let refined = outcome.as_ref().ok().filter(is_in_run).map(|later| {
                 let refined = twins.refined(&later.positions);
                 (
@@ -176,11 +214,20 @@ impl Animation {
     }
 }
 
-impl Run {
-    fn compare(&self, later: &Listing) -> Match {
-        compare(&self.first, &self.triangulated, later)
+impl Faces {
+    fn of(listing: Listing) -> Result<Self, Fault> {
+        Ok(Self {
+            triangulated: polygons::triangulate(&listing)?,
+            listing,
+        })
     }
 
+    fn compare(&self, later: &Listing, allows_flips: bool) -> Match {
+        compare(&self.listing, &self.triangulated, later, allows_flips)
+    }
+}
+
+impl Run {
     /// A frame of this run, with indices even if its file has none.
     fn indexed(&self, listing: Listing) -> Listing {
         match &self.twins {

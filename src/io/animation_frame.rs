@@ -14,6 +14,9 @@ pub struct AnimationFrame {
     pub(super) cleaned: Option<Cleaned>,
     pub(super) to_previous: Match,
     pub(super) is_welded: bool,
+    /// For STL, the vertex of `file` at each corner of each facet.
+    pub(super) corner_vertices: Option<Vec<u32>>,
+    pub(super) unknown_statements: Vec<String>,
 }
 
 impl AnimationFrame {
@@ -42,6 +45,15 @@ impl AnimationFrame {
         (self.cleaned.as_ref()).map_or(vertex, |c| c.vertices[vertex as usize])
     }
 
+    /// The index in the [mesh](Self::mesh) of a vertex of the [file](Self::file). It is `None` if the
+    /// vertex was dropped, or the file has no such vertex.
+    pub fn vertex_in_mesh(&self, vertex: u32) -> Option<u32> {
+        match &self.cleaned {
+            Some(cleaned) => *cleaned.numbers.get(vertex as usize)?,
+            None => ((vertex as usize) < self.file.positions.len()).then_some(vertex),
+        }
+    }
+
     /// The index in the [file](Self::file) of a triangle of the [mesh](Self::mesh).
     ///
     /// # Panics
@@ -62,12 +74,37 @@ impl AnimationFrame {
 
     /// Whether the file has the same faces as the first of its run, but lists them in another way.
     pub fn is_relisted(&self) -> bool {
-        matches!(self.to_previous, Match::Relisted)
+        matches!(self.to_previous, Match::Relisted { .. })
+    }
+
+    /// How many edges the file has [flipped](super::Animation::allow_flips), and how many of its quads
+    /// start at their next corner, which is how a file flips a diagonal. A step that leads to this
+    /// frame has the earlier edges.
+    pub fn flipped_edges(&self) -> usize {
+        match self.to_previous {
+            Match::Flipped(count)
+            | Match::Relisted {
+                turned_quads: count,
+            } => count,
+            _ => 0,
+        }
+    }
+
+    /// The keywords of the OBJ statements that were skipped because they are unknown, such as the
+    /// `seam` of a cloth simulator. Each is given once, and only the first eight.
+    pub fn unknown_statements(&self) -> &[String] {
+        &self.unknown_statements
     }
 
     /// Whether vertices were welded, on request or because the file is STL.
     pub fn is_welded(&self) -> bool {
         self.is_welded
+    }
+
+    /// The index in the [file](Self::file) of each position that the file lists.
+    pub(super) fn listed_vertices(&self) -> Vec<u32> {
+        let all = || (0..self.file.positions.len() as u32).collect();
+        self.corner_vertices.clone().unwrap_or_else(all)
     }
 }
 
@@ -77,6 +114,8 @@ pub(super) struct Cleaned {
     mesh: MeshFile,
     vertices: Vec<u32>,
     triangles: Vec<u32>,
+    /// The inverse of `vertices`.
+    numbers: Vec<Option<u32>>,
 }
 
 impl Cleaned {
@@ -106,6 +145,8 @@ impl Cleaned {
         let triangles_lost = file.triangles().len() - mesh.triangles().len();
         mesh.repeating_faces = file.repeating_faces + edges_lost + triangles_lost;
         mesh.crossed_polygons = file.crossed_polygons;
+        let vertices = 0..file.positions.len() as u32;
+        cleaned.numbers = vertices.map(|vertex| numbers[group(vertex)]).collect();
         cleaned
     }
 }

@@ -1,9 +1,10 @@
-//! Why a file could not be read.
+//! Why a file could not be read or rewritten.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-/// A file that is missing or malformed. It displays as `path:line: cause`.
+/// A file that is missing or malformed, or cannot hold new positions. It displays as
+/// `path:line: cause`.
 #[derive(Debug)]
 pub struct Error {
     path: PathBuf,

@@ -1,5 +1,7 @@
 //! What a mesh file lists, before its polygons become triangles.
 
+use super::layout::{Layout, Span, Vertex};
+
 /// The vertices, faces, lines and points of a file. The readers check that every index is in range.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Listing {
@@ -15,6 +17,10 @@ pub(super) struct Listing {
     pub is_soup: bool,
     /// Whether to refuse what [`read_mesh`](super::read_mesh) cannot give as it stands.
     pub is_strict: bool,
+    /// The first few distinct keywords of the OBJ statements that were skipped as unknown.
+    pub unknown_statements: Vec<String>,
+    /// The readers fill this in if it is there.
+    pub layout: Option<Layout>,
 }
 
 impl Listing {
@@ -22,6 +28,20 @@ impl Listing {
         Self {
             is_strict,
             ..Self::default()
+        }
+    }
+
+    pub fn with_layout() -> Self {
+        Self {
+            layout: Some(Layout::default()),
+            ..Self::default()
+        }
+    }
+
+    pub fn add_vertex(&mut self, vertex: Vertex) {
+        self.positions.push(vertex.position);
+        if let Some(layout) = &mut self.layout {
+            layout.vertices.push(vertex.spans);
         }
     }
 
@@ -68,9 +88,18 @@ impl Listing {
     }
 
     /// Adds a face of a file that has no indices.
-    pub fn add_facet(&mut self, corners: &[[f64; 3]]) {
+    pub fn add_facet(
+        &mut self,
+        corners: impl IntoIterator<Item = Vertex>,
+        normal: Option<[Span; 3]>,
+    ) {
         let first = self.positions.len() as u32;
-        self.positions.extend(corners);
+        corners
+            .into_iter()
+            .for_each(|corner| self.add_vertex(corner));
+        if let Some(layout) = &mut self.layout {
+            layout.normals.push(normal);
+        }
         self.corners.extend(first..self.positions.len() as u32);
         self.face_ends.push(self.corners.len());
         self.is_soup = true;

@@ -1,20 +1,31 @@
 //! Whether two frames have the same faces.
 
-use super::MeshFile;
 use super::listing::{Listing, sides};
+use super::{MeshFile, flips};
 
 /// How a later frame's faces and lines compare with those of the first.
 #[derive(Clone, Debug)]
 pub(super) enum Match {
     Identical,
     /// The same, but in another order or winding, from other corners, or cut into triangles.
-    Relisted,
+    Relisted {
+        /// The quads that start at their next corner, and so have the other diagonal in their fan.
+        turned_quads: usize,
+    },
+    /// The same, but for this many edges that are flipped between two triangles.
+    Flipped(usize),
     /// With the difference, in words.
     Different(String),
 }
 
-/// `triangulated` is the mesh that `first` was made into.
-pub(super) fn compare(first: &Listing, triangulated: &MeshFile, later: &Listing) -> Match {
+/// `triangulated` is the mesh that `first` was made into. Unless `allows_flips`, a flipped edge is a
+/// difference like any other.
+pub(super) fn compare(
+    first: &Listing,
+    triangulated: &MeshFile,
+    later: &Listing,
+    allows_flips: bool,
+) -> Match {
     if first.is_soup != later.is_soup {
         return Match::Different("only one is STL, which does not number its vertices".to_owned());
     }
@@ -30,19 +41,27 @@ pub(super) fn compare(first: &Listing, triangulated: &MeshFile, later: &Listing)
     if is_identical {
         return Match::Identical;
     }
+    let fans = [first, later].map(MeshFile::of_fans);
     if as_set(&first.edges) == as_set(&later.edges) && have_same_polygons(first, later) {
-        return Match::Relisted;
+        let turned_quads = flips::between(fans[0].triangles(), fans[1].triangles()).count;
+        return Match::Relisted { turned_quads };
     }
     // One of the files may have been triangulated when it was saved.
-    let later = MeshFile::of_fans(later);
+    let [first_fans, later] = &fans;
     let difference = |first: &MeshFile| {
         list_difference("triangle", first.triangles(), later.triangles())
             .or_else(|| list_difference("edge", first.edges(), later.edges()))
     };
-    match difference(triangulated).and_then(|_| difference(&MeshFile::of_fans(first))) {
-        Some(cause) => Match::Different(cause),
-        None => Match::Relisted,
+    let Some(cause) = difference(triangulated).and_then(|_| difference(first_fans)) else {
+        return Match::Relisted { turned_quads: 0 };
+    };
+    if allows_flips && as_set(triangulated.edges()) == as_set(later.edges()) {
+        let flips = flips::between(triangulated.triangles(), later.triangles());
+        if flips.is_only_difference {
+            return Match::Flipped(flips.count);
+        }
     }
+    Match::Different(cause)
 }
 
 /// The elements in ascending order, each with its vertices in ascending order.

@@ -65,11 +65,19 @@ fn parser(path: &Path) -> Option<Parser> {
 
 pub(super) fn read_listing(path: &Path, is_strict: bool) -> Result<Listing, Error> {
     let mut listing = Listing::new(is_strict);
+    read_into(path, &mut listing)?;
+    Ok(listing)
+}
+
+/// Fills an empty listing, and returns the file's bytes.
+pub(super) fn read_into(path: &Path, listing: &mut Listing) -> Result<Vec<u8>, Error> {
     parser(path)
         .ok_or_else(|| Fault::new("a mesh's name must end in .stl, .off, .ply or .obj"))
-        .and_then(|parse| parse(&text::read_bytes(path)?, &mut listing))
-        .map_err(|fault| fault.in_file(path))?;
-    Ok(listing)
+        .and_then(|parse| {
+            let bytes = text::read_bytes(path)?;
+            parse(&bytes, listing).map(|()| bytes)
+        })
+        .map_err(|fault| fault.in_file(path))
 }
 
 fn welded_if_soup(listing: Listing) -> Listing {

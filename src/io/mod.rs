@@ -1,4 +1,5 @@
 //! Readers for meshes (PLY, OBJ, OFF, STL), for animations, and for files of queries (CSV).
+//! A [`Rewriter`] puts new positions into a mesh file.
 //!
 //! A file is read whole and may hold up to 2 GiB. `docs/cli.md` describes the formats.
 //!
@@ -12,7 +13,9 @@ mod animation;
 mod animation_frame;
 mod cases;
 mod error;
+mod flips;
 mod fractions;
+mod layout;
 mod listing;
 mod matching;
 mod mesh_file;
@@ -26,6 +29,7 @@ mod ply_values;
 mod polygons;
 mod queries;
 mod query_record;
+mod rewriter;
 mod stl;
 mod table;
 mod text;
@@ -38,3 +42,4 @@ pub use mesh_file::MeshFile;
 pub use meshes::{is_mesh_name, read_mesh, read_triangulated};
 pub use queries::read_queries;
 pub use query_record::QueryRecord;
+pub use rewriter::Rewriter;

@@ -4,7 +4,7 @@ use std::str::SplitWhitespace;
 
 use super::error::Fault;
 use super::listing::{Listing, too_few_corners};
-use super::text::{decode, position, quote, without_comment};
+use super::text::{decode, quote, vertex, without_comment};
 
 /// The statements that make the mesh. Only these go on in the next line after a `\`. In a name, that
 /// byte may end a Windows path or be the second half of a Shift-JIS or GBK character.
@@ -13,6 +13,12 @@ const GEOMETRY: [&str; 5] = ["v", "f", "fo", "l", "p"];
 /// Curves, surfaces and the inclusion of other files. Skipping them could hide a collision.
 const REFUSED: &str = "curv surf bsp bzp cdc cdp call csh";
 
+/// What other formats call their geometry. With numbers after it, such a word is not skipped either.
+const FOREIGN_GEOMETRY: &str = "vertex face tri triangle quad poly polygon line point";
+
+/// How many unknown keywords are kept to be shown.
+const MOST_UNKNOWN_KEYWORDS: usize = 8;
+
 /// Statements that hold no geometry, though they may hold numbers: attributes of vertices, tags,
 /// names, display settings, the settings of curves, and materials written in place.
 const IGNORED: &str = "vt vn vp vc vw t g o s mg usemtl mtllib usemap maplib lod bevel c_interp \
@@ -20,6 +26,7 @@ const IGNORED: &str = "vt vn vp vc vw t g o s mg usemtl mtllib usemap maplib lod
     con end newmtl Ka Kd Ks Ke Ns Ni Tf Tr d illum sharpness";
 
 struct Reader<'a> {
+    text: &'a str,
     mesh: &'a mut Listing,
     indices: Vec<u32>,
     /// The largest index so far and its line. It may name a vertex that comes later.
@@ -31,12 +38,13 @@ struct Reader<'a> {
 pub(super) fn parse(bytes: &[u8], mesh: &mut Listing) -> Result<(), Fault> {
     let text = decode(bytes);
     let mut reader = Reader {
+        text: &text,
         mesh,
         indices: Vec::new(),
         largest_index: None,
         first_unknown: None,
     };
-    let mut statement = String::new();
+    let mut statement = Vec::new();
     let mut follows_backslash = false;
     let mut lines = text.lines().map(without_comment).zip(1..).peekable();
     while let Some((mut part, line)) = lines.next() {
@@ -53,11 +61,11 @@ pub(super) fn parse(bytes: &[u8], mesh: &mut Listing) -> Result<(), Fault> {
         follows_backslash = false;
         statement.clear();
         while let Some(continued) = part.strip_suffix('\\') {
-            statement.extend([continued, " "]);
+            statement.push(continued);
             let truncated = || Fault::on_line(line, "the file is truncated after a `\\`");
             part = lines.next().ok_or_else(truncated)?.0;
         }
-        statement.push_str(part);
+        statement.push(part);
         let may_be_cut = lines.peek().is_none() && !text.ends_with('\n');
         let outcome = reader.read_statement(&statement, may_be_cut, line);
         outcome.map_err(|cause| Fault::on_line(line, cause))?;
@@ -69,13 +77,35 @@ fn is_among(keywords: &str, keyword: &str) -> bool {
     keywords.split(' ').any(|known| known == keyword)
 }
 
+fn is_number(word: &str) -> bool {
+    (word.trim_start_matches(['-', '+', '.'])).starts_with(char::is_numeric)
+}
+
+/// Whether an unknown statement may be a vertex, face, line or point that was damaged.
+///
+/// Skipping one would lose a face, or renumber all later vertices. What simulators add, such as
+/// `nv 0 0 0` or `seam 1 2`, has a plain keyword of its own.
+fn may_be_geometry(keyword: &str, words: SplitWhitespace) -> bool {
+    let is_word = keyword.chars().all(|c| c.is_alphabetic() || c == '_');
+    if is_word && !words.clone().any(is_number) {
+        return false;
+    }
+    // `1 2 3` has lost its keyword, and `v-1.5 2 3` a space.
+    let is_plain = keyword.starts_with(|c: char| c.is_ascii_alphabetic())
+        && (keyword.chars()).all(|c| c.is_ascii_alphanumeric() || c == '_');
+    // `F`, `f1` and `ff` are all taken for `f`.
+    let stem = keyword.trim_end_matches(char::is_numeric).to_lowercase();
+    let is_misspelt = GEOMETRY.iter().any(|g| stem == *g || stem == g.repeat(2));
+    let corners = words.filter(|word| is_number(word) && word.contains('/'));
+    !is_plain || is_misspelt || is_among(FOREIGN_GEOMETRY, &stem) || corners.count() >= 3
+}
+
 impl Reader<'_> {
-    /// An unknown statement is skipped only if it has no number, and so cannot hold geometry, or if
-    /// it is the rest of the skipped statement above it.
+    /// A line that follows a backslash is the rest of the skipped statement above it.
     fn skip_statement(
         &mut self,
         keyword: &str,
-        mut words: SplitWhitespace,
+        words: SplitWhitespace,
         follows_backslash: bool,
         line: usize,
     ) -> Result<(), Fault> {
@@ -87,29 +117,29 @@ impl Reader<'_> {
             let cause = "is not a supported OBJ statement: geometry must be v, f, l or p";
             Fault::on_line(line, format!("{keyword} {cause}"))
         };
-        let is_word = keyword.chars().all(|c| c.is_alphabetic() || c == '_');
-        let is_number = |word: &str| {
-            word.trim_start_matches(['-', '+', '.'])
-                .starts_with(char::is_numeric)
-        };
-        let is_harmless = follows_backslash || (is_word && !words.any(is_number));
-        if is_among(REFUSED, keyword) || !is_harmless {
+        if is_among(REFUSED, keyword) || (!follows_backslash && may_be_geometry(keyword, words)) {
             return Err(unsupported());
         }
         self.first_unknown.get_or_insert_with(unsupported);
+        let keywords = &mut self.mesh.unknown_statements;
+        let is_new = !follows_backslash && keywords.iter().all(|known| known != keyword);
+        if is_new && keywords.len() < MOST_UNKNOWN_KEYWORDS {
+            keywords.push(keyword.to_owned());
+        }
         Ok(())
     }
 
+    /// The statement comes as the lines that it is spread over.
     fn read_statement(
         &mut self,
-        statement: &str,
+        statement: &[&str],
         may_be_cut: bool,
         line: usize,
     ) -> Result<(), String> {
-        let mut words = statement.split_whitespace();
+        let mut words = statement.iter().flat_map(|part| part.split_whitespace());
         let keyword = words.next().unwrap_or_default();
         if keyword == "v" {
-            self.mesh.positions.push(position(words)?);
+            self.mesh.add_vertex(vertex(self.text, words)?);
             return Ok(());
         }
         self.read_indices(words, line)?;
@@ -126,7 +156,11 @@ impl Reader<'_> {
         }
     }
 
-    fn read_indices(&mut self, words: SplitWhitespace, line: usize) -> Result<(), String> {
+    fn read_indices<'w>(
+        &mut self,
+        words: impl Iterator<Item = &'w str>,
+        line: usize,
+    ) -> Result<(), String> {
         self.indices.clear();
         for word in words {
             let index = vertex_index(word, self.mesh.positions.len())?;

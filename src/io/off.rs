@@ -4,7 +4,7 @@ use std::str::SplitWhitespace;
 
 use super::error::Fault;
 use super::listing::Listing;
-use super::text::{decode, position, quote, without_comment};
+use super::text::{decode, quote, vertex, without_comment};
 
 pub(super) fn parse(bytes: &[u8], mesh: &mut Listing) -> Result<(), Fault> {
     let text = decode(bytes);
@@ -23,12 +23,11 @@ pub(super) fn parse(bytes: &[u8], mesh: &mut Listing) -> Result<(), Fault> {
     let [vertex_count, face_count] =
         read_counts(counts).map_err(|cause| Fault::on_line(line, cause))?;
 
-    for vertex in 0..vertex_count {
-        let name = || format!("vertex {vertex} of {vertex_count}");
-        let (text, line) = next_line(&name)?;
+    for index in 0..vertex_count {
+        let name = || format!("vertex {index} of {vertex_count}");
+        let (row, line) = next_line(&name)?;
         let fault = |cause| Fault::on_line(line, format!("{}: {cause}", name()));
-        let position = position(text.split_whitespace()).map_err(fault)?;
-        mesh.positions.push(position);
+        mesh.add_vertex(vertex(&text, row.split_whitespace()).map_err(fault)?);
     }
     let mut corners = Vec::new();
     for face in 0..face_count {

@@ -1,8 +1,9 @@
 //! PLY: which of a file's values make the mesh.
 
 use super::error::Fault;
+use super::layout::{Encoding, Vertex};
 use super::listing::{Listing, repeated};
-use super::ply_header::{self, Element, Encoding, Header, Property, Scalar};
+use super::ply_header::{self, Element, Header, Property, Scalar};
 use super::ply_values::{Ascii, Binary, Values};
 use super::text::{decode, quote};
 
@@ -32,8 +33,12 @@ enum Role {
 
 pub(super) fn parse(bytes: &[u8], mesh: &mut Listing) -> Result<(), Fault> {
     let (header, body) = ply_header::parse(bytes)?;
+    if let Some(layout) = &mut mesh.layout {
+        layout.body_start = bytes.len() - body.len();
+        layout.encoding = header.encoding;
+    }
     match header.encoding {
-        Encoding::Ascii => read_body(&header, Ascii::new(&decode(body), header.line_count), mesh),
+        Encoding::Text => read_body(&header, Ascii::new(&decode(body), header.line_count), mesh),
         Encoding::BigEndian => read_body(&header, Binary::big_endian(body), mesh),
         Encoding::LittleEndian => read_body(&header, Binary::little_endian(body), mesh),
     }
@@ -60,11 +65,16 @@ fn read_body(header: &Header, mut values: impl Values, mesh: &mut Listing) -> Re
                  it is too small to hold {count} `{name}` elements"
             )));
         }
+        for (property, role) in element.properties.iter().zip(&roles) {
+            if let (Some(layout), &Role::Coordinate(axis)) = (&mut mesh.layout, role) {
+                layout.precisions[axis] = property.scalar.precision();
+            }
+        }
         for row in 0..count {
             read_row(element, &roles, vertex_count, &mut values, &mut indices)
-                .and_then(|position| match element.name.as_str() {
+                .and_then(|vertex| match element.name.as_str() {
                     "vertex" => {
-                        mesh.positions.push(position);
+                        mesh.add_vertex(vertex);
                         Ok(())
                     }
                     "face" => mesh.add_face(&indices, 0),
@@ -155,8 +165,8 @@ fn read_row(
     vertex_count: usize,
     values: &mut impl Values,
     indices: &mut Vec<u32>,
-) -> Result<[f64; 3], String> {
-    let mut position = [0.0; 3];
+) -> Result<Vertex, String> {
+    let mut vertex = Vertex::default();
     indices.clear();
     values.start_row()?;
     for (property, &role) in element.properties.iter().zip(roles) {
@@ -166,7 +176,10 @@ fn read_row(
         for _ in 0..whole(length).ok_or_else(invalid)? {
             match role {
                 Role::Unused => values.skip(scalar)?,
-                Role::Coordinate(axis) => position[axis] = values.number(scalar)?,
+                Role::Coordinate(axis) => {
+                    vertex.position[axis] = values.number(scalar)?;
+                    vertex.spans[axis] = values.last_span();
+                }
                 Role::Indices | Role::Strips => {
                     let number = values.number(scalar)?;
                     let restart =
@@ -182,7 +195,7 @@ fn read_row(
         }
     }
     values.end_row()?;
-    Ok(position)
+    Ok(vertex)
 }
 
 /// Whether the number is −1, or what −1 becomes in a type with no sign.

@@ -4,14 +4,8 @@
 //! its first word is `format`, `element` or `property`, and a name is all the rest of its line.
 
 use super::error::Fault;
+use super::layout::{Encoding, Precision};
 use super::text::{decode, quote};
-
-#[derive(Clone, Copy)]
-pub(super) enum Encoding {
-    Ascii,
-    BigEndian,
-    LittleEndian,
-}
 
 /// A type of number, with its size in bytes.
 #[derive(Clone, Copy)]
@@ -56,6 +50,15 @@ impl Scalar {
             "double" | "float64" => Self::Float(8),
             _ => return None,
         })
+    }
+
+    pub fn precision(self) -> Precision {
+        match self {
+            Self::Float(2) => Precision::Half,
+            Self::Float(4) => Precision::Single,
+            Self::Float(_) => Precision::Double,
+            _ => Precision::Integer,
+        }
     }
 
     pub fn size(self) -> usize {
@@ -121,7 +124,7 @@ fn split(bytes: &[u8]) -> Result<(&[u8], &[u8]), Fault> {
 
 fn encoding_in(words: &[&str]) -> Option<Encoding> {
     match *words.first()? {
-        "ascii" => Some(Encoding::Ascii),
+        "ascii" => Some(Encoding::Text),
         "binary_big_endian" => Some(Encoding::BigEndian),
         "binary_little_endian" => Some(Encoding::LittleEndian),
         _ => None,

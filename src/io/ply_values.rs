@@ -3,8 +3,9 @@
 use std::str::{Lines, SplitWhitespace};
 
 use super::error::Fault;
+use super::layout::Span;
 use super::ply_header::{Element, Scalar};
-use super::text::{decimal, quote};
+use super::text::{decimal, quote, span_in};
 
 const TRUNCATED: &str = "the file is truncated";
 
@@ -23,6 +24,8 @@ pub(super) trait Values {
     /// The next value, which must be finite and exactly an `f64`.
     fn number(&mut self, scalar: Scalar) -> Result<f64, String>;
     fn skip(&mut self, scalar: Scalar) -> Result<(), String>;
+    /// Where the last value was in the body.
+    fn last_span(&self) -> Span;
     fn end_row(&mut self) -> Result<(), String>;
     fn is_at_end(&mut self) -> bool;
     /// An error at the current place.
@@ -31,7 +34,8 @@ pub(super) trait Values {
 
 /// One row per line.
 pub(super) struct Ascii<'a> {
-    size: usize,
+    body: &'a str,
+    last_word: &'a str,
     lines: Lines<'a>,
     line: usize,
     words: SplitWhitespace<'a>,
@@ -40,7 +44,8 @@ pub(super) struct Ascii<'a> {
 impl<'a> Ascii<'a> {
     pub fn new(body: &'a str, header_lines: usize) -> Self {
         Self {
-            size: body.len(),
+            body,
+            last_word: &body[..0],
             lines: body.lines(),
             line: header_lines,
             words: "".split_whitespace(),
@@ -49,13 +54,14 @@ impl<'a> Ascii<'a> {
 
     fn word(&mut self) -> Result<&'a str, String> {
         let missing = "the line is truncated: it has fewer values than the header declares";
-        self.words.next().ok_or_else(|| missing.to_owned())
+        self.last_word = self.words.next().ok_or(missing)?;
+        Ok(self.last_word)
     }
 }
 
 impl Values for Ascii<'_> {
     fn room_for(&self, element: &Element) -> usize {
-        self.size / element.properties.len()
+        self.body.len() / element.properties.len()
     }
 
     fn start_row(&mut self) -> Result<(), String> {
@@ -85,6 +91,10 @@ impl Values for Ascii<'_> {
         self.word().map(drop)
     }
 
+    fn last_span(&self) -> Span {
+        span_in(self.body, self.last_word)
+    }
+
     fn end_row(&mut self) -> Result<(), String> {
         match self.words.next() {
             Some(_) => Err("the line has more values than the header declares".to_owned()),
@@ -103,6 +113,7 @@ impl Values for Ascii<'_> {
 
 pub(super) struct Binary<'a> {
     rest: &'a [u8],
+    last_span: Span,
     is_big_endian: bool,
 }
 
@@ -110,6 +121,7 @@ impl<'a> Binary<'a> {
     pub fn big_endian(body: &'a [u8]) -> Self {
         Self {
             rest: body,
+            last_span: 0..0,
             is_big_endian: true,
         }
     }
@@ -117,6 +129,7 @@ impl<'a> Binary<'a> {
     pub fn little_endian(body: &'a [u8]) -> Self {
         Self {
             rest: body,
+            last_span: 0..0,
             is_big_endian: false,
         }
     }
@@ -124,6 +137,7 @@ impl<'a> Binary<'a> {
     fn take(&mut self, scalar: Scalar) -> Result<&'a [u8], String> {
         let (bytes, rest) = self.rest.split_at_checked(scalar.size()).ok_or(TRUNCATED)?;
         self.rest = rest;
+        self.last_span = self.last_span.end..self.last_span.end + bytes.len();
         Ok(bytes)
     }
 }
@@ -182,6 +196,10 @@ impl Values for Binary<'_> {
 
     fn skip(&mut self, scalar: Scalar) -> Result<(), String> {
         self.take(scalar).map(drop)
+    }
+
+    fn last_span(&self) -> Span {
+        self.last_span.clone()
     }
 
     fn end_row(&mut self) -> Result<(), String> {

@@ -41,7 +41,7 @@ fn add_polygon(mesh: &mut MeshFile, corners: &[u32]) -> Result<(), String> {
     }
 
     let points = scaled(&corners, &mesh.positions);
-    let normal: Vector = fan(&points).map(|[a, b, c]| (b - a).cross(&(c - a))).sum();
+    let normal = mean_normal(&points);
     let has_repeats = repeated(&corners).is_some();
     if has_repeats || !keeps_fan(&points, normal) {
         if corners.len() > MOST_CORNERS {
@@ -65,6 +65,17 @@ fn add_polygon(mesh: &mut MeshFile, corners: &[u32]) -> Result<(), String> {
     }
     fan(&corners).for_each(|triangle| mesh.add_triangle(triangle));
     Ok(())
+}
+
+/// The polygon's normal by the right-hand rule, or zeros if it has no area.
+pub(super) fn unit_normal(corners: &[u32], positions: &[[f64; 3]]) -> [f64; 3] {
+    let normal = mean_normal(&scaled(corners, positions));
+    normal.try_normalize(0.0).unwrap_or_default().into()
+}
+
+/// Its length is twice the polygon's area.
+fn mean_normal(points: &[Vector]) -> Vector {
+    fan(points).map(|[a, b, c]| (b - a).cross(&(c - a))).sum()
 }
 
 /// The corners' positions, scaled by a power of two so that the largest coordinate is about 2¹⁰⁰.

@@ -3,9 +3,12 @@
 //! `stl_io` does not serve: it takes a binary file that starts with `solid ` for text, and stops
 //! without a word after the first solid of several.
 
+use std::iter::from_fn;
+
 use super::error::Fault;
+use super::layout::{Encoding, Precision, Span, Vertex};
 use super::listing::{Listing, too_few_corners};
-use super::text::{coordinates, decode, quote};
+use super::text::{coordinates, decode, quote, span_in};
 
 /// A title of 80 bytes, and the number of facets.
 const HEADER_BYTES: usize = 84;
@@ -47,15 +50,30 @@ fn parse_binary(count: usize, body: &[u8], mesh: &mut Listing) -> Result<(), Fau
             "the file holds more data than the {count} facets that its header declares"
         )));
     }
+    if let Some(layout) = &mut mesh.layout {
+        layout.body_start = HEADER_BYTES;
+        layout.encoding = Encoding::LittleEndian;
+        layout.precisions = [Precision::Single; 3];
+    }
     for (index, facet) in facets.chunks(FACET_BYTES).enumerate() {
         let numbers = facet.as_chunks::<4>().0;
-        let corner = |first: usize| [0, 1, 2].map(|i| f32::from_le_bytes(numbers[first + i]));
-        let corners = [3, 6, 9].map(|first| corner(first).map(f64::from));
-        if let Some(value) = corners.as_flattened().iter().find(|x| !x.is_finite()) {
+        let spans = |first: usize| {
+            let starts = [0, 1, 2].map(|axis| index * FACET_BYTES + 4 * (first + axis));
+            starts.map(|start| start..start + 4)
+        };
+        let corners = [3, 6, 9].map(|first| Vertex {
+            position: [0, 1, 2].map(|axis| f32::from_le_bytes(numbers[first + axis]).into()),
+            spans: spans(first),
+        });
+        if let Some(value) = corners
+            .iter()
+            .flat_map(|c| c.position)
+            .find(|x| !x.is_finite())
+        {
             let cause = format!("facet {index} of {count}: {value} is not a finite number");
             return Err(Fault::new(cause));
         }
-        mesh.add_facet(&corners);
+        mesh.add_facet(corners, Some(spans(0)));
     }
     Ok(())
 }
@@ -68,12 +86,19 @@ enum Within {
     Facet,
 }
 
+/// What has been read of a facet in a text file.
+#[derive(Default)]
+struct Facet {
+    corners: Vec<Vertex>,
+    normal: Option<[Span; 3]>,
+}
+
 fn parse_text(text: &str, mesh: &mut Listing) -> Result<(), Fault> {
-    let (mut within, mut corners) = (Within::File, Vec::new());
+    let (mut within, mut facet) = (Within::File, Facet::default());
     for (line, number) in text.lines().zip(1..) {
         // Old writers end the file with a NUL or a Ctrl-Z.
         let line = line.trim_end_matches(['\0', '\x1a']);
-        within = read_line(line, within, &mut corners, mesh)
+        within = read_line(text, line, within, &mut facet, mesh)
             .map_err(|cause| Fault::on_line(number, cause))?;
     }
     match within {
@@ -83,9 +108,10 @@ fn parse_text(text: &str, mesh: &mut Listing) -> Result<(), Fault> {
 }
 
 fn read_line(
+    text: &str,
     line: &str,
     mut within: Within,
-    corners: &mut Vec<[f64; 3]>,
+    facet: &mut Facet,
     mesh: &mut Listing,
 ) -> Result<Within, String> {
     let mut words = line.split_whitespace().peekable();
@@ -99,21 +125,20 @@ fn read_line(
             (Within::Solid, "color") => break,
             // `solid` is not needed: where files were joined, it may be on the line of `endsolid`.
             (Within::File | Within::Solid, "facet") => within = Within::Facet,
-            // The normal is not needed, and writers spell a NaN in it in many ways.
+            // The normal's value is not needed, and writers spell a NaN in it in many ways.
             (Within::Facet, "normal") => {
-                while words
-                    .next_if(|w| !["outer", "vertex"].contains(w))
-                    .is_some()
-                {}
+                let numbers = from_fn(|| words.next_if(|w| !["outer", "vertex"].contains(w)));
+                let numbers = numbers.filter(|word| word.bytes().all(|b| b.is_ascii_graphic()));
+                let spans = Vec::from_iter(numbers.map(|word| span_in(text, word)));
+                facet.normal = spans.try_into().ok();
             }
             (Within::Facet, "outer" | "loop" | "endloop") => {}
-            (Within::Facet, "vertex") => corners.push(coordinates(&mut words)?),
-            (Within::Facet, "endfacet") if corners.len() < 3 => {
-                return Err(too_few_corners(corners.len()));
+            (Within::Facet, "vertex") => facet.corners.push(coordinates(text, &mut words)?),
+            (Within::Facet, "endfacet") if facet.corners.len() < 3 => {
+                return Err(too_few_corners(facet.corners.len()));
             }
             (Within::Facet, "endfacet") => {
-                mesh.add_facet(corners);
-                corners.clear();
+                mesh.add_facet(facet.corners.drain(..), facet.normal.take());
                 within = Within::Solid;
             }
             _ => {

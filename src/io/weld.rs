@@ -17,6 +17,14 @@ impl Twins {
         Self::within(std::iter::repeat(0), positions)
     }
 
+    /// Every vertex in a group of its own.
+    pub fn none(vertex_count: usize) -> Self {
+        Self {
+            groups: (0..vertex_count as u32).collect(),
+            group_count: vertex_count,
+        }
+    }
+
     /// The groups that still hold in one more frame.
     pub fn refined(&self, positions: &[[f64; 3]]) -> Self {
         Self::within(self.groups.iter().copied(), positions)
