@@ -159,19 +159,16 @@ fn quads_may_start_at_other_corners() {
     let one_turned = end.replace("f 1 2 5 4", "f 2 5 4 1");
     let two_turned = one_turned.replace("f 5 6 9 8", "f 6 9 8 5");
     let pair = json!({ "kind": "vf", "vertices": [9, 4, 5, 8] });
-    for text in [two_turned, end.replace("f 5 6 9 8", "f 8 9 6 5")] {
+    for text in [
+        one_turned,
+        two_turned,
+        end.replace("f 5 6 9 8", "f 8 9 6 5"),
+    ] {
         assert_eq!(
             sweep_json(&[start, &scratch.write("end.obj", text)], 1)["first_pair"],
             pair
         );
     }
-    // A lone one may be a flip of its diagonal, so that takes a flag.
-    let end = scratch.write("end.obj", one_turned);
-    assert_holds(ccd(&["sweep", start, &end], 2).1, "--animation");
-    assert_eq!(
-        sweep_json(&[start, &end, "--animation"], 1)["steps"][0]["first_pair"],
-        pair
-    );
 }
 
 #[test]

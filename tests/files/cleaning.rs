@@ -130,3 +130,27 @@ fn a_point_that_the_file_lists_is_not_unused() {
         assert_holds(out, "meets vertex 4\nself-intersections: 1 ");
     }
 }
+
+#[test]
+fn unknown_statements_are_skipped_with_one_note() {
+    let scratch = Scratch::new();
+    let text = "v 0 0 0\nny 0 0 0\nv 1 0 0\nny 0 0 0\nv 0 1 0\nuv2 0 1\nf 1 2 3\nseam 1 2\n";
+    let [first, _] = ["1.obj", "2.obj"].map(|name| scratch.write(name, text));
+    let note = format!("note: {first}: skipped unknown statements: ny, uv2, seam\n");
+    for command in ["check", "sweep"] {
+        assert_eq!(ccd(&[command, &scratch.path("")], 0).1, note);
+    }
+    assert_eq!(check_json(&[&first], 0)["vertices"], 3);
+}
+
+#[test]
+fn a_file_with_no_vertex_says_so() {
+    let scratch = Scratch::new();
+    let empty = scratch.write("empty.obj", "# nothing yet\n");
+    for command in [&["check", &empty][..], &["sweep", &empty, &empty]] {
+        assert_eq!(
+            ccd(command, 0).1,
+            format!("note: {empty}: the file has no vertex\n")
+        );
+    }
+}

@@ -64,6 +64,7 @@ fn no_name_or_comment_swallows_the_next_line() {
         b"vw 0 1 0.5",
         b"newmtl red\nKd 1 0 0\nmap_Kd 1.png",
         b"smoothing on",
+        b"stitch 1 2 3 0.5 \\\n 4",
     ] {
         let bytes = [SQUARE.as_bytes(), line, b"\nf 1 2 3\n", line].concat();
         let mesh = mesh_from("a.obj", bytes).unwrap();
@@ -76,6 +77,11 @@ fn a_statement_that_may_hold_geometry_is_refused() {
     for line in [
         "F 1 2 3",
         "f1 2 3",
+        "ff 1 2 3",
+        "V 1 2 3",
+        "v-1.5 2 3",
+        "\u{feff}v 1 2 3",
+        "x 1/1 2/2 3/3",
         "quad -1 -2 -3 -4",
         "1 2 3",
         "call more.obj",

@@ -7,6 +7,8 @@ mod cleaning;
 #[cfg(feature = "cli")]
 mod data_sets;
 mod dialects;
+#[cfg(feature = "cli")]
+mod flips;
 mod frames;
 mod obj;
 mod off_and_stl;
@@ -17,4 +19,9 @@ mod polygons;
 #[cfg(feature = "cli")]
 mod program;
 mod query_files;
+#[cfg(feature = "cli")]
+mod regions;
+mod rewriting;
 mod support;
+#[cfg(feature = "cli")]
+mod together;

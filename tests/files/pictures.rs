@@ -10,7 +10,7 @@ use crate::program::ccd;
 use crate::support::{Scratch, assert_holds};
 
 /// A letter for each vertex and then each face: red, orange or grey.
-fn colours(path: &str) -> String {
+pub fn colours(path: &str) -> String {
     let text = fs::read_to_string(path).unwrap();
     let rows = text.split_once("end_header\n").unwrap().1.lines();
     let names = [

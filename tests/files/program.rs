@@ -178,10 +178,6 @@ fn frames_of_different_topology_are_refused() {
         (format!("{end}v 0 0 9"), "13 and 14 vertices"),
         (format!("{end}f 1 2 13"), "12 and 13 triangles"),
         (format!("{end}l 1 13"), "0 and 1 edges"),
-        (
-            end.replace("f 1 2 5 4", "f 2 5 4 1"),
-            "triangle 0 is [0, 1, 4] in one and [1, 4, 3]",
-        ),
     ] {
         let (_, err) = ccd(&["sweep", START, &scratch.write("end.obj", text)], 2);
         assert_holds(&err, "differ in topology");

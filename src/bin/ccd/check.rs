@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use ccd::io::Animation;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::frames::{Frames, Topology};
-use crate::journal::{Journal, name};
+use crate::assembly::{Assembly, Topology};
+use crate::frames::Frames;
+use crate::journal::{Journal, NOTHING_FOUND, Totals};
 use crate::notes::Notes;
 use crate::picture::Picture;
 use crate::still::Still;
@@ -27,13 +27,13 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, notes: &mut Notes) -> Result<Report> {
-    let files = arguments.frames.files(1, notes)?;
-    let mut picture = Picture::new(arguments.ply.as_deref(), &files)?;
+    let parts = arguments.frames.parts(1, notes)?;
+    let mut picture = Picture::new(arguments.ply.as_deref(), &parts.files.concat())?;
     arguments.threads.start()?;
-    let mut frames = arguments.frames.read(&files).triangulate_each(true);
+    let mut frames = parts.read(|animation| animation.triangulate_each(true));
     if arguments.frames.is_animation(1) {
-        let mut journal = Journal::new(arguments.json.then_some("frames"), files.len())?;
-        let totals = check_all(frames, &mut journal, &mut picture, notes);
+        let mut journal = Journal::new(arguments.json.then_some("frames"), parts.frame_count())?;
+        let totals = check_all(&arguments.frames, frames, &mut journal, &mut picture, notes);
         return journal.finish(totals, notes);
     }
 
@@ -47,6 +47,13 @@ pub fn run(arguments: &Arguments, notes: &mut Notes) -> Result<Report> {
         let pairs = Vec::from_iter(still.pairs().map(|pair| pair.to_string())).join(",");
         format!("{{\"pairs\":[{pairs}],{}\n", &object.to_string()[1..])
     } else {
+        // Programs count the lines of standard output, one for each pair and one for the summary.
+        if still.regions().count() > 1 {
+            notes.add(format!(
+                "the regions, largest first:{}",
+                still.regions().list()
+            ));
+        }
         still.text()?
     };
     let is_clear = still.count() == 0;
@@ -54,35 +61,38 @@ pub fn run(arguments: &Arguments, notes: &mut Notes) -> Result<Report> {
 }
 
 fn check_all(
-    frames: Animation,
+    arguments: &Frames,
+    frames: impl Iterator<Item = Result<Assembly>>,
     journal: &mut Journal,
     picture: &mut Picture,
     notes: &mut Notes,
-) -> Result<(String, Value)> {
+) -> Result<Totals> {
     let mut topology = Topology::default();
     let (mut count, mut bad, mut changes) = (0, 0, 0);
     let mut last = None;
     for frame in frames {
         let frame = last.insert(frame?);
         let still = Still::check(frame, &mut topology, picture, notes)?;
-        let mut line = format!("{}: {}", name(frame.path()), still.summary());
+        let mut line = format!("{}: {}", frame.name(), still.summary());
         if let Some(change) = frame.topology_change() {
             line += &format!("; the topology changes from the frame before: {change}");
+            arguments.on_topology_change(notes);
             changes += 1;
         }
         let mut object = still.json();
-        object["file"] = json!(name(frame.path()));
+        object["file"] = json!(frame.name());
         object["topology_change"] = json!(frame.topology_change());
         journal.add(&line, &object)?;
         if let Some(first) = still.first() {
-            journal.blame(frame.path(), format!("where {first}"));
+            journal.blame(frame, format!("where {first}"));
             bad += 1;
         }
         count += 1;
     }
     last.map_or(Ok(()), |last| picture.finish(&last, notes))?;
-    Ok((
-        format!("frames: {count}, bad: {bad}, topology changes: {changes}"),
-        json!({ "bad_frames": bad, "topology_changes": changes }),
-    ))
+    Ok(Totals {
+        text: format!("frames: {count}, bad: {bad}, topology changes: {changes}"),
+        object: json!({ "bad_frames": bad, "topology_changes": changes }),
+        verdict: NOTHING_FOUND,
+    })
 }

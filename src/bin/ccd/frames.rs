@@ -1,12 +1,12 @@
-//! Which files are the frames, and how they are read.
+//! Which files are the frames, and which the parts of a scene.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use ccd::io::{Animation, MeshFile, is_mesh_name};
-use ccd::mesh::Mesh;
+use ccd::io::is_mesh_name;
 
 use crate::notes::Notes;
+use crate::parts::{Cleaning, Parts};
 use crate::{Result, output, picture};
 
 #[derive(clap::Args)]
@@ -14,12 +14,11 @@ pub struct Frames {
     /// PLY, OBJ, OFF or STL files, or a folder of them
     #[arg(required = true, value_name = "FILE_OR_FOLDER")]
     paths: Vec<PathBuf>,
-    /// Join vertices that coincide in every frame
+    /// Take each file, or each folder of frames, as a part of one scene
     #[arg(long)]
-    weld: bool,
-    /// Leave out vertices that no face, line or point uses
-    #[arg(long)]
-    drop_unused: bool,
+    together: bool,
+    #[command(flatten)]
+    cleaning: Cleaning,
     /// Order, read and report the files as an animation, however few they are
     #[arg(long)]
     animation: bool,
@@ -28,11 +27,33 @@ pub struct Frames {
 impl Frames {
     /// `plain_count` is the number of files in the command's short form.
     pub fn is_animation(&self, plain_count: usize) -> bool {
-        self.animation || self.paths.len() > plain_count || self.paths.iter().any(|p| p.is_dir())
+        let has_many_frames = !self.together && self.paths.len() > plain_count;
+        self.animation || has_many_frames || self.paths.iter().any(|p| p.is_dir())
+    }
+
+    /// Without `--together` there is one part, and all files are its frames.
+    pub fn parts(&self, plain_count: usize, notes: &mut Notes) -> Result<Parts> {
+        Ok(Parts {
+            files: match self.together {
+                true => side_by_side(&self.paths, notes)?,
+                false => vec![self.files(plain_count, notes)?],
+            },
+            names_files: self.together,
+            cleaning: self.cleaning,
+        })
+    }
+
+    /// Files with other topologies were perhaps never meant as frames.
+    pub fn on_topology_change(&self, notes: &mut Notes) {
+        if !self.together && self.paths.len() > 1 {
+            let text = "the files are taken as frames of one mesh, but differ in topology: \
+                        if they are parts of one scene, add --together";
+            notes.add(text.to_owned());
+        }
     }
 
     /// The files in the order in which they are played.
-    pub fn files(&self, plain_count: usize, notes: &mut Notes) -> Result<Vec<PathBuf>> {
+    fn files(&self, plain_count: usize, notes: &mut Notes) -> Result<Vec<PathBuf>> {
         let mut paths = self.paths.clone();
         if self.is_animation(plain_count) {
             // A shell lists frame_10 before frame_2. Names such as start, middle and end stay as given.
@@ -43,18 +64,34 @@ impl Frames {
                 notes.add("the files are taken in the order of their numbers".to_owned());
             }
         }
-        let mut files = Vec::new();
-        for path in paths {
-            match path.is_dir() {
-                true => files.extend(folder_frames(&path, notes)?),
-                false => files.push(path),
-            }
-        }
-        Ok(files)
+        let files = paths.iter().map(|path| frames_in(path, notes));
+        Ok(files.collect::<Result<Vec<_>>>()?.concat())
     }
+}
 
-    pub fn read(&self, files: &[PathBuf]) -> Animation {
-        (Animation::new(files).weld(self.weld)).drop_unused(self.drop_unused)
+/// The frames of each path, of which all folders must have equally many.
+pub fn side_by_side(paths: &[PathBuf], notes: &mut Notes) -> Result<Vec<Vec<PathBuf>>> {
+    let files = paths.iter().map(|path| frames_in(path, notes));
+    let files = files.collect::<Result<Vec<_>>>()?;
+    let counts = paths.iter().zip(files.iter().map(Vec::len));
+    let mut folders = counts.filter(|(path, _)| path.is_dir());
+    if let Some((first, count)) = folders.next()
+        && let Some((other, other_count)) = folders.find(|folder| folder.1 != count)
+    {
+        let (first, other) = (first.display(), other.display());
+        return Err(format!(
+            "{first} and {other} have {count} and {other_count} frames: folders need equally \
+             many, and what stands still is given as a single file"
+        )
+        .into());
+    }
+    Ok(files)
+}
+
+fn frames_in(path: &Path, notes: &mut Notes) -> Result<Vec<PathBuf>> {
+    match path.is_dir() {
+        true => folder_frames(path, notes),
+        false => Ok(vec![path.to_owned()]),
     }
 }
 
@@ -103,27 +140,4 @@ fn folder_frames(folder: &Path, notes: &mut Notes) -> Result<Vec<PathBuf>> {
         return Err(format!("{folder}: the folder holds no .ply, .obj, .off or .stl file").into());
     }
     Ok(files)
-}
-
-/// The mesh of the last frame, which serves until a frame has other elements.
-#[derive(Default)]
-pub struct Topology {
-    mesh: Option<Mesh>,
-    loose_edges: Vec<[u32; 2]>,
-}
-
-impl Topology {
-    pub fn of(&mut self, file: &MeshFile) -> Result<&mut Mesh> {
-        let (vertex_count, triangles) = (file.positions().len(), file.triangles());
-        let kept = self.mesh.take().filter(|mesh| {
-            (mesh.vertex_count(), mesh.triangles()) == (vertex_count, triangles)
-                && self.loose_edges == file.edges()
-        });
-        let mesh = match kept {
-            Some(mesh) => mesh,
-            None => Mesh::with_edges(vertex_count, triangles, file.edges())?,
-        };
-        file.edges().clone_into(&mut self.loose_edges);
-        Ok(self.mesh.insert(mesh))
-    }
 }

@@ -1,11 +1,11 @@
 //! The report on an animation, printed entry by entry so that nothing piles up.
 
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
+use crate::assembly::Assembly;
 use crate::notes::Notes;
 use crate::output::print;
 use crate::{Report, Result};
@@ -16,8 +16,18 @@ pub struct Journal {
     /// It shows only if standard error is a terminal.
     bar: ProgressBar,
     has_entries: bool,
-    first_bad_frame: Option<(PathBuf, String)>,
+    first_bad_frame: Option<(String, String)>,
 }
+
+/// What ends the report.
+pub struct Totals {
+    pub text: String,
+    pub object: Value,
+    /// The last line, if no frame is bad.
+    pub verdict: &'static str,
+}
+
+pub const NOTHING_FOUND: &str = "nothing was found";
 
 impl Journal {
     pub fn new(list_key: Option<&'static str>, entry_count: usize) -> Result<Self> {
@@ -46,17 +56,16 @@ impl Journal {
     }
 
     /// Only the first bad frame is kept.
-    pub fn blame(&mut self, frame: &Path, finding: String) {
-        (self.first_bad_frame).get_or_insert_with(|| (frame.to_owned(), finding));
+    pub fn blame(&mut self, frame: &Assembly, finding: String) {
+        (self.first_bad_frame).get_or_insert_with(|| (frame.name(), finding));
     }
 
-    /// Ends the report with its totals, as a line and as a JSON object. After an error, the JSON that
-    /// has been begun is still closed.
-    pub fn finish(self, totals: Result<(String, Value)>, notes: &Notes) -> Result<Report> {
+    /// Ends the report with its totals. After an error, the JSON that has been begun is still closed.
+    pub fn finish(self, totals: Result<Totals>, notes: &Notes) -> Result<Report> {
         self.bar.finish_and_clear();
         let first_bad = self.first_bad_frame.as_ref();
         let closing = |mut object: Value| {
-            object["first_bad_frame"] = json!(first_bad.map(|(path, _)| name(path)));
+            object["first_bad_frame"] = json!(first_bad.map(|(name, _)| name));
             object["notes"] = json!(notes.texts());
             format!("],{}\n", &object.to_string()[1..])
         };
@@ -67,19 +76,13 @@ impl Journal {
                 }
                 return Err(error);
             }
-            Ok((_, object)) if self.list_key.is_some() => closing(object),
-            Ok((line, _)) => match first_bad {
-                Some((path, finding)) => {
-                    format!("{line}\nfirst bad frame: {}, {finding}\n", name(path))
-                }
-                None => format!("{line}\nnothing was found\n"),
+            Ok(Totals { object, .. }) if self.list_key.is_some() => closing(object),
+            Ok(Totals { text, verdict, .. }) => match first_bad {
+                Some((name, finding)) => format!("{text}\nfirst bad frame: {name}, {finding}\n"),
+                None => format!("{text}\n{verdict}\n"),
             },
         };
         let is_clear = first_bad.is_none();
         Ok(Report { text, is_clear })
     }
-}
-
-pub fn name(path: &Path) -> String {
-    path.display().to_string()
 }

@@ -1,13 +1,15 @@
 //! The `ccd` program: exact collision queries on files.
 
+mod assembly;
 mod check;
-mod diagonals;
 mod frames;
 mod journal;
 mod notes;
 mod output;
+mod parts;
 mod picture;
 mod queries;
+mod regions;
 mod step;
 mod still;
 mod sweep;

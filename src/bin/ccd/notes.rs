@@ -1,12 +1,17 @@
 //! What the user should know beside the result: how the files were read, and what caused a finding.
 
-use ccd::io::AnimationFrame;
+use ccd::mesh::Element;
 
-/// Each is noted once, so an animation of any length has few notes.
+use crate::assembly::Assembly;
+
+/// Each is noted once for each part, so an animation of any length has few notes.
 #[derive(Clone, Copy, PartialEq)]
 enum Topic {
+    NoVertex,
+    UnknownStatements,
     RepeatingFaces,
     CrossedPolygons,
+    FlippedEdges,
     Seams,
     UnusedVertices,
 }
@@ -14,7 +19,7 @@ enum Topic {
 #[derive(Default)]
 pub struct Notes {
     texts: Vec<String>,
-    topics: Vec<Topic>,
+    topics: Vec<(Topic, usize)>,
 }
 
 impl Notes {
@@ -22,60 +27,98 @@ impl Notes {
         &self.texts
     }
 
+    /// A text that is there already is not added again.
     pub fn add(&mut self, text: String) {
-        self.texts.push(text);
-    }
-
-    /// Asks whether the note applies only while its topic is new.
-    fn add_once(
-        &mut self,
-        topic: Topic,
-        frame: &AnimationFrame,
-        text: &str,
-        applies: impl FnOnce() -> bool,
-    ) {
-        if !self.topics.contains(&topic) && applies() {
-            self.topics.push(topic);
-            self.add(format!("{}: {text}", frame.path().display()));
+        if !self.texts.contains(&text) {
+            self.texts.push(text);
         }
     }
 
-    pub fn on_reading(&mut self, frame: &AnimationFrame) {
-        let count = frame.mesh().repeating_faces();
-        let text = match count {
-            1 => "1 face or edge repeats a vertex: what is left of it is kept".to_owned(),
-            _ => format!("{count} faces or edges repeat a vertex: what is left of them is kept"),
-        };
-        self.add_once(Topic::RepeatingFaces, frame, &text, || count > 0);
-
-        let count = frame.mesh().crossed_polygons();
-        let text = match count {
-            1 => "1 polygon crosses itself or has no area, and is read as a fan".to_owned(),
-            _ => format!("{count} polygons cross themselves or have no area, and are read as fans"),
-        };
-        self.add_once(Topic::CrossedPolygons, frame, &text, || count > 0);
+    /// Asks for the text, and so whether the note applies, only while the topic is new for the part.
+    fn add_once(
+        &mut self,
+        topic: Topic,
+        (frame, part): (&Assembly, usize),
+        text: impl FnOnce() -> Option<String>,
+    ) {
+        if !self.topics.contains(&(topic, part))
+            && let Some(text) = text()
+        {
+            self.topics.push((topic, part));
+            self.add(format!("{}: {text}", frame.parts()[part].path().display()));
+        }
     }
 
-    /// Names the flags that would remove some of the findings. `is_at_seam` tells whether welding would.
-    pub fn on_findings<T, V: AsRef<[u32]>>(
+    pub fn on_reading(&mut self, frame: &Assembly) {
+        for (part, file) in frame.parts().iter().enumerate() {
+            self.add_once(Topic::NoVertex, (frame, part), || {
+                let is_empty = file.file().positions().is_empty();
+                is_empty.then(|| "the file has no vertex".to_owned())
+            });
+            self.add_once(Topic::UnknownStatements, (frame, part), || {
+                let keywords = file.unknown_statements().join(", ");
+                (!keywords.is_empty()).then(|| format!("skipped unknown statements: {keywords}"))
+            });
+            self.add_once(Topic::RepeatingFaces, (frame, part), || {
+                Some(match file.mesh().repeating_faces() {
+                    0 => return None,
+                    1 => "1 face or edge repeats a vertex: what is left of it is kept".to_owned(),
+                    n => {
+                        format!("{n} faces or edges repeat a vertex: what is left of them is kept")
+                    }
+                })
+            });
+            self.add_once(Topic::CrossedPolygons, (frame, part), || {
+                Some(match file.mesh().crossed_polygons() {
+                    0 => return None,
+                    1 => "1 polygon crosses itself or has no area, and is read as a fan".to_owned(),
+                    n => format!(
+                        "{n} polygons cross themselves or have no area, and are read as fans"
+                    ),
+                })
+            });
+        }
+    }
+
+    /// For the frame that a step has led to.
+    pub fn on_sweeping(&mut self, end: &Assembly) {
+        let text = "edges or diagonals of quads are flipped: such steps are swept with the \
+                    earlier frame's triangles";
+        for (part, file) in end.parts().iter().enumerate() {
+            self.add_once(Topic::FlippedEdges, (end, part), || {
+                (file.flipped_edges() > 0).then(|| text.to_owned())
+            });
+        }
+    }
+
+    /// Names the flags that would remove some of the findings. `is_at_seam` tells whether welding would,
+    /// if both elements are in one part.
+    pub fn on_findings<T>(
         &mut self,
-        frame: &AnimationFrame,
+        frame: &Assembly,
         findings: &[T],
-        vertices: impl Fn(&T) -> V,
+        elements: impl Fn(&T) -> [Element; 2],
         is_at_seam: impl Fn(&T) -> bool,
     ) {
-        let used = frame.mesh().used_vertices();
-        let has_unused =
-            |finding: &T| (vertices(finding).as_ref().iter()).any(|&v| !used[v as usize]);
-        let text = "there are findings at seams, where separate vertices have one position: \
-                    --weld joins those that coincide in every frame";
-        self.add_once(Topic::Seams, frame, text, || {
-            !frame.is_welded() && findings.iter().any(|f| !has_unused(f) && is_at_seam(f))
-        });
-        let text = "there are findings with unused vertices, which count as particles: \
-                    --drop-unused leaves them out";
-        self.add_once(Topic::UnusedVertices, frame, text, || {
-            findings.iter().any(has_unused)
-        });
+        for (part, file) in frame.parts().iter().enumerate() {
+            let used = file.mesh().used_vertices();
+            let is_unused = |element| match frame.in_part(element) {
+                (owner, Element::Vertex(vertex)) => owner == part && !used[vertex as usize],
+                _ => false,
+            };
+            let is_weldable = |element| frame.part_of(element) == part && !is_unused(element);
+            let text = "there are findings at seams, where separate vertices have one position: \
+                        --weld joins those that coincide in every frame";
+            self.add_once(Topic::Seams, (frame, part), || {
+                let would_go = |f: &T| elements(f).into_iter().all(is_weldable) && is_at_seam(f);
+                (!file.is_welded() && findings.iter().any(would_go)).then(|| text.to_owned())
+            });
+            let text = "there are findings with unused vertices, which count as particles: \
+                        --drop-unused leaves them out";
+            self.add_once(Topic::UnusedVertices, (frame, part), || {
+                let has_unused = findings.iter().flat_map(&elements).any(is_unused);
+                has_unused.then(|| text.to_owned())
+            });
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, absolute};
 
 use crate::Result;
 use crate::notes::Notes;
@@ -18,6 +18,22 @@ fn write_all(mut sink: impl Write, bytes: &[u8]) -> io::Result<()> {
 pub fn print(text: &str) -> Result<()> {
     Ok(write_all(io::stdout(), text.as_bytes())
         .map_err(|error| format!("standard output: {error}"))?)
+}
+
+pub fn name(path: &Path) -> String {
+    path.display().to_string()
+}
+
+/// The same for two paths to one file, which need not exist yet.
+pub fn place(path: &Path) -> Option<PathBuf> {
+    let in_real_folder = || {
+        let folder = absolute(path).ok()?.parent()?.canonicalize().ok()?;
+        Some(folder.join(path.file_name()?))
+    };
+    path.canonicalize()
+        .ok()
+        .or_else(in_real_folder)
+        .or(Some(path.to_owned()))
 }
 
 /// The shortest decimal that reads back as the same `f64`, or nothing for "never".

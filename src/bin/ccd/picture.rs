@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use ccd::io::AnimationFrame;
+use ccd::io::{AnimationFrame, MeshFile};
 use ccd::mesh::Element;
 
 use crate::Result;
+use crate::assembly::Assembly;
 use crate::notes::Notes;
 use crate::output::OutputFile;
 
@@ -56,7 +57,7 @@ impl Picture {
     /// vertex or edge colours the triangles around it.
     pub fn draw(
         &mut self,
-        [start, end]: [&AnimationFrame; 2],
+        [start, end]: [&Assembly; 2],
         time: f64,
         marks: impl IntoIterator<Item = (Element, Colour)>,
         notes: &mut Notes,
@@ -64,41 +65,64 @@ impl Picture {
         let Some(file) = self.0.as_mut().filter(|file| !file.is_written()) else {
             return Ok(());
         };
-        let (vertex_colours, triangle_colours) = colours(start, marks);
-        let mesh = start.file();
+        let mut marks_by_part = vec![Vec::new(); start.parts().len()];
+        for (element, colour) in marks {
+            let (part, element) = start.in_part(element);
+            marks_by_part[part].push((element, colour));
+        }
+        let total = |count: fn(&MeshFile) -> usize| -> usize {
+            start.parts().iter().map(|part| count(part.file())).sum()
+        };
         // MeshLab shows the colours of faces or of vertices. Blender imports only the latter.
         let channels = "property uchar red\nproperty uchar green\nproperty uchar blue";
         let mut text = FIRST_LINES.to_owned();
         writeln!(text, "comment t = {time:?}")?;
-        writeln!(text, "element vertex {}", mesh.positions().len())?;
+        writeln!(
+            text,
+            "element vertex {}",
+            total(|file| file.positions().len())
+        )?;
         writeln!(
             text,
             "property double x\nproperty double y\nproperty double z\n{channels}"
         )?;
-        writeln!(text, "element face {}", mesh.triangles().len())?;
+        writeln!(
+            text,
+            "element face {}",
+            total(|file| file.triangles().len())
+        )?;
         writeln!(text, "property list uchar int vertex_indices\n{channels}")?;
-        if !mesh.edges().is_empty() {
-            writeln!(text, "element edge {}", mesh.edges().len())?;
+        if let edge_count @ 1.. = total(|file| file.edges().len()) {
+            writeln!(text, "element edge {edge_count}")?;
             writeln!(text, "property int vertex1\nproperty int vertex2")?;
         }
         writeln!(text, "end_header")?;
 
-        let tracks = mesh.positions().iter().zip(end.file().positions());
-        for ((from, to), colour) in tracks.zip(vertex_colours) {
-            let [x, y, z] = [0, 1, 2].map(|axis| between(from[axis], to[axis], time));
-            writeln!(text, "{x:?} {y:?} {z:?} {}", colour.channels())?;
+        let (mut faces, mut edges, mut first_vertex) = (String::new(), String::new(), 0);
+        for ((start, end), marks) in start.parts().iter().zip(end.parts()).zip(marks_by_part) {
+            let (vertex_colours, triangle_colours) = colours(start, marks);
+            let mesh = start.file();
+            let tracks = mesh.positions().iter().zip(end.file().positions());
+            for ((from, to), colour) in tracks.zip(vertex_colours) {
+                let [x, y, z] = [0, 1, 2].map(|axis| between(from[axis], to[axis], time));
+                writeln!(text, "{x:?} {y:?} {z:?} {}", colour.channels())?;
+            }
+            let in_picture = |vertex: u32| first_vertex + vertex as usize;
+            for (triangle, colour) in mesh.triangles().iter().zip(triangle_colours) {
+                let [a, b, c] = triangle.map(in_picture);
+                writeln!(faces, "3 {a} {b} {c} {}", colour.channels())?;
+            }
+            for [a, b] in mesh.edges().iter().map(|edge| edge.map(in_picture)) {
+                writeln!(edges, "{a} {b}")?;
+            }
+            first_vertex += mesh.positions().len();
         }
-        for ([a, b, c], colour) in mesh.triangles().iter().zip(triangle_colours) {
-            writeln!(text, "3 {a} {b} {c} {}", colour.channels())?;
-        }
-        for [a, b] in mesh.edges() {
-            writeln!(text, "{a} {b}")?;
-        }
+        text.extend([faces, edges]);
         file.append(text.as_bytes(), notes)
     }
 
     /// With no finding, the last frame is drawn without colour, so that no earlier picture misleads.
-    pub fn finish(&mut self, last: &AnimationFrame, notes: &mut Notes) -> Result<()> {
+    pub fn finish(&mut self, last: &Assembly, notes: &mut Notes) -> Result<()> {
         self.draw([last, last], 0.0, [], notes)
     }
 }

@@ -3,12 +3,11 @@
 use std::time::Instant;
 
 use ccd::Kind;
-use ccd::io::AnimationFrame;
 use ccd::mesh::{Element, Impact, Options, Pair};
 use serde_json::{Value, json};
 
 use crate::Result;
-use crate::frames::Topology;
+use crate::assembly::{Assembly, Topology};
 use crate::notes::Notes;
 use crate::output::time_cell;
 use crate::picture::{Colour, Picture};
@@ -27,23 +26,24 @@ pub struct Query {
 }
 
 pub struct Step<'a> {
-    start: &'a AnimationFrame,
+    start: &'a Assembly,
     impacts: Vec<Impact>,
     is_first_only: bool,
+    flipped_edges: usize,
     seconds: f64,
 }
 
 impl<'a> Step<'a> {
     /// Also notes what caused the findings, and draws them if they are the first.
     pub fn sweep(
-        frames: [&'a AnimationFrame; 2],
+        frames: [&'a Assembly; 2],
         query: Query,
         topology: &mut Topology,
         picture: &mut Picture,
         notes: &mut Notes,
     ) -> Result<Self> {
-        let mesh = topology.of(frames[0].mesh())?;
-        let [start, end] = frames.map(|frame| frame.mesh().positions());
+        let mesh = topology.of(frames[0])?;
+        let [start, end] = frames.map(|frame| &frame.positions[..]);
         let clock = Instant::now();
         let impacts = match query.is_first_only {
             true => Vec::from_iter(mesh.first_impact(start, end, query.options)?),
@@ -53,14 +53,20 @@ impl<'a> Step<'a> {
             seconds: clock.elapsed().as_secs_f64(),
             start: frames[0],
             is_first_only: query.is_first_only,
+            flipped_edges: frames[1]
+                .parts()
+                .iter()
+                .map(|part| part.flipped_edges())
+                .sum(),
             impacts,
         };
 
-        notes.on_reading(step.start);
+        frames.iter().for_each(|frame| notes.on_reading(frame));
+        notes.on_sweeping(frames[1]);
         if let Some(time) = step.first().map(Impact::time) {
-            let vertices = |impact: &Impact| impact.pair().vertices();
+            let elements = |impact: &Impact| primitives(impact.pair());
             let is_at_seam = |impact: &Impact| is_at_seam(impact.pair(), [start, end]);
-            notes.on_findings(step.start, &step.impacts, vertices, is_at_seam);
+            notes.on_findings(step.start, &step.impacts, elements, is_at_seam);
             let marks = step.impacts.iter().flat_map(|impact| {
                 let colour = match impact.time() == time {
                     true => Colour::Offending,
@@ -81,6 +87,10 @@ impl<'a> Step<'a> {
         (impact.pair().vertices()).map(|vertex| self.start.vertex_in_file(vertex))
     }
 
+    fn parts(&self, impact: &Impact) -> [usize; 2] {
+        primitives(impact.pair()).map(|element| self.start.part_of(element))
+    }
+
     /// The impacts of each kind, unless only the first was sought.
     fn counts(&self) -> impl Iterator<Item = (&'static str, usize)> {
         let kinds = KINDS.into_iter().filter(|_| !self.is_first_only);
@@ -94,13 +104,16 @@ impl<'a> Step<'a> {
     pub fn finding(&self) -> Option<String> {
         let first = self.first()?;
         let [a, b, c, d] = self.vertices(first);
-        let pair = match first.pair().kind() {
-            Kind::VertexFace => format!("vertex {a} and face ({b}, {c}, {d})"),
-            Kind::EdgeEdge => format!("edge ({a}, {b}) and edge ({c}, {d})"),
-            Kind::VertexEdge => format!("vertex {a} and edge ({b}, {c})"),
-            Kind::VertexVertex => format!("vertex {a} and vertex {b}"),
+        let [one, other] = match first.pair().kind() {
+            Kind::VertexFace => [format!("vertex {a}"), format!("face ({b}, {c}, {d})")],
+            Kind::EdgeEdge => [format!("edge ({a}, {b})"), format!("edge ({c}, {d})")],
+            Kind::VertexEdge => [format!("vertex {a}"), format!("edge ({b}, {c})")],
+            Kind::VertexVertex => [format!("vertex {a}"), format!("vertex {b}")],
         };
-        Some(format!("t = {:?}, {pair}", first.time()))
+        let parts = self.parts(first);
+        let one = self.start.with_file_name(one, parts[0]);
+        let other = self.start.with_file_name(other, parts[1]);
+        Some(format!("t = {:?}, {one} and {other}", first.time()))
     }
 
     pub fn lines(&self) -> Vec<String> {
@@ -111,6 +124,9 @@ impl<'a> Step<'a> {
         for (name, count) in self.counts().filter(|&(_, count)| count > 0) {
             lines.push(format!("{} impacts: {count}", name.replace('_', "-")));
         }
+        if let count @ 1.. = self.flipped_edges {
+            lines.push(format!("flipped edges: {count}, swept as they were before"));
+        }
         lines.push(format!("query time: {:.6} s", self.seconds));
         lines
     }
@@ -118,22 +134,35 @@ impl<'a> Step<'a> {
     pub fn json(&self) -> Value {
         let first = self.first();
         let pair = first.map(|impact| {
-            json!({ "kind": impact.pair().kind().to_string(), "vertices": self.vertices(impact) })
+            let kind = impact.pair().kind().to_string();
+            let mut pair = json!({ "kind": kind, "vertices": self.vertices(impact) });
+            if let Some(files) = self.start.file_names(self.parts(impact)) {
+                pair["files"] = json!(files);
+            }
+            pair
         });
         let time = first.map(Impact::time);
         let mut object = json!({ "first": time, "first_pair": pair, "seconds": self.seconds });
+        object["flipped_edges"] = self.flipped_edges.into();
         for (name, count) in self.counts() {
             object[name] = count.into();
         }
         object
     }
 
-    /// Each impact as `kind,v0,v1,v2,v3,toi`.
-    pub fn rows(&self) -> impl Iterator<Item = [String; 6]> {
+    /// Each impact as `kind,v0,v1,v2,v3,toi`, and then the files of its two primitives if results name them.
+    pub fn rows(&self) -> impl Iterator<Item = Vec<String>> {
         self.impacts.iter().map(|impact| {
             let kind = impact.pair().kind().to_string();
             let [v0, v1, v2, v3] = self.vertices(impact).map(|v| v.to_string());
-            [kind, v0, v1, v2, v3, time_cell(Some(impact.time()))]
+            let mut row = vec![kind, v0, v1, v2, v3, time_cell(Some(impact.time()))];
+            row.extend(
+                self.start
+                    .file_names(self.parts(impact))
+                    .into_iter()
+                    .flatten(),
+            );
+            row
         })
     }
 }

@@ -1,50 +1,69 @@
-//! The self-intersections of one frame, in its file's numbering.
+//! The self-intersections of one frame, in its files' numbering.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::time::Instant;
 
-use ccd::io::{AnimationFrame, MeshFile};
 use ccd::mesh::{Element, Intersection, Mesh};
 use serde_json::{Value, json};
 
 use crate::Result;
-use crate::frames::Topology;
+use crate::assembly::{Assembly, Topology, vertices};
 use crate::notes::Notes;
 use crate::picture::{Colour, Picture};
+use crate::regions::{Regions, within_or_between};
 
 pub struct Still<'a> {
-    frame: &'a AnimationFrame,
-    intersections: Vec<Intersection>,
+    frame: &'a Assembly,
+    intersections: Vec<[Element; 2]>,
+    regions: Regions,
     seconds: f64,
 }
 
 impl<'a> Still<'a> {
     /// Also notes what caused the findings, and draws them if they are the first.
     pub fn check(
-        frame: &'a AnimationFrame,
+        frame: &'a Assembly,
         topology: &mut Topology,
         picture: &mut Picture,
         notes: &mut Notes,
     ) -> Result<Self> {
-        let file = frame.mesh();
-        let mesh = topology.of(file)?;
-        let clock = Instant::now();
-        let intersections = mesh.intersections(file.positions())?;
-        let seconds = clock.elapsed().as_secs_f64();
-
-        notes.on_reading(frame);
-        if !intersections.is_empty() {
-            let of_both = |pair: &Intersection| pair.elements().map(|e| vertices(file, e)).concat();
-            notes.on_findings(frame, &intersections, of_both, |i| is_at_seam(file, i));
-            let elements = intersections.iter().flat_map(Intersection::elements);
-            let marks = elements.map(|element| (element, Colour::Offending));
-            picture.draw([frame, frame], 0.0, marks, notes)?;
+        let still = Self::find(frame, topology)?;
+        still.explain(notes);
+        if still.count() > 0 {
+            picture.draw([frame, frame], 0.0, still.marks(), notes)?;
         }
+        Ok(still)
+    }
+
+    pub fn find(frame: &'a Assembly, topology: &mut Topology) -> Result<Self> {
+        let mesh = topology.of(frame)?;
+        let clock = Instant::now();
+        let found = mesh.intersections(&frame.positions)?;
+        let seconds = clock.elapsed().as_secs_f64();
+        let intersections = Vec::from_iter(found.iter().map(Intersection::elements));
         Ok(Self {
             frame,
+            regions: Regions::of(frame, &intersections),
             intersections,
             seconds,
         })
+    }
+
+    /// Notes how the frame was read, and what caused the findings.
+    pub fn explain(&self, notes: &mut Notes) {
+        notes.on_reading(self.frame);
+        let is_at_seam = |pair: &[Element; 2]| is_at_seam(self.frame, *pair);
+        notes.on_findings(self.frame, &self.intersections, |pair| *pair, is_at_seam);
+    }
+
+    pub fn marks(&self) -> impl Iterator<Item = (Element, Colour)> {
+        let elements = self.intersections.as_flattened().iter();
+        elements.map(|&element| (element, Colour::Offending))
+    }
+
+    pub fn regions(&self) -> &Regions {
+        &self.regions
     }
 
     pub fn count(&self) -> usize {
@@ -56,14 +75,25 @@ impl<'a> Still<'a> {
     }
 
     pub fn summary(&self) -> String {
-        let mesh = self.frame.mesh();
         format!(
-            "self-intersections: {} (vertices: {}, triangles: {}, {:.6} s)",
+            "self-intersections: {} (vertices: {}, triangles: {}, {:.6} s){}",
             self.count(),
-            mesh.positions().len(),
-            mesh.triangles().len(),
+            self.frame.positions.len(),
+            self.frame.triangles.len(),
             self.seconds,
+            self.regions.summary(),
         )
+    }
+
+    /// The number of intersections for each two files that have any, if results name their files.
+    fn counts_by_files(&self) -> impl Iterator<Item = ([String; 2], usize)> {
+        let mut counts = BTreeMap::new();
+        for pair in &self.intersections {
+            let [a, b] = pair.map(|element| self.frame.part_of(element));
+            *counts.entry([a.min(b), a.max(b)]).or_insert(0) += 1;
+        }
+        (counts.into_iter())
+            .filter_map(|(parts, count)| Some((self.frame.file_names(parts)?, count)))
     }
 
     /// Every intersection, and the summary.
@@ -72,71 +102,75 @@ impl<'a> Still<'a> {
         for intersection in &self.intersections {
             writeln!(text, "{}", self.describe(intersection))?;
         }
+        for (files, count) in self.counts_by_files() {
+            writeln!(text, "{}: {count}", within_or_between(&files))?;
+        }
         Ok(text + &self.summary() + "\n")
     }
 
     pub fn json(&self) -> Value {
-        let mesh = self.frame.mesh();
-        json!({
+        let parts = self.frame.parts().iter();
+        let repeating_faces: usize = parts.map(|part| part.mesh().repeating_faces()).sum();
+        let mut object = json!({
             "intersections": self.count(),
             "first_pair": self.pairs().next(),
-            "vertices": mesh.positions().len(),
-            "triangles": mesh.triangles().len(),
-            "repeating_faces": mesh.repeating_faces(),
+            "regions": self.regions.json(),
+            "vertices": self.frame.positions.len(),
+            "triangles": self.frame.triangles.len(),
+            "repeating_faces": repeating_faces,
             "seconds": self.seconds,
-        })
+        });
+        if self.frame.names_files {
+            let entry = |(files, count)| json!({ "files": files, "intersections": count });
+            object["by_files"] = self.counts_by_files().map(entry).collect();
+        }
+        object
     }
 
     /// Every intersection, as JSON.
     pub fn pairs(&self) -> impl Iterator<Item = Value> {
         let object = |element| {
-            let element = self.in_file(element);
-            let vertices = vertices(self.frame.file(), element);
-            match element {
+            let (part, element, vertices) = self.in_file(element);
+            let mut object = match element {
                 Element::Triangle(index) => {
                     json!({ "kind": "triangle", "index": index, "vertices": vertices })
                 }
                 Element::Edge(_) => json!({ "kind": "edge", "vertices": vertices }),
                 _ => json!({ "kind": "vertex", "vertices": vertices }),
+            };
+            if let Some(file) = self.frame.file_name(part) {
+                object["file"] = json!(file);
             }
+            object
         };
-        (self.intersections.iter()).map(move |pair| json!(pair.elements().map(object)))
+        (self.intersections.iter()).map(move |pair| json!(pair.map(object)))
     }
 
-    fn describe(&self, intersection: &Intersection) -> String {
-        // Splitting polygons renumbers the faces, so the vertices are what finds one in the file.
-        let [first, second] = intersection.elements().map(|e| match self.in_file(e) {
-            triangle @ Element::Triangle(_) => {
-                format!("{triangle} {:?}", vertices(self.frame.file(), triangle))
-            }
-            element => element.to_string(),
+    fn describe(&self, pair: &[Element; 2]) -> String {
+        let [first, second] = pair.map(|element| {
+            let (part, element, vertices) = self.in_file(element);
+            // Splitting polygons renumbers the faces, so the vertices are what finds one in the file.
+            let words = match element {
+                Element::Triangle(_) => format!("{element} {vertices:?}"),
+                _ => element.to_string(),
+            };
+            self.frame.with_file_name(words, part)
         });
         format!("{first} meets {second}")
     }
 
-    fn in_file(&self, element: Element) -> Element {
-        match element {
-            Element::Triangle(index) => Element::Triangle(self.frame.triangle_in_file(index)),
-            Element::Edge(ends) => Element::Edge(ends.map(|v| self.frame.vertex_in_file(v))),
-            Element::Vertex(vertex) => Element::Vertex(self.frame.vertex_in_file(vertex)),
-            other => other,
-        }
-    }
-}
-
-fn vertices(mesh: &MeshFile, element: Element) -> Vec<u32> {
-    match element {
-        Element::Triangle(index) => mesh.triangles()[index as usize].to_vec(),
-        Element::Edge(ends) => ends.to_vec(),
-        Element::Vertex(vertex) => vec![vertex],
-        _ => Vec::new(),
+    /// The element's part, and the element and its vertices in that part's file.
+    fn in_file(&self, element: Element) -> (usize, Element, Vec<u32>) {
+        let (part, element) = self.frame.in_file(element);
+        let triangles = self.frame.parts()[part].file().triangles();
+        (part, element, vertices(triangles, element))
     }
 }
 
 /// Whether the two elements would no longer intersect if their vertices were welded.
-fn is_at_seam(file: &MeshFile, intersection: &Intersection) -> bool {
-    let [first, second] = intersection.elements().map(|e| vertices(file, e));
-    let position = |vertex: &u32| file.positions()[*vertex as usize];
+fn is_at_seam(frame: &Assembly, pair: [Element; 2]) -> bool {
+    let [first, second] = pair.map(|element| frame.vertices(element));
+    let position = |vertex: &u32| frame.positions[*vertex as usize];
     let has_twin = |a: &u32| second.iter().any(|b| a != b && position(a) == position(b));
     if !first.iter().any(has_twin) {
         return false;
