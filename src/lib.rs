@@ -27,12 +27,13 @@
 //! | What collides in a mesh, how far can it go, is it tangled? | `mesh` |
 //! | The same for bodies that come and go, with radii and groups | `scene` |
 //! | How do I resolve collisions, or refine a mesh safely? | `response`, `remesh` |
+//! | How do I repair meshes that start tangled? | `untangle` |
 //! | Orientations, rays, points in closed surfaces | [`predicates`], [`ray_triangle`], [`ray_patch`], [`ray`] |
 //!
 //! # Features
 //!
-//! - `std` (default): SIMD detection at run time, `contact`, `mesh`, `scene`, `response` and `remesh`.
-//!   Without it the crate needs only `alloc`.
+//! - `std` (default): SIMD detection at run time, `contact`, `mesh`, `scene`, `response`, `remesh` and
+//!   `untangle`. Without it the crate needs only `alloc`.
 //! - `parallel` (default): batches and meshes use the current rayon pool.
 //! - `io`: readers for meshes (PLY, OBJ, OFF, STL), animations and query files.
 //! - `cli`: the `ccd` program.
@@ -86,6 +87,8 @@ mod simd;
 mod simplex;
 #[cfg(feature = "std")]
 mod step;
+#[cfg(feature = "std")]
+mod tangle;
 #[cfg(test)]
 mod testing;
 mod threads;
@@ -94,7 +97,7 @@ mod touch;
 #[cfg(feature = "std")]
 mod traverse;
 #[cfg(feature = "std")]
-mod untangle;
+pub mod untangle;
 #[cfg(feature = "std")]
 mod world;
 

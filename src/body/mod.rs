@@ -24,6 +24,7 @@ pub use cell::Element;
 pub(crate) use cell::{CELL_EDGES, Cell, Ownership};
 pub(crate) use cluster::Cluster;
 pub(crate) use geometry::{BodyType, Geometry, Settings};
+pub(crate) use lists::Lists;
 pub(crate) use neighbours::Neighbours;
 pub use pair::Pair;
 pub(crate) use pair::PrimitivePair;

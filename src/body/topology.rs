@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::cell::{CELL_EDGES, Cell, Ownership};
+use super::cell::{CELL_EDGES, Cell, Element, Ownership};
 use super::cluster::{self, Cluster};
 use super::lists::Lists;
 use super::survey::Survey;
@@ -169,6 +169,31 @@ impl Topology {
             let has = |vertex: u32| (x == vertex) | (y == vertex) | (z == vertex);
             (has(a) & has(b)).then_some((triangle, x ^ y ^ z ^ a ^ b))
         })
+    }
+
+    /// The triangles that share an edge with a triangle, each with 1 if the two are wound alike and −1 if not. Of
+    /// those on one edge it gives a few, so that a book of many pages costs no more than its pages.
+    pub(crate) fn triangles_beside(&self, triangle: u32) -> impl Iterator<Item = (u32, f64)> {
+        let [a, b, c] = self.triangles[triangle as usize];
+        [[a, b], [b, c], [c, a]].into_iter().flat_map(move |edge| {
+            let others = self
+                .faces_on(edge)
+                .filter(move |&(other, _)| other != triangle);
+            others.take(3).map(move |(other, _)| {
+                let [x, y, z] = self.triangles[other as usize];
+                let runs_alike = [[x, y], [y, z], [z, x]].contains(&edge);
+                (other, if runs_alike { -1.0 } else { 1.0 })
+            })
+        })
+    }
+
+    /// The vertices of an element, the last repeated if there are fewer than three.
+    pub(crate) fn corners(&self, element: Element) -> [u32; 3] {
+        match element {
+            Element::Triangle(index) => self.triangles[index as usize],
+            Element::Edge([a, b]) => [a, b, b],
+            Element::Vertex(vertex) => [vertex; 3],
+        }
     }
 
     /// Whether a vertex that is in no triangle needs a test of its own against a loose edge.

@@ -45,11 +45,11 @@ impl ElementPair {
     /// Every pair of a primitive of one element and a primitive of the other that share no vertex.
     pub(crate) fn pairs(&self, bodies: &Bodies) -> Vec<PrimitivePair> {
         let [first, second] = [0, 1].each(|side| {
-            let triangles = &bodies[self.bodies[side]].shape().topology.triangles;
-            let (mut vertices, triangle) = match self.elements[side] {
-                Element::Triangle(index) => (triangles[index as usize], index),
-                Element::Edge([a, b]) => ([a, b, b], 0),
-                Element::Vertex(vertex) => ([vertex; 3], 0),
+            let topology = &bodies[self.bodies[side]].shape().topology;
+            let mut vertices = topology.corners(self.elements[side]);
+            let triangle = match self.elements[side] {
+                Element::Triangle(index) => index,
+                _ => 0,
             };
             sort_few(&mut vertices, |a, b| a < b);
             Cell::owning_all(vertices, triangle)

@@ -198,7 +198,7 @@ pub(crate) const CRUSHED: f64 = 0.25;
 /// motion. With more, the quadratic cost of smaller patches shows.
 pub(crate) const LARGE_PATCH: usize = 64;
 
-// Depenetration, which `untangle` does.
+// Depenetration, which `tangle` does.
 
 /// Shares of its gap and of its shortest edge, by which a vertex is pushed beyond the surface that it is
 /// leaving. If they are smaller, it falls back in before its thickness takes over. If they are larger,

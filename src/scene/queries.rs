@@ -8,7 +8,7 @@ use crate::body::{Detection, Gaps, PrimitivePair, Rules};
 use crate::contact::Contact;
 use crate::manifold::ContactPoint;
 use crate::query::Event;
-use crate::untangle::Tangles;
+use crate::tangle::Tangles;
 use crate::world::World;
 use crate::{Error, Scalar};
 

@@ -7,7 +7,7 @@ use super::results::Pair;
 use super::store::Scene;
 use crate::body::{Bodies, Detection, Gaps, PrimitivePair, Rules};
 use crate::response::{Budget, Failure, Memory, Plan};
-use crate::untangle::Tangles;
+use crate::tangle::Tangles;
 use crate::{Error, Kind, Scalar};
 
 /// The settings of [`Scene::resolve_with`].
@@ -178,6 +178,11 @@ impl<T: Scalar> Scene<T> {
     }
 
     const RULES: Rules<'static> = Rules::new(Gaps::new(0.0, 0.0));
+
+    /// Has the next step guard the intersections that it starts with as they are, and push nothing out.
+    pub(crate) fn ignore_tangles(&mut self) {
+        self.tangles = Some(Tangles::default());
+    }
 
     pub(super) fn find_tangles(&mut self) -> Result<&Tangles, Error> {
         if self.tangles.is_none() {

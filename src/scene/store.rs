@@ -11,7 +11,7 @@ use super::results::Pair;
 use crate::body::{BodyState, Groups};
 use crate::point::{check_frame, trajectory};
 use crate::response::{Memory, Workspace};
-use crate::untangle::Tangles;
+use crate::tangle::Tangles;
 use crate::world::World;
 use crate::{Error, Frame, Point, Scalar, threads};
 
@@ -28,7 +28,7 @@ pub(super) type Filter = dyn Fn(Pair) -> bool + Send + Sync;
 #[derive(Clone)]
 pub struct Scene<T> {
     /// A body has the same index in both.
-    pub(super) world: World,
+    pub(crate) world: World,
     pub(super) records: Slots<Record<T>>,
     pub(super) filter: Option<Arc<Filter>>,
     /// Those of the positions, if they are known. A clear step leaves none.

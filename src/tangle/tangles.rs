@@ -278,11 +278,7 @@ impl Tangle {
         [own, other]: [Element; 2],
         precision: f64,
     ) {
-        let corners = |body: u32, element: Element| match element {
-            Element::Triangle(face) => bodies[body].shape().topology.triangles[face as usize],
-            Element::Edge([a, b]) => [a, b, b],
-            Element::Vertex(vertex) => [vertex; 3],
-        };
+        let corners = |body: u32, element: Element| bodies[body].shape().topology.corners(element);
         let index = |element: Element| match element {
             Element::Triangle(face) => Some(face),
             _ => None,
