@@ -25,3 +25,5 @@ mod rewriting;
 mod support;
 #[cfg(feature = "cli")]
 mod together;
+#[cfg(feature = "cli")]
+mod untangling;

@@ -4,7 +4,7 @@ use crate::support::{
 
 const OFF: &str = "OFF\n4 1 4\n0 0 0\n1 0 0\n1 1 0.1\n0 1 0\n4 0 1 2 3\n";
 
-fn binary_stl(title: &str, facets: &[Facet]) -> Vec<u8> {
+pub fn binary_stl(title: &str, facets: &[Facet]) -> Vec<u8> {
     let mut bytes = format!("{title:80}").into_bytes();
     bytes.extend((facets.len() as u32).to_le_bytes());
     for facet in facets {

@@ -10,11 +10,13 @@ use crate::Result;
 const ONLY_ELEMENTS: &str = "a mesh has only triangles, edges and vertices";
 
 /// The parts' vertices and elements, one part after another. Parts share no vertex.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Assembly {
     parts: Vec<Rc<AnimationFrame>>,
     /// Whether results name their files. Otherwise there is only one part.
     pub names_files: bool,
+    /// What results call each part's file.
+    pub names: Vec<String>,
     first_vertices: Vec<u32>,
     first_triangles: Vec<u32>,
     pub positions: Vec<[f64; 3]>,
@@ -38,6 +40,7 @@ impl Assembly {
             (all.edges).extend(mesh.edges().iter().map(|e| e.map(|v| v + first)));
         }
         Ok(Self {
+            names: Vec::from_iter(parts.iter().map(|part| part.path().display().to_string())),
             parts,
             names_files,
             ..all
@@ -50,18 +53,12 @@ impl Assembly {
 
     /// The names of all its files.
     pub fn name(&self) -> String {
-        Vec::from_iter(
-            self.parts
-                .iter()
-                .map(|part| part.path().display().to_string()),
-        )
-        .join(" + ")
+        self.names.join(" + ")
     }
 
     /// The name of a part's file, if results give it.
     pub fn file_name(&self, part: usize) -> Option<String> {
-        self.names_files
-            .then(|| self.parts[part].path().display().to_string())
+        self.names_files.then(|| self.names[part].clone())
     }
 
     pub fn file_names(&self, [first, second]: [usize; 2]) -> Option<[String; 2]> {
@@ -104,6 +101,14 @@ impl Assembly {
         let vertex = |vertex| vertex - self.first_vertices[part];
         let triangle = |triangle| triangle - self.first_triangles[part];
         (part, renumbered(element, vertex, triangle))
+    }
+
+    /// The inverse of [`in_part`](Self::in_part).
+    pub fn element_of(&self, part: usize, element: Element) -> Element {
+        let vertex = |vertex| vertex + self.first_vertices[part];
+        renumbered(element, vertex, |triangle| {
+            triangle + self.first_triangles[part]
+        })
     }
 
     /// The vertex's index in the file of its part.

@@ -41,11 +41,7 @@ pub fn run(arguments: &Arguments, notes: &mut Notes) -> Result<Report> {
     let still = Still::check(&frame, &mut Topology::default(), &mut picture, notes)?;
     picture.finish(&frame, notes)?;
     let text = if arguments.json {
-        let mut object = still.json();
-        object["notes"] = json!(notes.texts());
-        // As one tree of values, a long list would take many times the memory of its text.
-        let pairs = Vec::from_iter(still.pairs().map(|pair| pair.to_string())).join(",");
-        format!("{{\"pairs\":[{pairs}],{}\n", &object.to_string()[1..])
+        still.whole_json(still.json(), notes)
     } else {
         // Programs count the lines of standard output, one for each pair and one for the summary.
         if still.regions().count() > 1 {

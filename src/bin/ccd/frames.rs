@@ -88,7 +88,7 @@ pub fn side_by_side(paths: &[PathBuf], notes: &mut Notes) -> Result<Vec<Vec<Path
     Ok(files)
 }
 
-fn frames_in(path: &Path, notes: &mut Notes) -> Result<Vec<PathBuf>> {
+pub fn frames_in(path: &Path, notes: &mut Notes) -> Result<Vec<PathBuf>> {
     match path.is_dir() {
         true => folder_frames(path, notes),
         false => Ok(vec![path.to_owned()]),

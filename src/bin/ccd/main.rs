@@ -2,6 +2,8 @@
 
 mod assembly;
 mod check;
+mod destination;
+mod fixing;
 mod frames;
 mod journal;
 mod notes;
@@ -10,9 +12,11 @@ mod parts;
 mod picture;
 mod queries;
 mod regions;
+mod repair;
 mod step;
 mod still;
 mod sweep;
+mod untangle;
 
 use std::error::Error;
 use std::io::{self, Write};
@@ -37,6 +41,8 @@ enum Command {
     Sweep(sweep::Arguments),
     /// List the self-intersections of one frame, or count those of each frame of an animation
     Check(check::Arguments),
+    /// Move the vertices of layers, such as a body and its clothes, until nothing intersects
+    Untangle(untangle::Arguments),
 }
 
 #[derive(Args)]
@@ -66,6 +72,7 @@ fn run(command: &Command, notes: &mut Notes) -> Result<bool> {
         Command::Queries(arguments) => queries::run(arguments, notes),
         Command::Sweep(arguments) => sweep::run(arguments, notes),
         Command::Check(arguments) => check::run(arguments, notes),
+        Command::Untangle(arguments) => untangle::run(arguments, notes),
     }?;
     output::print(&report.text)?;
     Ok(report.is_clear)

@@ -80,6 +80,10 @@ impl Notes {
         }
     }
 
+    pub fn has_seams(&self) -> bool {
+        self.topics.iter().any(|&(topic, _)| topic == Topic::Seams)
+    }
+
     /// For the frame that a step has led to.
     pub fn on_sweeping(&mut self, end: &Assembly) {
         let text = "edges or diagonals of quads are flipped: such steps are swept with the \

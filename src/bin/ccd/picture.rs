@@ -19,8 +19,8 @@ pub const FIRST_LINES: &str = "ply\nformat ascii 1.0\ncomment Findings of exact-
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Colour {
     Clear,
-    /// Collides later in the step.
-    Later,
+    /// Collides later in the step, or is only closer than the gap.
+    Lesser,
     Offending,
 }
 
@@ -28,7 +28,7 @@ impl Colour {
     fn channels(self) -> &'static str {
         match self {
             Self::Clear => "200 200 200",
-            Self::Later => "255 160 0",
+            Self::Lesser => "255 160 0",
             Self::Offending => "255 0 0",
         }
     }

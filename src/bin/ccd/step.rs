@@ -70,7 +70,7 @@ impl<'a> Step<'a> {
             let marks = step.impacts.iter().flat_map(|impact| {
                 let colour = match impact.time() == time {
                     true => Colour::Offending,
-                    false => Colour::Later,
+                    false => Colour::Lesser,
                 };
                 primitives(impact.pair()).map(|element| (element, colour))
             });

@@ -13,17 +13,17 @@ use crate::notes::Notes;
 use crate::picture::{Colour, Picture};
 use crate::regions::{Regions, within_or_between};
 
-pub struct Still<'a> {
-    frame: &'a Assembly,
+pub struct Still {
+    frame: Assembly,
     intersections: Vec<[Element; 2]>,
     regions: Regions,
     seconds: f64,
 }
 
-impl<'a> Still<'a> {
+impl Still {
     /// Also notes what caused the findings, and draws them if they are the first.
     pub fn check(
-        frame: &'a Assembly,
+        frame: &Assembly,
         topology: &mut Topology,
         picture: &mut Picture,
         notes: &mut Notes,
@@ -36,14 +36,14 @@ impl<'a> Still<'a> {
         Ok(still)
     }
 
-    pub fn find(frame: &'a Assembly, topology: &mut Topology) -> Result<Self> {
+    pub fn find(frame: &Assembly, topology: &mut Topology) -> Result<Self> {
         let mesh = topology.of(frame)?;
         let clock = Instant::now();
         let found = mesh.intersections(&frame.positions)?;
         let seconds = clock.elapsed().as_secs_f64();
         let intersections = Vec::from_iter(found.iter().map(Intersection::elements));
         Ok(Self {
-            frame,
+            frame: frame.clone(),
             regions: Regions::of(frame, &intersections),
             intersections,
             seconds,
@@ -52,14 +52,18 @@ impl<'a> Still<'a> {
 
     /// Notes how the frame was read, and what caused the findings.
     pub fn explain(&self, notes: &mut Notes) {
-        notes.on_reading(self.frame);
-        let is_at_seam = |pair: &[Element; 2]| is_at_seam(self.frame, *pair);
-        notes.on_findings(self.frame, &self.intersections, |pair| *pair, is_at_seam);
+        notes.on_reading(&self.frame);
+        let is_at_seam = |pair: &[Element; 2]| is_at_seam(&self.frame, *pair);
+        notes.on_findings(&self.frame, &self.intersections, |pair| *pair, is_at_seam);
     }
 
     pub fn marks(&self) -> impl Iterator<Item = (Element, Colour)> {
         let elements = self.intersections.as_flattened().iter();
         elements.map(|&element| (element, Colour::Offending))
+    }
+
+    pub fn frame(&self) -> &Assembly {
+        &self.frame
     }
 
     pub fn regions(&self) -> &Regions {
@@ -127,8 +131,16 @@ impl<'a> Still<'a> {
         object
     }
 
+    /// The text of a JSON object, to which the notes and every intersection are added.
+    pub fn whole_json(&self, mut object: Value, notes: &Notes) -> String {
+        object["notes"] = json!(notes.texts());
+        // As one tree of values, a long list would take many times the memory of its text.
+        let pairs = Vec::from_iter(self.pairs().map(|pair| pair.to_string())).join(",");
+        format!("{{\"pairs\":[{pairs}],{}\n", &object.to_string()[1..])
+    }
+
     /// Every intersection, as JSON.
-    pub fn pairs(&self) -> impl Iterator<Item = Value> {
+    fn pairs(&self) -> impl Iterator<Item = Value> {
         let object = |element| {
             let (part, element, vertices) = self.in_file(element);
             let mut object = match element {
