@@ -12,6 +12,7 @@ mod records;
 mod response;
 mod rigid;
 mod threads;
+mod untangle;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -34,6 +35,7 @@ mod _native {
         },
         response::{Failure, Memory, resolve},
         rigid::{Motion, rigid_contact, rigid_until},
+        untangle::Untangler,
     };
 
     #[pymodule_init]

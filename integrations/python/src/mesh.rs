@@ -10,9 +10,8 @@ use pyo3::prelude::*;
 
 use crate::arrays::{Array, Bytes, Points, Step, in_precision};
 use crate::filter::{self, Filter};
-use crate::invalid;
 use crate::records::{self, ImpactTuple, PairRow};
-use crate::threads::{Threads, detached};
+use crate::threads::{detached, in_turn};
 
 /// The tuple `(gap, by_parity, step_fraction, approach, filter)`.
 #[derive(FromPyObject)]
@@ -51,12 +50,7 @@ impl Mesh {
         if filter::is_asking() {
             return Err(PyRuntimeError::new_err("a filter must not use a mesh"));
         }
-        let threads = Threads::current(py)?;
-        py.detach(|| {
-            let broken = |_| PyRuntimeError::new_err("an internal error has broken this mesh");
-            let mesh = &mut *self.0.lock().map_err(broken)?;
-            threads.run(|| work(mesh)).map_err(invalid)
-        })
+        in_turn(py, &self.0, "mesh", work)
     }
 
     fn query<R: Send>(

@@ -4,6 +4,7 @@ use ccd::contact::Contact;
 use ccd::mesh::{ContactPoint, Element, Impact, Intersection, Pair};
 use ccd::response::Impulse;
 use ccd::toi::Inversion;
+use ccd::untangle::Fault;
 
 use crate::arrays::Bytes;
 
@@ -66,16 +67,30 @@ pub fn impulses(impulses: &[Impulse]) -> Bytes {
 }
 
 pub fn intersections(intersections: &[Intersection], triangles: &[[u32; 3]]) -> Bytes {
-    let of = |intersection: &Intersection| {
-        let elements = intersection.elements();
-        let indices = elements.map(|element| match element {
-            Element::Triangle(index) => index.into(),
-            _ => ABSENT,
-        });
-        let corners = elements.map(|element| vertices(element, triangles));
-        row::<8>(&[&indices, corners.as_flattened()], &[])
-    };
+    let of = |intersection: &Intersection| element_pair(intersection.elements(), [triangles; 2]);
     intersections.iter().map(of).collect()
+}
+
+/// `triangles` are those of each layer.
+pub fn faults(faults: &[Fault], triangles: &[&[[u32; 3]]]) -> Bytes {
+    let of = |fault: &Fault| {
+        let pair = element_pair(
+            fault.elements(),
+            fault.layers().map(|layer| triangles[layer]),
+        );
+        row::<10>(&[&pair, &fault.layers().map(|layer| layer as i64)], &[])
+    };
+    faults.iter().map(of).collect()
+}
+
+/// Each element has the triangles of its own mesh.
+fn element_pair(elements: [Element; 2], triangles: [&[[u32; 3]]; 2]) -> [i64; 8] {
+    let indices = elements.map(|element| match element {
+        Element::Triangle(index) => index.into(),
+        _ => ABSENT,
+    });
+    let corners = [0, 1].map(|side| vertices(elements[side], triangles[side]));
+    row(&[&indices, corners.as_flattened()], &[])
 }
 
 pub fn vertices(element: Element, triangles: &[[u32; 3]]) -> [i64; 3] {

@@ -61,3 +61,19 @@ pub fn detached<R: Send>(
     let threads = Threads::current(py)?;
     py.detach(|| threads.run(query)).map_err(crate::invalid)
 }
+
+/// Waits for an object that Python threads may share, and works on it, both without the GIL.
+pub fn in_turn<T: Send, R: Send>(
+    py: Python<'_>,
+    shared: &Mutex<T>,
+    name: &str,
+    work: impl FnOnce(&mut T) -> Result<R, ccd::Error> + Send,
+) -> PyResult<R> {
+    let threads = Threads::current(py)?;
+    py.detach(|| {
+        let broken =
+            |_| PyRuntimeError::new_err(format!("an internal error has broken this {name}"));
+        let object = &mut *shared.lock().map_err(broken)?;
+        threads.run(|| work(object)).map_err(crate::invalid)
+    })
+}

@@ -10,6 +10,7 @@ from ._native import VERSION
 from ._results import (
     Contact,
     ContactPoints,
+    Faults,
     Impact,
     Impacts,
     Impulses,
@@ -23,6 +24,7 @@ from ._results import (
     SolidStep,
 )
 from ._touch import edge_edge, point_triangle, segment_segment, touches, vertex_face
+from ._untangle import Layer, Movement, Untangled, Untangler, untangle
 from .batch import Batch
 from .response import resolve
 
@@ -32,18 +34,23 @@ __all__ = [
     "Batch",
     "Contact",
     "ContactPoints",
+    "Faults",
     "Impact",
     "Impacts",
     "Impulses",
     "Intersections",
     "Inversion",
     "Kind",
+    "Layer",
     "LocalStep",
     "Mesh",
+    "Movement",
     "Pair",
     "Pairs",
     "SafeStep",
     "SolidStep",
+    "Untangled",
+    "Untangler",
     "batch",
     "contact",
     "edge_edge",
@@ -56,5 +63,6 @@ __all__ = [
     "segment_segment",
     "toi",
     "touches",
+    "untangle",
     "vertex_face",
 ]

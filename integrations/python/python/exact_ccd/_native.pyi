@@ -12,6 +12,7 @@ __all__ = [
     "Memory",
     "Mesh",
     "Motion",
+    "Untangler",
     "batch_times",
     "batch_touches",
     "contact",
@@ -41,6 +42,8 @@ _ResolveOptions: TypeAlias = tuple[
 ]
 _RigidPair: TypeAlias = tuple[int, Step, tuple[Motion | None, Motion | None]]
 _Counts: TypeAlias = tuple[int, int, int, int, int, int, int]
+_Layer: TypeAlias = tuple[Reals, _Indices, _Indices, _Indices, bool]
+_Moved: TypeAlias = tuple[bytearray, tuple[int, float, float]]
 
 VERSION: Final[str]
 
@@ -99,6 +102,14 @@ class Mesh:
     def keep_candidates(self, step: Step, distance: float, slack: float) -> None: ...
     def drop_candidates(self) -> None: ...
     def candidate_builds(self) -> int: ...
+
+@final
+class Untangler:
+    def __new__(cls, gap: float) -> Self: ...
+    def copy(self) -> Untangler: ...
+    def next_frame(
+        self, layers: list[_Layer]
+    ) -> tuple[list[_Moved], bytearray, bytearray, bool]: ...
 
 def touches(kind: int, step: Step, by_parity: bool) -> bool: ...
 def until(kind: int, step: Step, gap: float, bound: float) -> float | None: ...

@@ -208,6 +208,14 @@ class Intersections(_Records):
     ]
 
 
+class Faults(Intersections):
+    """A record array of two elements that intersect or are too close, in their layers' own indices."""
+
+    layers: Integers
+    """The layer of each of the two, the inner one first."""
+    _fields = Intersections._fields + [("layers", "i8", 2)]
+
+
 def positions_of(data: bytearray, like: Reals) -> Reals:
     """Rows of three numbers, in the precision and the dimension of a frame."""
     rows = np.frombuffer(data, like.dtype).reshape(-1, 3)
