@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use super::cell::Element;
 use crate::array::Each;
 use crate::contact::{self, Contact};
 use crate::point::{check_finite, widen};
@@ -161,6 +162,15 @@ impl PrimitivePair {
         self.indices.vertices[..kind.point_count()]
             .split_at(kind.first_count())
             .into()
+    }
+
+    /// The two primitives, as elements of their bodies.
+    pub(crate) fn elements(&self) -> [Element; 2] {
+        self.primitives().each(|vertices| match *vertices {
+            [vertex] => Element::Vertex(vertex),
+            [a, b] => Element::Edge([a, b]),
+            _ => Element::Triangle(self.indices.triangle),
+        })
     }
 
     /// Sorts pairs in their order.

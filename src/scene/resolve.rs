@@ -80,6 +80,7 @@ impl<T: Scalar> Scene<T> {
             memory,
             workspace,
             lists,
+            deep_tangles,
         } = self;
         let (records, tangles) = (&*records, &*tangles.get_or_insert_default());
         let wanted = filter
@@ -96,7 +97,7 @@ impl<T: Scalar> Scene<T> {
             budget: options.budget,
             memory,
             may_let_go: true,
-            depenetration: &|bodies| tangles.depenetration(bodies).copied().collect(),
+            depenetration: &|bodies| tangles.depenetration(bodies).collect(),
         };
         let audit = (!tangles.is_empty()).then(|| Self::RULES.filtered(&wanted));
         let (stats, mut let_go) =
@@ -113,6 +114,7 @@ impl<T: Scalar> Scene<T> {
         {
             let_go.clear();
         }
+        tangles.deep().clone_into(deep_tangles);
         let is_clear = tangles.is_empty() && let_go.is_empty();
 
         if Arc::get_mut(lists).is_none() {
@@ -186,8 +188,9 @@ impl<T: Scalar> Scene<T> {
 
     pub(super) fn find_tangles(&mut self) -> Result<&Tangles, Error> {
         if self.tangles.is_none() {
-            self.tangles = Some(self.query(0.0, |world, rules, _| {
-                Tangles::find(world, rules, T::PRECISION)
+            let earlier = self.deep_tangles.clone();
+            self.tangles = Some(self.query(0.0, |world, rules, records| {
+                Tangles::find(world, rules, records, T::PRECISION, &earlier)
             })?);
         }
         Ok(self.tangles.get_or_insert_default())

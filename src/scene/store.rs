@@ -11,7 +11,7 @@ use super::results::Pair;
 use crate::body::{BodyState, Groups};
 use crate::point::{check_frame, trajectory};
 use crate::response::{Memory, Workspace};
-use crate::tangle::Tangles;
+use crate::tangle::{DeepTangle, Tangles};
 use crate::world::World;
 use crate::{Error, Frame, Point, Scalar, threads};
 
@@ -33,6 +33,8 @@ pub struct Scene<T> {
     pub(super) filter: Option<Arc<Filter>>,
     /// Those of the positions, if they are known. A clear step leaves none.
     pub(super) tangles: Option<Tangles>,
+    /// Those of the last step that was resolved.
+    pub(super) deep_tangles: Vec<DeepTangle>,
     pub(super) memory: Memory,
     /// The last report's lists, which the next reuses unless the caller still has them.
     pub(super) lists: Arc<ReportLists>,
@@ -47,6 +49,7 @@ impl<T: Scalar> Scene<T> {
             records: Slots::new(),
             filter: None,
             tangles: None,
+            deep_tangles: Vec::new(),
             memory: Memory::new(),
             lists: Arc::default(),
             workspace: Workspace::default(),

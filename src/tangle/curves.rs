@@ -5,8 +5,8 @@
 //! the other's wrong side, and that side shrinks until the curve is gone. The evidence for it is, in this order:
 //!
 //! 1. The caller knows the outside of one surface, as of a solid or an inner layer.
-//! 2. The curve bends round the wrong side, so that it gets shorter (Volino and Magnenat-Thalmann 2006).
-//! 3. The wrong side is the smaller one. This tells the foot from the hip, for a curve round a leg.
+//! 2. The curve cuts off a part with no pins, or else a smaller part. This tells the foot from the hip.
+//! 3. The curve bends round the wrong side, so that it gets shorter (Volino and Magnenat-Thalmann 2006).
 //! 4. The two surfaces part, and do not move side by side.
 
 use std::collections::{HashMap, HashSet};
@@ -19,14 +19,23 @@ use crate::response::Vector;
 /// The way out of one intersection.
 #[derive(Clone, Copy)]
 pub(crate) struct Escape {
+    pub bodies: [u32; 2],
     /// The vertices of each element, the last repeated if there are fewer than three.
     pub corners: [[u32; 3]; 2],
     /// A unit vector, along which the first element is to move relative to the second.
     pub direction: Vector,
 }
 
-/// Says, for two elements, along which multiple of its normal each is to move: 1, −1, or 0 if it does not know.
-pub(crate) type KnownSides<'a> = &'a dyn Fn([(u32, Element); 2]) -> [f64; 2];
+/// What the caller knows.
+#[derive(Clone, Copy)]
+pub(crate) struct Hints<'a> {
+    /// For two elements, each with its body: the multiple of its normal along which each is to move, or 0.
+    pub sides: &'a dyn Fn([Name; 2]) -> [f64; 2],
+    /// For a body and one of its vertices.
+    pub is_pinned: &'a dyn Fn(u32, u32) -> bool,
+}
+
+type Name = (u32, Element);
 
 /// One of two elements that intersect.
 #[derive(Clone, Copy)]
@@ -152,11 +161,7 @@ pub(crate) fn unit(vector: Vector) -> Vector {
 }
 
 /// The way out of each intersection, curve by curve.
-pub(crate) fn escapes(
-    bodies: &Bodies,
-    intersections: &[ElementPair],
-    known: KnownSides,
-) -> Vec<Escape> {
+pub(crate) fn escapes(bodies: &Bodies, intersections: &[ElementPair], hints: Hints) -> Vec<Escape> {
     let names = |pair: &ElementPair| [0, 1].each(|side| (pair.bodies[side], pair.elements[side]));
     let mut waiting = HashSet::<_>::from_iter(intersections.iter().map(names));
     let mut escapes = Vec::with_capacity(intersections.len());
@@ -184,8 +189,9 @@ pub(crate) fn escapes(
         let signs = Curve {
             bodies,
             segments: &segments,
+            hints,
         }
-        .signs(known);
+        .signs();
         escapes.extend(segments.iter().map(|Segment { facets: [a, b], .. }| {
             let mut direction = unit(a.normal * signs[0] - b.normal * signs[1]);
             if a.normal == Vector::zeros() || b.normal == Vector::zeros() {
@@ -209,6 +215,7 @@ pub(crate) fn escapes(
                     .unwrap_or(slant)
             };
             Escape {
+                bodies: [a.body, b.body],
                 corners: [a.corners, b.corners],
                 direction: if direction == Vector::zeros() {
                     across()
@@ -224,35 +231,42 @@ pub(crate) fn escapes(
 struct Curve<'a> {
     bodies: &'a Bodies,
     segments: &'a [Segment],
+    hints: Hints<'a>,
 }
 
 impl Curve<'_> {
     /// The multiple of its normal along which each side is to move.
-    fn signs(&self, known: KnownSides) -> [f64; 2] {
+    fn signs(&self) -> [f64; 2] {
         let (mut votes, mut alignment) = ([0.0; 2], 0.0);
         for Segment { facets, .. } in self.segments {
-            let sides = known(facets.each_ref().each(Facet::name));
+            let sides = (self.hints.sides)(facets.each_ref().each(Facet::name));
             (0..2).for_each(|side| votes[side] += sides[side] * facets[side].winding);
             alignment += facets[0].normal.dot(&facets[1].normal) / self.segments.len() as f64;
         }
-        let decided =
-            |evidence: f64, least: f64| (evidence.abs() > least).then(|| evidence.signum());
         let parting = |other: f64| -other * alignment.signum();
+        // Surfaces that are nearly parallel have to part, so the stronger evidence decides for both.
         let is_shallow = alignment.abs() > 0.5;
-        let mut signs = votes.each(|vote| decided(vote, 0.0));
-        let bends = [0, 1].each(|side| self.bend(side));
-        if is_shallow && signs == [None; 2] {
-            signs[0] = decided(bends[0] + parting(bends[1]), 0.3);
-        }
+        let mut evidence = votes.each(|vote| {
+            if vote == 0.0 {
+                0.0
+            } else {
+                8.0 * vote.signum()
+            }
+        });
         for side in 0..2 {
-            if !is_shallow || signs == [None; 2] {
-                signs[side] = signs[side]
-                    .or(decided(bends[side], 0.5))
-                    .or_else(|| self.smaller_side(1 - side));
+            if votes[side] == 0.0 && !(is_shallow && votes[1 - side] != 0.0) {
+                evidence[side] = self.lesser_side(1 - side) + self.bend(side);
             }
         }
-        let second = signs[1].or(signs[0].map(parting)).unwrap_or(-1.0);
-        [signs[0].unwrap_or(parting(second)), second]
+        if is_shallow || evidence.iter().any(|own| own.abs() < 0.5) {
+            let first = evidence[0] + parting(evidence[1]);
+            evidence = if first.abs() > 0.3 {
+                [first, parting(first)]
+            } else {
+                [parting(-1.0), -1.0]
+            };
+        }
+        evidence.each(f64::signum)
     }
 
     /// From 1 if the curve, as a line on the other surface, bends round what is in front of this side, to −1 if it
@@ -274,13 +288,11 @@ impl Curve<'_> {
         if length > 0.0 { inwards / most } else { 0.0 }
     }
 
-    /// 1 if less of this side's surface is in front of the other than behind it, and −1 if more is. Two floods start
-    /// from the curve and take turns, so the cost is that of the smaller part.
-    fn smaller_side(&self, side: usize) -> Option<f64> {
-        let adjacent = self.bodies[self.segments[0].facets[side].body]
-            .shape()
-            .topology
-            .adjacent();
+    /// Positive if the wrong part of this side's surface is in front of the other surface, and negative if it is behind.
+    /// Two floods start from the curve and take turns, so the cost is that of the smaller part.
+    fn lesser_side(&self, side: usize) -> f64 {
+        let body = self.segments[0].facets[side].body;
+        let adjacent = self.bodies[body].shape().topology.adjacent();
         let (mut part_of, mut parts, mut cut) =
             (HashMap::new(), [Vec::new(), Vec::new()], HashSet::new());
         for piercing in self
@@ -299,13 +311,24 @@ impl Curve<'_> {
         }
         let (patience, mut have_met) = (32 * part_of.len(), false);
         for turn in 0.. {
-            match parts.each_ref().each(|part| turn >= part.len()) {
-                [true, false] => return Some(-1.0),
-                [false, true] => return Some(1.0),
-                [true, true] => break,
-                // A curve that ends within the surface does not divide it.
-                _ if have_met && turn > patience => break,
-                _ => {}
+            let is_done = parts.each_ref().each(|part| turn >= part.len());
+            if is_done[0] != is_done[1] {
+                let smaller = &parts[usize::from(is_done[1])];
+                let pins = smaller
+                    .iter()
+                    .filter(|&&vertex| (self.hints.is_pinned)(body, vertex))
+                    .count();
+                // The part of a cloth that it hangs from is right, however small. All of an obstacle is pinned.
+                let weight = match (have_met, 0 < pins && pins < smaller.len()) {
+                    (true, _) => 0.6,
+                    (false, true) => -4.0,
+                    (false, false) => 2.0,
+                };
+                return if is_done[1] { weight } else { -weight };
+            }
+            // A curve that ends within the surface does not divide it.
+            if is_done[0] || (have_met && turn > patience) {
+                break;
             }
             for (part, vertices) in parts.iter_mut().enumerate() {
                 let vertex = vertices[turn];
@@ -318,6 +341,6 @@ impl Curve<'_> {
                 }
             }
         }
-        None
+        0.0
     }
 }

@@ -2,12 +2,16 @@
 //!
 //! A vertex is *released* from a body if it touches that body or has gone through it. Its edges and
 //! faces may then pass freely through that body, and so may the edges and faces that the body cuts.
-//! Everything around them is still guarded, so a tangle can shrink but not spread.
+//! Everything around them is still guarded, so a tangle can shrink but not spread. Only a [deep](super::deep) one
+//! releases more, since it has to slide.
 
 use std::collections::{BTreeMap, HashSet};
 
+use super::curves::{Hints, escapes};
+use super::deep::{Caught, DeepTangle};
 use super::depenetration::Depenetration;
 use super::sides::{Cut, vertices_through};
+use super::sunken::sunken_pairs;
 use crate::array::Each;
 use crate::body::{Bodies, Element, PrimitivePair, Rules};
 use crate::point::{position, trajectory};
@@ -15,7 +19,7 @@ use crate::polygon::MovingPair;
 
 use crate::query::{ElementPair, first_time_within};
 use crate::response::tuning::EXIT_ROUNDINGS;
-use crate::response::{Row, Vector};
+use crate::response::{Materials, Row, Vector};
 use crate::world::World;
 use crate::{Error, Kind};
 
@@ -35,6 +39,7 @@ pub(crate) struct Tangles {
     optional_rows: Vec<Row>,
     /// Those for edges and particles that touch each other. They too apply only if the targets do not part them.
     loose_rows: Vec<Row>,
+    deep: Vec<DeepTangle>,
 }
 
 /// How the first of two bodies is caught in the second.
@@ -50,13 +55,32 @@ struct Tangle {
     faces: HashSet<u32>,
     /// Vertices inside it, if it is a solid or a half-space.
     inside: Vec<u32>,
+    /// The vertices of a deformable body that are in an intersection, or on the wrong side.
+    caught: BTreeMap<u32, Caught>,
 }
 
 impl Tangles {
-    /// Looks at the start frame. `precision` is that of the caller's type.
-    pub(crate) fn find(world: &mut World, rules: &Rules, precision: f64) -> Result<Self, Error> {
+    /// Looks at the start frame. `precision` is that of the caller's type, and `earlier` has the last step's deep tangles.
+    pub(crate) fn find(
+        world: &mut World,
+        rules: &Rules,
+        materials: &dyn Materials,
+        precision: f64,
+        earlier: &[DeepTangle],
+    ) -> Result<Self, Error> {
         let intersections = world.intersections(rules, false)?.to_vec();
-        let (bodies, mut tangles) = (&world.bodies, BTreeMap::<BodyPair, Tangle>::new());
+        let mut tangles = BTreeMap::<BodyPair, Tangle>::new();
+        for ElementPair {
+            bodies: owners,
+            elements,
+        } in sunken_pairs(world, rules, &intersections, earlier)?
+        {
+            tangles
+                .entry(owners)
+                .or_default()
+                .note_crossing(&world.bodies, owners, elements);
+        }
+        let bodies = &world.bodies;
         for intersection in &intersections {
             let ([a, b], [first, second]) = (intersection.bodies, intersection.elements);
             for (owners, elements) in [([a, b], [first, second]), ([b, a], [second, first])] {
@@ -95,6 +119,7 @@ impl Tangles {
             .iter()
             .filter_map(|found| loose_row(found, bodies, precision))
             .collect();
+        add_escapes(bodies, materials, &intersections, &mut tangles);
         let mut all = Self {
             intersections,
             loose_rows,
@@ -107,10 +132,15 @@ impl Tangles {
                     owners,
                     precision,
                 },
+                materials,
                 tangle,
             );
         }
         Ok(all)
+    }
+
+    pub(crate) fn deep(&self) -> &[DeepTangle] {
+        &self.deep
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -118,7 +148,7 @@ impl Tangles {
     }
 
     /// The rows that undo the tangles a little in this step.
-    pub(crate) fn depenetration(&self, bodies: &Bodies) -> impl Iterator<Item = &Row> {
+    pub(crate) fn depenetration(&self, bodies: &Bodies) -> impl Iterator<Item = Row> {
         let stays_inside = |row: &&Row| {
             let PrimitivePair {
                 bodies: [body, solid],
@@ -134,6 +164,8 @@ impl Tangles {
             .iter()
             .chain(self.optional_rows.iter().filter(stays_inside))
             .chain(self.loose_rows.iter().filter(stays_close))
+            .copied()
+            .chain(self.deep.iter().flat_map(|deep| deep.rows(bodies)))
     }
 
     /// Whether a pair's primitives may pass through each other. Between two bodies it is enough
@@ -157,7 +189,12 @@ impl Tangles {
     }
 
     /// Marks what may pass through the second body, and makes the rows that push it out.
-    fn release(&mut self, depenetration: Depenetration, mut tangle: Tangle) {
+    fn release(
+        &mut self,
+        depenetration: Depenetration,
+        materials: &dyn Materials,
+        mut tangle: Tangle,
+    ) {
         let Depenetration { bodies, owners, .. } = depenetration;
         if bodies[owners[1]].geometry.half_space().is_some() {
             self.marks.extend(
@@ -239,7 +276,29 @@ impl Tangles {
         let away = corners
             .into_iter()
             .filter_map(|vertex| depenetration.away(vertex, |face| is_exit(vertex, face)));
-        let rows = Vec::from_iter(through.chain(off).chain(away));
+        let [mut nearest, off] = [Vec::from_iter(through.chain(away)), off.collect()];
+        if bodies[owners[0]].is_deformable() {
+            for row in &nearest {
+                tangle
+                    .caught
+                    .entry(row.pair.indices.vertices[0])
+                    .or_default()
+                    .exit = Some(row.normal);
+            }
+            for &vertex in tangle.touching.keys() {
+                tangle.caught.entry(vertex).or_default().touches = true;
+            }
+            let deep = DeepTangle::find_all(bodies, materials, owners, tangle.caught);
+            let drawn = HashSet::<u32>::from_iter(deep.iter().flat_map(DeepTangle::vertices));
+            nearest.retain(|row| !drawn.contains(&row.pair.indices.vertices[0]));
+            self.marks.extend(
+                drawn
+                    .into_iter()
+                    .map(|vertex| (owners, Element::Vertex(vertex))),
+            );
+            self.deep.extend(deep);
+        }
+        let rows = nearest.into_iter().chain(off);
         match tangle.cuts.is_empty() && tangle.touching.is_empty() && tangle.faces.is_empty() {
             true => self.optional_rows.extend(rows),
             false => self.rows.extend(rows),
@@ -269,7 +328,57 @@ fn loose_row(intersection: &ElementPair, bodies: &Bodies, precision: f64) -> Opt
     .apart(pair)
 }
 
+/// Gives the corners of each intersection with a deformable body their way out.
+fn add_escapes(
+    bodies: &Bodies,
+    materials: &dyn Materials,
+    intersections: &[ElementPair],
+    tangles: &mut BTreeMap<BodyPair, Tangle>,
+) {
+    let has_cloth = |pair: &&ElementPair| {
+        let states = pair.bodies.each(|body| &bodies[body]);
+        states.iter().any(|own| own.is_deformable())
+            && states.iter().all(|own| own.geometry.half_space().is_none())
+    };
+    let hints = Hints {
+        // A solid moves inwards.
+        sides: &|[(first, _), (second, _)]| {
+            [first, second]
+                .each(|body| -f64::from(bodies[body].settings.is_solid && first != second))
+        },
+        is_pinned: &|body, vertex| materials.inverse_mass(body, vertex) == 0.0,
+    };
+    for escape in escapes(
+        bodies,
+        &Vec::from_iter(intersections.iter().filter(has_cloth).copied()),
+        hints,
+    ) {
+        for (side, sign) in [(0, 1.0), (1, -1.0)] {
+            if let Some(tangle) =
+                tangles.get_mut(&[side, 1 - side].each(|side| escape.bodies[side]))
+            {
+                for corner in escape.corners[side] {
+                    tangle
+                        .caught
+                        .entry(corner)
+                        .or_default()
+                        .escapes
+                        .push(escape.direction * sign);
+                }
+            }
+        }
+    }
+}
+
 impl Tangle {
+    fn note_crossing(&mut self, bodies: &Bodies, owners: BodyPair, [own, other]: [Element; 2]) {
+        if bodies[owners[0]].is_deformable() {
+            for corner in bodies[owners[0]].shape().topology.corners(own) {
+                self.caught.entry(corner).or_default().by.push(other);
+            }
+        }
+    }
+
     /// Notes how an element of the first body meets one of the second.
     fn add(
         &mut self,
@@ -283,6 +392,7 @@ impl Tangle {
             Element::Triangle(face) => Some(face),
             _ => None,
         };
+        self.note_crossing(bodies, owners, [own, other]);
         self.faces.extend(index(own));
         let (own, shared) = (corners(owners[0], own), corners(owners[1], other));
         let is_shared = |vertex: u32| owners[0] == owners[1] && shared.contains(&vertex);

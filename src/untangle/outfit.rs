@@ -10,7 +10,7 @@ use crate::point::{narrow, widen};
 use crate::query::{ElementPair, Event};
 use crate::response::Vector;
 use crate::scene::{Body, BodyHandle, Scene};
-use crate::{Error, Kind, Scalar};
+use crate::{Error, Scalar};
 
 pub(super) struct Outfit {
     pub input: Vec<Vector>,
@@ -290,7 +290,7 @@ impl Outfit {
                 .collect(),
             close_pairs: close_pairs
                 .iter()
-                .map(|pair| self.fault(elements_of(pair)))
+                .map(|pair| self.fault(pair.elements()))
                 .collect(),
             is_jump,
         })
@@ -314,16 +314,5 @@ impl Outfit {
             layers: [first.0, second.0],
             elements: [first.1, second.1],
         }
-    }
-}
-
-fn elements_of(pair: &PrimitivePair) -> [Element; 2] {
-    let pair = pair.indices;
-    let [a, b, c, d] = pair.vertices;
-    match pair.kind {
-        Kind::VertexFace => [Element::Vertex(a), Element::Triangle(pair.triangle)],
-        Kind::EdgeEdge => [Element::Edge([a, b]), Element::Edge([c, d])],
-        Kind::VertexEdge => [Element::Vertex(a), Element::Edge([b, c])],
-        Kind::VertexVertex => [Element::Vertex(a), Element::Vertex(b)],
     }
 }
