@@ -143,6 +143,20 @@ impl Character {
         Ok(())
     }
 
+    /// Turns each column of the cape (0) or the skirt (1) about its pin, by a rotation that depends on where that pin is from the
+    /// hips. Nothing is swept, so it may go through the figure.
+    #[cfg(test)]
+    pub fn swing(&mut self, garment: usize, turn: impl Fn(Vec3A) -> glam::Quat) -> Result<()> {
+        let ((body, vertices), columns) = (&self.bodies[garment], self.garments[garment].columns);
+        let engine = &mut self.stage.engine;
+        let points = &mut engine.solver.positions[vertices.clone()];
+        for vertex in columns..points.len() {
+            let pin = points[vertex % columns];
+            points[vertex] = pin + turn(pin - self.rig.hips) * (points[vertex] - pin);
+        }
+        Ok(engine.scene.teleport(*body, points)?)
+    }
+
     /// A step with no library, for comparison.
     fn step_with_capsule_tests(&mut self, scripted: &[Vec3A], next: &Rig) {
         let (engine, cloth) = (&mut self.stage.engine, self.bodies[2].1.start);

@@ -72,3 +72,28 @@ fn the_character_never_tangles_lets_go_only_while_it_sits_and_comes_to_rest() {
         assert!(summary.final_speed < 0.1, "{limbs:?}: {summary}");
     }
 }
+
+#[test]
+fn cape_through_the_chest_and_leg_through_the_skirt_come_free_within_a_second() {
+    use glam::{Quat, Vec3A};
+    let starts: [(usize, fn(Vec3A) -> Quat); 4] = [
+        (0, |_| Quat::from_rotation_x(-0.9)),
+        (0, |_| Quat::from_rotation_x(-1.15)),
+        (1, |_| Quat::from_rotation_y(0.8)),
+        (1, |pin| Quat::from_rotation_y(5.3 * pin.x.max(0.0))),
+    ];
+    for limbs in [Limbs::Capsules, Limbs::Meshes] {
+        for (index, (garment, turn)) in starts.into_iter().enumerate() {
+            let (mut show, mut summary) =
+                (Character::new(limbs, false).unwrap(), Summary::default());
+            show.swing(garment, turn).unwrap();
+            assert!(show.is_tangled().unwrap(), "{limbs:?}, {index}");
+            (1..engine::STEPS_PER_SECOND).for_each(|_| summary.step(&mut show).unwrap());
+            let report = show.step().unwrap().unwrap();
+            assert!(
+                report.tangles().is_empty() && report.let_go().is_empty(),
+                "{limbs:?}, {index}: {summary}"
+            );
+        }
+    }
+}

@@ -16,4 +16,5 @@ mod shapes;
 mod steps;
 mod stretch;
 mod tangles;
+mod untangling;
 mod zones;

@@ -239,3 +239,39 @@ fn solid_must_be_closed() {
         .unwrap_err();
     assert!(error.to_string().contains("closed"), "{error}");
 }
+
+#[test]
+fn cloth_that_a_post_goes_through_is_drawn_off_it_towards_its_pins() {
+    let cloth = Sheet::new(16, 0.4, dvec3(-0.2, -0.21, 0.0))
+        .mapped(|p| p.with_z(0.02 * (30.0 * p.x).sin()));
+    let weights = Vec::from_iter((0..cloth.points.len()).map(|vertex| f64::from(vertex % 17 > 0)));
+    let rod = Body::fixed(&[DVec3::NEG_Z, DVec3::Z], &[])
+        .unwrap()
+        .edges(&[[0, 1]]);
+    let pillar = Sheet::ball(DVec3::ZERO, 1.0).mapped(|p| p * dvec3(0.04, 0.04, 1.0));
+    for post in [
+        rod.clone(),
+        rod.radius(0.04),
+        pillar.fixed(),
+        pillar.fixed().solid(),
+    ] {
+        let mut scene = Scene::new();
+        scene.insert(post).unwrap();
+        let body = scene
+            .insert(
+                cloth
+                    .deformable()
+                    .radius(0.001)
+                    .inverse_masses(&weights)
+                    .max_stretch(1.1),
+            )
+            .unwrap();
+        assert!(scene.is_tangled().unwrap());
+        let steps = (1..=60).find(|_| {
+            scene.set_target(body, &positions(&scene, body)).unwrap();
+            assert!(!scene.resolve().unwrap().pushes().is_empty());
+            !scene.is_tangled().unwrap()
+        });
+        assert!(steps.is_some() && positions(&scene, body)[8 * 17 + 16].x < 0.1);
+    }
+}
