@@ -171,6 +171,12 @@ impl Topology {
         })
     }
 
+    /// The edges that have one triangle.
+    pub(crate) fn boundary(&self) -> impl Iterator<Item = [u32; 2]> {
+        let edges = self.edges().iter().copied();
+        edges.filter(|&edge| self.faces_on(edge).take(2).count() == 1)
+    }
+
     /// The triangles that share an edge with a triangle, each with 1 if the two are wound alike and −1 if not. Of
     /// those on one edge it gives a few, so that a book of many pages costs no more than its pages.
     pub(crate) fn triangles_beside(&self, triangle: u32) -> impl Iterator<Item = (u32, f64)> {

@@ -24,6 +24,7 @@
 
 mod blend;
 mod follow;
+mod hems;
 mod layer;
 mod outcome;
 mod outfit;

@@ -1,7 +1,5 @@
 //! Finds the seams between panels that are not welded, so that they can be held shut.
 
-use std::collections::BTreeMap;
-
 use super::blend::Blend;
 use super::tuning::SEAM_RADIUS;
 use crate::Error;
@@ -10,17 +8,22 @@ use crate::body::Topology;
 use crate::mesh::{Mesh, Options};
 use crate::response::Vector;
 
-/// The vector to a vertex on a boundary, from the nearest point of the edge opposite.
+/// The vector to a vertex on a boundary, from the nearest point of an edge opposite.
 pub(super) type Stitch = Blend<3>;
 
+/// The most stitches of one vertex. Where panels meet at their corners, it has one to each.
+const MOST_STITCHES: usize = 3;
+
+/// A seam joins two boundaries of one layer.
 pub(super) fn find_seams(
     topology: &Topology,
     points: &[Vector],
     layer_of: impl Fn(u32) -> usize,
 ) -> Result<Vec<Stitch>, Error> {
-    let is_boundary = |edge: &[u32; 2]| topology.faces_on(*edge).take(2).count() == 1;
-    let boundary = Vec::from_iter(topology.edges().iter().copied().filter(is_boundary));
-    let mut radii = vec![0.0_f64; points.len()];
+    let (boundary, mut radii) = (
+        Vec::from_iter(topology.boundary()),
+        vec![0.0_f64; points.len()],
+    );
     for ends in &boundary {
         let [a, b] = ends.each(|end| end as usize);
         let radius = ((points[a] - points[b]).norm() * SEAM_RADIUS).min(1e300);
@@ -28,7 +31,9 @@ pub(super) fn find_seams(
     }
     let mut mesh = Mesh::with_edges(points.len(), &[], &boundary)?.without_unused_vertices();
     mesh.set_radii(&radii)?;
-    let mut nearest = BTreeMap::<u32, (f64, Stitch)>::new();
+    let are_near = |a: u32, b: u32| a == b || topology.are_within_two_edges(a, b);
+
+    let mut candidates = Vec::new();
     for pair in mesh.close_pairs(points, 0.0, Options::new())? {
         let [a, b, c, d] = pair.vertices();
         for vertices @ [vertex, from, to] in [[a, c, d], [b, c, d], [c, a, b], [d, a, b]] {
@@ -36,26 +41,36 @@ pub(super) fn find_seams(
             let share = ((point - start).dot(&(end - start)) / (end - start).norm_squared())
                 .clamp(0.0, 1.0);
             let distance = (start.lerp(&end, share) - point).norm();
-            let is_opposite = layer_of(vertex) == layer_of(from)
-                && [from, to]
-                    .iter()
-                    .all(|&end| end != vertex && !topology.are_within_two_edges(vertex, end));
-            let best = nearest
-                .get(&vertex)
-                .map_or(2.0 * radii[vertex as usize], |own| own.0);
-            if is_opposite && distance < best {
-                nearest.insert(
-                    vertex,
-                    (
-                        distance,
-                        Stitch {
-                            vertices,
-                            weights: [1.0, share - 1.0, -share],
-                        },
-                    ),
-                );
+            if distance < 2.0 * radii[vertex as usize]
+                && layer_of(vertex) == layer_of(from)
+                && !are_near(vertex, from)
+                && !are_near(vertex, to)
+            {
+                candidates.push((
+                    distance,
+                    Stitch {
+                        vertices,
+                        weights: [1.0, share - 1.0, -share],
+                    },
+                ));
             }
         }
     }
-    Ok(nearest.into_values().map(|(_, stitch)| stitch).collect())
+    // Lengths are not negative, so their bits order as they do.
+    candidates.sort_by_key(|(distance, stitch)| (stitch.vertices[0], distance.to_bits()));
+
+    let mut seams = Vec::<Stitch>::new();
+    for of_vertex in candidates.chunk_by(|a, b| a.1.vertices[0] == b.1.vertices[0]) {
+        let first = seams.len();
+        for &(_, stitch) in of_vertex {
+            let is_new = |earlier: &Stitch| {
+                !are_near(earlier.vertices[1], stitch.vertices[1])
+                    && !are_near(earlier.vertices[2], stitch.vertices[2])
+            };
+            if seams.len() < first + MOST_STITCHES && seams[first..].iter().all(is_new) {
+                seams.push(stitch);
+            }
+        }
+    }
+    Ok(seams)
 }

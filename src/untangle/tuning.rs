@@ -15,22 +15,59 @@ pub(super) const CLEAR_OUTSIDE: f64 = 0.3;
 
 // The retreat.
 
-/// A share of the sizes at an intersection, by which a round pushes each side. If it is smaller, deep tangles take more
-/// rounds. If it is larger, the push goes through the next layer.
-pub(super) const STRIDE: f64 = 0.15;
+/// How hard one attempt at a retreat goes about it.
+#[derive(Clone, Copy)]
+pub(super) struct Pace {
+    /// A share of the sizes at an intersection, by which a round pushes each side. If it is smaller, deep tangles take more rounds. If
+    /// it is larger, the push goes through the next layer.
+    pub stride: f64,
+    /// What each round adds to the [`RINGS`] and to the [`SMOOTHING`].
+    pub widening: f64,
+    pub softening: f64,
+}
 
-/// The rings of vertices that a push takes along: at first, how many more in each round, and at most. With fewer, a deep
-/// push draws a thin spike, which smoothing undoes. With more, rounds cost more, and nearby pushes cancel.
-pub(super) const RINGS: [f64; 3] = [3.0, 0.15, 24.0];
+/// The attempts, in their order. With fewer, more deep tangles are left. With more, one that has no way out takes longer to be reported.
+pub(super) const PACES: [Pace; 4] = [
+    Pace {
+        stride: 0.25,
+        widening: 0.4,
+        softening: 0.02,
+    },
+    Pace {
+        stride: 0.3,
+        widening: 0.4,
+        softening: 0.008,
+    },
+    Pace {
+        stride: 0.15,
+        widening: 0.15,
+        softening: 0.02,
+    },
+    Pace {
+        stride: 0.4,
+        widening: 0.6,
+        softening: 0.04,
+    },
+];
 
-/// The share of the way to the mean of its neighbours that smoothing takes a vertex: at first, how much more in each
-/// round, and at most. With less, crumples stay tangled. With more, pleats and hems lose their place for good.
-pub(super) const SMOOTHING: [f64; 3] = [0.1, 0.02, 0.5];
+/// The rings of vertices that a push takes along, at first and at most. With fewer, a deep push draws a thin spike, which smoothing
+/// undoes. With more, rounds cost more, and nearby pushes cancel.
+pub(super) const RINGS: [f64; 2] = [3.0, 24.0];
 
-/// Rounds in all, and rounds since the fewest intersections so far. With fewer, the retreat gives up on cloth that has far
-/// to slide. With more, a tangle that has no way out takes longer to be reported.
+/// The share of the way to the mean of its neighbours that smoothing takes a vertex, at first and at most. With less, crumples stay
+/// tangled. With more, pleats and hems lose their place for good.
+pub(super) const SMOOTHING: [f64; 2] = [0.1, 0.5];
+
+/// Rounds before hems are drawn in, which then takes as many again to reach full strength; and the rings from a hem, for each further
+/// round, within which a tangle draws it. If that is sooner or further, hems come back tucked under the wrong layer. If it is later,
+/// a sleeve is dragged all the way down the arm.
+pub(super) const UNDRAWN_ROUNDS: f64 = 20.0;
+pub(super) const HEM_RINGS: f64 = 0.25;
+
+/// Rounds of an attempt in all, and since it had its fewest intersections. With fewer, it gives up on cloth that has far to slide.
+/// With more, a dead end costs more.
 pub(super) const MOST_ROUNDS: usize = 1000;
-pub(super) const PATIENCE: usize = 200;
+pub(super) const PATIENCE: usize = 120;
 
 // The solver.
 
