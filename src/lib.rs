@@ -120,4 +120,5 @@ struct Readme;
 #[doc = include_str!("../docs/method.md")]
 #[doc = include_str!("../docs/performance.md")]
 #[doc = include_str!("../docs/simulation.md")]
+#[doc = include_str!("../docs/untangling.md")]
 struct Manual;

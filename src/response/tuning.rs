@@ -230,32 +230,34 @@ pub(crate) const FRONT_BIAS: usize = 4;
 
 // Deep tangles.
 
-/// The mean cosine between the nearest ways out and the escape, below which a tangle is deep. If it is smaller, a hole is
-/// stretched round a limb for longer. If it is larger, a knee that only pokes through has its skirt drawn away.
+/// The mean cosine between the nearest ways out and the escape, below which a tangle is deep. If it is smaller, a
+/// hole is stretched round a limb for longer. If it is larger, a knee that only pokes through has its skirt drawn
+/// away.
 pub(crate) const AGREEMENT: f64 = 0.5;
 
-/// For cloth in an obstacle, in other cloth, and in itself: the rings that are released and drawn along, and the edges that
-/// they go in a step. With less, the rest of the cloth holds them back. With more, they tangle with other things. The manual
-/// promises the longest stride.
+/// For cloth in an obstacle, in other cloth, and in itself: the rings that are released and drawn along, and the
+/// edges that they go in a step. With less, the rest of the cloth holds them back. With more, they tangle with
+/// other things. The manual promises the longest stride.
 pub(crate) const DEEP_RINGS: [usize; 3] = [4, 6, 2];
 pub(crate) const DEEP_STRIDES: [f64; 3] = [1.0, 1.0, 0.5];
 
-/// The most rings that the radius of a rod adds to those. With fewer, fine cloth is held by a thick limb that it is leaving.
-/// With more, a step costs more.
+/// The most rings that the radius of a rod adds to those. With fewer, fine cloth is held by a thick limb that it is
+/// leaving. With more, a step costs more.
 pub(crate) const MOST_ROD_RINGS: usize = 64;
 
-/// A multiple of its stride, by which a vertex's target is changed at most. If it is smaller, weight holds a tangle in place.
-/// If it is larger, a solver that takes pushes for motion flings the cloth.
+/// A multiple of its stride, by which a vertex's target is changed at most. If it is smaller, weight holds a tangle
+/// in place. If it is larger, a solver that takes pushes for motion flings the cloth.
 pub(crate) const MOST_DEEP_CHANGE: f64 = 2.0;
 
-/// A share of the way to the mean of its neighbours, by which cloth that crosses itself is smoothed. If it is smaller, tiny
-/// loops stay. Above 0.5, smoothing overshoots.
+/// A share of the way to the mean of its neighbours, by which cloth that crosses itself is smoothed. If it is
+/// smaller, tiny loops stay. Above 0.5, smoothing overshoots.
 pub(crate) const DEEP_SMOOTHING: f64 = 0.5;
 
-/// A weight on the straight way to the pins, beside the part of it that leads across the obstacle. At 0, cloth that hangs
-/// along a limb has no direction. If it is larger, it is bunched up at its pins.
+/// A weight on the straight way to the pins, beside the part of it that leads across the obstacle. At 0, cloth that
+/// hangs along a limb has no direction. If it is larger, it is bunched up at its pins.
 pub(crate) const TOWARDS_PINS: f64 = 0.1;
 
-/// A share of the gap. Tangled cloth that is this close to a rod's axis counts as having gone through it. If it is smaller, cloth
-/// stays between two capsules that overlap. If it is larger, cloth that is only pressed is drawn away. The manual promises this value.
+/// A share of the gap. Tangled cloth that is this close to a rod's axis counts as having gone through it. If it is
+/// smaller, cloth stays between two capsules that overlap. If it is larger, cloth that is only pressed is drawn
+/// away. The manual promises this value.
 pub(crate) const SUNK: f64 = 0.5;

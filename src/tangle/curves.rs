@@ -288,8 +288,8 @@ impl Curve<'_> {
         if length > 0.0 { inwards / most } else { 0.0 }
     }
 
-    /// Positive if the wrong part of this side's surface is in front of the other surface, and negative if it is behind.
-    /// Two floods start from the curve and take turns, so the cost is that of the smaller part.
+    /// Positive if the wrong part of this side's surface is in front of the other surface, and negative if it is
+    /// behind. Two floods start from the curve and take turns, so the cost is that of the smaller part.
     fn lesser_side(&self, side: usize) -> f64 {
         let body = self.segments[0].facets[side].body;
         let adjacent = self.bodies[body].shape().topology.adjacent();

@@ -1,10 +1,11 @@
 //! Draws cloth out of the tangles that the nearest way out does not end.
 //!
-//! Where a cape goes right through a chest, each vertex's nearest way out only widens the hole. Such a tangle is *deep*. The cloth
-//! round it is released and moves as one, along the [escapes](super::escapes) of its curves, so that the tangle slides off.
+//! Where a cape goes right through a chest, each vertex's nearest way out only widens the hole. Such a tangle is
+//! *deep*. The cloth round it is released and moves as one, along the [escapes](super::escapes) of its curves, so
+//! that the tangle slides off.
 //!
-//! Pinned cloth cannot slide off the far end of a limb, for it is not long enough. It is drawn across the obstacle towards its pins,
-//! until its hem has come through.
+//! Pinned cloth cannot slide off the far end of a limb, for it is not long enough. It is drawn across the obstacle
+//! towards its pins, until its hem has come through.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -39,7 +40,8 @@ pub(crate) struct DeepTangle {
     pub(super) owners: [u32; 2],
     /// The vertices that are released, each with its push.
     pushes: Vec<(u32, Vector)>,
-    /// The pushes are on top of the mean motion of these vertices, each of which has its body. The first is of the second body.
+    /// The pushes are on top of the mean motion of these vertices, each of which has its body. The first is of the
+    /// second body.
     frame: Vec<[u32; 2]>,
 }
 
@@ -213,7 +215,8 @@ impl Patch<'_> {
         ))
     }
 
-    /// The length of a short edge. Those at a tangle are often stretched, and a stride that grew with them would stretch them more.
+    /// The length of a short edge. Those at a tangle are often stretched, and a stride that grew with them would
+    /// stretch them more.
     fn edge_length(&self) -> Option<f64> {
         let adjacent = self.own.shape().topology.adjacent();
         let edges = self.vertices.iter().flat_map(|&(vertex, _)| {

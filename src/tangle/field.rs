@@ -23,8 +23,8 @@ impl Field {
         }
     }
 
-    /// Replaces the pushes. A vertex that is given several gets their mean. Each of `width` rings round those takes the mean of
-    /// the ring before, and they fade to nothing.
+    /// Replaces the pushes. A vertex that is given several gets their mean. Each of `width` rings round those takes
+    /// the mean of the ring before, and they fade to nothing.
     pub fn spread(
         &mut self,
         adjacent: &Lists<u32>,
@@ -73,8 +73,8 @@ impl Field {
         }
     }
 
-    /// Adds what smooths the pushed surface, most at the intersections. That undoes the crumples and tiny loops that have no
-    /// sides to go by. `strength` is a share of the way to the mean of a vertex's neighbours.
+    /// Adds what smooths the pushed surface, most at the intersections. That undoes the crumples and tiny loops
+    /// that have no sides to go by. `strength` is a share of the way to the mean of a vertex's neighbours.
     pub fn smooth(
         &mut self,
         adjacent: &Lists<u32>,

@@ -1,5 +1,5 @@
-//! The way out of an intersection, and the tangles that a step starts with: which pairs may pass, and the rows that push
-//! things out.
+//! The way out of an intersection, and the tangles that a step starts with: which pairs may pass, and the rows that
+//! push things out.
 //!
 //! A scene takes one stride along the [escapes] in each step. `untangle` repeats the same stride until nothing is left.
 

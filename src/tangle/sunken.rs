@@ -1,7 +1,8 @@
 //! Finds the cloth that has gone through a figure of capsules, though it crosses no axis.
 //!
-//! Capsules overlap where they join, and their axes need not meet. Cloth can lie between the ends of two axes, right through the
-//! belly. Cloth that is only pressed into a limb looks the same, so this counts only for a body that is tangled anyway.
+//! Capsules overlap where they join, and their axes need not meet. Cloth can lie between the ends of two axes,
+//! right through the belly. Cloth that is only pressed into a limb looks the same, so this counts only for a body
+//! that is tangled anyway.
 
 use std::collections::HashSet;
 
@@ -13,7 +14,8 @@ use crate::query::{ElementPair, Event};
 use crate::response::tuning::SUNK;
 use crate::world::World;
 
-/// The first of each pair is the deformable body, and the second a rod or a ball of an obstacle. `earlier` has what the last step drew out.
+/// The first of each pair is the deformable body, and the second a rod or a ball of an obstacle. `earlier` has what
+/// the last step drew out.
 pub(super) fn sunken_pairs(
     world: &mut World,
     rules: &Rules,

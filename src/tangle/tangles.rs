@@ -60,7 +60,8 @@ struct Tangle {
 }
 
 impl Tangles {
-    /// Looks at the start frame. `precision` is that of the caller's type, and `earlier` has the last step's deep tangles.
+    /// Looks at the start frame. `precision` is that of the caller's type, and `earlier` has the last step's deep
+    /// tangles.
     pub(crate) fn find(
         world: &mut World,
         rules: &Rules,

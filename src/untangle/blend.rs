@@ -21,8 +21,8 @@ impl<const N: usize> Blend<N> {
         (0..N).for_each(|i| points[self.vertices[i] as usize] += change * self.weights[i]);
     }
 
-    /// The blend whose [`add`](Self::add) changes this one by as much as it is given, with the least motion. `give` is 1
-    /// for a vertex that may move and 0 for any other. `None` if those that may move have too little say.
+    /// The blend whose [`add`](Self::add) changes this one by as much as it is given, with the least motion. `give`
+    /// is 1 for a vertex that may move and 0 for any other. `None` if those that may move have too little say.
     pub fn mover(&self, give: impl Fn(u32) -> f64) -> Option<Self> {
         let shares: [f64; N] = core::array::from_fn(|i| self.weights[i] * give(self.vertices[i]));
         let total: f64 = (0..N).map(|i| shares[i] * self.weights[i]).sum();

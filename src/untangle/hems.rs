@@ -1,7 +1,7 @@
 //! The way from a garment's hems into its cloth.
 //!
-//! An arm that has gone out through the side of its sleeve is far from its own end, and near the sleeve's. The short way out is to
-//! draw the sleeve up until its hem has come through.
+//! An arm that has gone out through the side of its sleeve is far from its own end, and near the sleeve's. The
+//! short way out is to draw the sleeve up until its hem has come through.
 
 use super::outfit::Outfit;
 use crate::response::Vector;

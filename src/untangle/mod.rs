@@ -14,11 +14,12 @@
 //! # Ok::<(), ccd::Error>(())
 //! ```
 //!
-//! Layers are listed innermost first. Where two cross, the later one ends outside. The topology stays, seams that are not
-//! welded stay shut, and vertices far from any fault keep their bits.
+//! Layers are listed innermost first. Where two cross, the later one ends outside. The topology stays, seams that
+//! are not welded stay shut, and vertices far from any fault keep their bits.
 //!
-//! The search for a shape is floating point, and may fail. Whether that shape [is clear](Untangled::is_clear) is decided
-//! exactly, on the positions as they are returned. The same call gives the same bits on any number of threads.
+//! The search for a shape is floating point, and may fail. Whether that shape [is clear](Untangled::is_clear) is
+//! decided exactly, on the positions as they are returned. The same call gives the same bits on any number of
+//! threads.
 //!
 //! An [`Untangler`] does the same for an animation, and makes the steps between its frames clear too.
 

@@ -162,8 +162,8 @@ impl Outfit {
         Ok(hits.iter().map(|hit| hit.pair).collect())
     }
 
-    /// The intersections of what is placed, but for those that no motion can end: between fixed things, and of a triangle
-    /// that is listed twice.
+    /// The intersections of what is placed, but for those that no motion can end: between fixed things, and of a
+    /// triangle that is listed twice.
     pub fn crossings(&mut self) -> Result<Vec<ElementPair>, Error> {
         let mut found = self.intersections()?;
         found.retain(|pair| {

@@ -107,7 +107,8 @@ impl Piece<'_> {
         sum / area
     }
 
-    /// From 1 if it faces away from a point all over, to −1 if it faces that point. It is near 0 for a flat or wavy sheet.
+    /// From 1 if it faces away from a point all over, to −1 if it faces that point. It is near 0 for a flat or wavy
+    /// sheet.
     fn bulge(&self, centre: Vector) -> f64 {
         let (mut volume, mut most) = (0.0, 0.0);
         for &triangle in self.triangles {

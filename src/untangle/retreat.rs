@@ -1,8 +1,8 @@
 //! Takes an outfit to a shape in which nothing crosses, with its layers in order.
 //!
-//! Each round pushes every intersection along its [escape](crate::tangle::escapes), takes the cloth around it along, and smooths it a
-//! little. Nothing is guarded, and the shape need not be good, since settling brings it back. The longer a tangle lasts, the wider
-//! and harder all that acts.
+//! Each round pushes every intersection along its [escape](crate::tangle::escapes), takes the cloth around it
+//! along, and smooths it a little. Nothing is guarded, and the shape need not be good, since settling brings it
+//! back. The longer a tangle lasts, the wider and harder all that acts.
 
 use super::hems::Hems;
 use super::outfit::Outfit;

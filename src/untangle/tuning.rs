@@ -18,15 +18,16 @@ pub(super) const CLEAR_OUTSIDE: f64 = 0.3;
 /// How hard one attempt at a retreat goes about it.
 #[derive(Clone, Copy)]
 pub(super) struct Pace {
-    /// A share of the sizes at an intersection, by which a round pushes each side. If it is smaller, deep tangles take more rounds. If
-    /// it is larger, the push goes through the next layer.
+    /// A share of the sizes at an intersection, by which a round pushes each side. If it is smaller, deep tangles
+    /// take more rounds. If it is larger, the push goes through the next layer.
     pub stride: f64,
     /// What each round adds to the [`RINGS`] and to the [`SMOOTHING`].
     pub widening: f64,
     pub softening: f64,
 }
 
-/// The attempts, in their order. With fewer, more deep tangles are left. With more, one that has no way out takes longer to be reported.
+/// The attempts, in their order. With fewer, more deep tangles are left. With more, one that has no way out takes
+/// longer to be reported.
 pub(super) const PACES: [Pace; 4] = [
     Pace {
         stride: 0.25,
@@ -50,22 +51,22 @@ pub(super) const PACES: [Pace; 4] = [
     },
 ];
 
-/// The rings of vertices that a push takes along, at first and at most. With fewer, a deep push draws a thin spike, which smoothing
-/// undoes. With more, rounds cost more, and nearby pushes cancel.
+/// The rings of vertices that a push takes along, at first and at most. With fewer, a deep push draws a thin spike,
+/// which smoothing undoes. With more, rounds cost more, and nearby pushes cancel.
 pub(super) const RINGS: [f64; 2] = [3.0, 24.0];
 
-/// The share of the way to the mean of its neighbours that smoothing takes a vertex, at first and at most. With less, crumples stay
-/// tangled. With more, pleats and hems lose their place for good.
+/// The share of the way to the mean of its neighbours that smoothing takes a vertex, at first and at most. With
+/// less, crumples stay tangled. With more, pleats and hems lose their place for good.
 pub(super) const SMOOTHING: [f64; 2] = [0.1, 0.5];
 
-/// Rounds before hems are drawn in, which then takes as many again to reach full strength; and the rings from a hem, for each further
-/// round, within which a tangle draws it. If that is sooner or further, hems come back tucked under the wrong layer. If it is later,
-/// a sleeve is dragged all the way down the arm.
+/// Rounds before hems are drawn in, which then takes as many again to reach full strength; and the rings from a
+/// hem, for each further round, within which a tangle draws it. If that is sooner or further, hems come back tucked
+/// under the wrong layer. If it is later, a sleeve is dragged all the way down the arm.
 pub(super) const UNDRAWN_ROUNDS: f64 = 20.0;
 pub(super) const HEM_RINGS: f64 = 0.25;
 
-/// Rounds of an attempt in all, and since it had its fewest intersections. With fewer, it gives up on cloth that has far to slide.
-/// With more, a dead end costs more.
+/// Rounds of an attempt in all, and since it had its fewest intersections. With fewer, it gives up on cloth that
+/// has far to slide. With more, a dead end costs more.
 pub(super) const MOST_ROUNDS: usize = 1000;
 pub(super) const PATIENCE: usize = 120;
 
@@ -74,11 +75,12 @@ pub(super) const PATIENCE: usize = 120;
 /// Passes of one solve. With fewer, more searches and sweeps are needed. With more, it outruns its contacts.
 pub(super) const PASSES: usize = 16;
 
-/// Rings round what has moved that one solve may move too. With fewer, a pull spreads slowly. With more, solves cost more.
+/// Rings round what has moved that one solve may move too. With fewer, a pull spreads slowly. With more, solves
+/// cost more.
 pub(super) const HALO: usize = 2;
 
-/// A share of the typical size, by which a pass draws a vertex to the input. If it is smaller, bulges are wider and come
-/// back slowly. If it is larger, cloth is draped tightly over each bump, and strains.
+/// A share of the typical size, by which a pass draws a vertex to the input. If it is smaller, bulges are wider and
+/// come back slowly. If it is larger, cloth is draped tightly over each bump, and strains.
 pub(super) const PULL: f64 = 0.005;
 
 /// The share of the way to the mean offset of its neighbours that a pass takes a vertex. It balances [`PULL`].
@@ -89,18 +91,18 @@ pub(super) const STIFFNESS: f64 = 0.5;
 pub(super) const STRAIN: f64 = 0.035;
 pub(super) const MOST_CHANGE: f64 = 0.25;
 
-/// A share of a vertex's size, by which its seam may shift. If it is smaller, panels that overlap at a seam cannot part.
-/// If it is larger, the body shows through.
+/// A share of a vertex's size, by which its seam may shift. If it is smaller, panels that overlap at a seam cannot
+/// part. If it is larger, the body shows through.
 pub(super) const SEAM_SLACK: f64 = 0.04;
 
 // Settling.
 
-/// A share of the typical size, within which contacts are looked for. If it is smaller, more is left to the guard, which
-/// knows no elasticity. If it is larger, searches cost more.
+/// A share of the typical size, within which contacts are looked for. If it is smaller, more is left to the guard,
+/// which knows no elasticity. If it is larger, searches cost more.
 pub(super) const MARGIN: f64 = 0.1;
 
-/// A pair rests at this share of its least size, or at this multiple of the gap if that is more. If they are smaller, what
-/// the solver leaves undone is a fault. If they are larger, things move further than they must.
+/// A pair rests at this share of its least size, or at this multiple of the gap if that is more. If they are
+/// smaller, what the solver leaves undone is a fault. If they are larger, things move further than they must.
 pub(super) const CLEARANCE: f64 = 1.0 / 32.0;
 pub(super) const HEADROOM: f64 = 1.15;
 
@@ -108,8 +110,8 @@ pub(super) const HEADROOM: f64 = 1.15;
 /// cloth moves that need not. If it is smaller, pairs beside a crossing end nearly touching.
 pub(super) const LEFT_ALONE: f64 = 1.0 / 8.0;
 
-/// A stage of settling goes on while a step leaves less than this share of what it works on, for at most this many steps.
-/// With less of either, deep tangles end further from the input. With more, all take longer.
+/// A stage of settling goes on while a step leaves less than this share of what it works on, for at most this many
+/// steps. With less of either, deep tangles end further from the input. With more, all take longer.
 pub(super) const PROGRESS: f64 = 0.99;
 pub(super) const MOST_STEPS: usize = 100;
 

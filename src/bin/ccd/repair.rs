@@ -164,7 +164,8 @@ impl Repairer {
         if left.count() == 0 && close_pairs.is_empty() {
             return Ok(());
         }
-        // If the output is read with other vertices or more triangles, the indices of the close pairs mean nothing in it.
+        // If the output is read with other vertices or more triangles, the indices of the close pairs mean nothing
+        // in it.
         let output = left.frame();
         let is_same_mesh = output.positions == certified.positions
             && output.triangles.len() == certified.triangles.len();
