@@ -83,7 +83,7 @@ pub fn vertex_plane<T: Scalar>(
     half_space: &HalfSpace,
     gap: f64,
 ) -> Result<Option<f64>, Error> {
-    let points = &widen_pair([crate::point::widen(vertex), half_space.point()]);
+    let points = &widen_pair([crate::point::widen(vertex), half_space.anchor]);
     check_finite(points, None)?;
     check_gap_and_bound(gap, 1.0)?;
     let local = MovingPair {

@@ -172,7 +172,7 @@ pub fn vertex_plane<T: Scalar, P: Point<T>>(
     gap: f64,
 ) -> Result<Option<f64>, Error> {
     check_gap_and_bound(gap, 1.0)?;
-    let [start, end] = [start, end].each(|vertex| widen_pair([widen(vertex), half_space.point()]));
+    let [start, end] = [start, end].each(|vertex| widen_pair([widen(vertex), half_space.anchor]));
     let local = MovingPair {
         kind: Kind::VertexVertex,
         trajectories: &trajectories(&start, &end),

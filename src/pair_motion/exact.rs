@@ -51,7 +51,8 @@ impl PairMotion<'_> {
         let normal = Grid::holding(
             self.half_space
                 .iter()
-                .flat_map(|half_space| half_space.normal()),
+                .flat_map(|half_space| half_space.normal())
+                .chain(self.plane_offset().map(|_| 1.0)),
         );
         let quaternions = self.motions.each(|motion| {
             Grid::holding(

@@ -24,7 +24,7 @@ pub(super) enum Unit {
     Normal,
 }
 
-/// A polygon and its gap. That of a half-space has the normal as its `u`.
+/// A polygon and its gap. That of a half-space has the normal as its `u`, and the offset as `v[0]`.
 pub(super) type Scaled<R> = (Polygon<R>, R);
 
 /// Something that the origin can first come within the gap of.
@@ -39,12 +39,12 @@ pub(super) enum Target {
 impl Target {
     /// Zero at a contact.
     pub fn value<R: Ring>(self, (polygon, gap): &Scaled<R>) -> R {
+        let height = || dot(&polygon.p, &polygon.u).plus(&polygon.v[0]);
         match self {
             Self::Feature(feature) => feature.value(polygon, gap),
-            Self::Plane => dot(&polygon.p, &polygon.u),
+            Self::Plane => height(),
             Self::Offset => {
-                let (height, reach) =
-                    (dot(&polygon.p, &polygon.u), vector::scaled(&polygon.u, gap));
+                let (height, reach) = (height(), vector::scaled(&polygon.u, gap));
                 height.times(&height).minus(&dot(&reach, &reach))
             }
         }
@@ -80,7 +80,10 @@ impl PairMotion<'_> {
             .iter()
             .flatten()
             .flat_map(|motion| [motion.pivot, motion.centres[0], motion.centres[1]]);
-        self.local.coordinates().chain(of_motions.flatten())
+        self.local
+            .coordinates()
+            .chain(of_motions.flatten())
+            .chain(self.plane_offset())
     }
 
     /// Whether the float stages apply.
@@ -164,13 +167,19 @@ impl PairMotion<'_> {
                 };
             }
         }
-        let [u, v] = [along_u, along_v]
+        let [u, mut v] = [along_u, along_v]
             .each(|[a, b]| turned(self.side_of(a), between(&trajectories[a], &trajectories[b])));
         let u = self.half_space.map_or(u, |half_space| {
             half_space
                 .normal()
                 .each(|x| difference(Unit::Normal, x, 0.0))
         });
+        if let Some(offset) = self.plane_offset() {
+            // It is added to a length times a normal, so it needs the units of both.
+            let one = difference(Unit::Normal, 1.0, 0.0);
+            let offset = difference(Unit::Length, offset, 0.0).times(&one);
+            v[0] = times_norm(1, times_norm(0, offset));
+        }
         let gap = times_norm(1, times_norm(0, difference(Unit::Length, gap, 0.0)));
 
         // A rounded zero brings the least error that the features' bounds count on. That is far more than the

@@ -13,7 +13,7 @@ pub(crate) struct PairMotion<'a> {
     /// the motion does not turn.
     pub(crate) local: MovingPair<'a>,
     pub(crate) motions: [Option<&'a Motion>; 2],
-    /// With this the pair is two vertices, and the second, which is its point, stands for all of it.
+    /// With this the pair is two vertices, and the second, which is its anchor, stands for all of it.
     pub(crate) half_space: Option<&'a HalfSpace>,
 }
 
@@ -31,6 +31,13 @@ impl<'a> PairMotion<'a> {
     #[inline(always)]
     pub(crate) fn is_straight(&self) -> bool {
         matches!((self.motions, self.half_space), ([None, None], None))
+    }
+
+    /// The offset in the equation of its half-space, unless that is 0.
+    #[inline(always)]
+    pub(super) fn plane_offset(&self) -> Option<f64> {
+        let offset = self.half_space?.offset;
+        (offset != 0.0).then_some(offset)
     }
 
     /// Which primitive, 0 or 1, one of the four points belongs to.

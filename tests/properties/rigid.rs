@@ -288,6 +288,41 @@ fn a_half_space_is_met_when_a_vast_face_on_its_plane_is() {
     census.assert_each_occurred(30);
 }
 
+/// The plane need have no point that floats can hold. With all lengths times a coordinate of its normal, it has
+/// one on that axis.
+#[test]
+fn a_plane_from_an_equation_is_met_when_the_same_plane_through_a_point_is() {
+    let census = Census::default();
+    for_seeds(400, |random| {
+        let factor = pick(&[3.0, 5.0, 7.0], random);
+        let normal = DVec3::new(factor, integer(3, random), integer(3, random));
+        let (offset, gap) = (integer(9, random), pick(&[0.0, 0.25], random));
+        let (size, length) = (
+            pick(&[1.0, 0.5_f64.powi(600), 2.0_f64.powi(20)], random),
+            pick(&[1.0, 0.5_f64.powi(200)], random),
+        );
+        let plane = HalfSpace::from_equation(normal * size, offset * length * size).unwrap();
+        let scaled = HalfSpace::new([-offset, 0.0, 0.0], normal).unwrap();
+        let [start, end] = [(); 2].map(|()| DVec3::from(grid_point(2, random)));
+        let [q0, q1] = [[0.0, 0.0, 0.0, 1.0], [integer(2, random), 1.0, 0.0, 1.0]];
+        let times = |plane: &HalfSpace, scale: f64| {
+            let (from, to, gap) = (start * scale, end * scale, gap * scale);
+            let motion = Motion::new(from, q0, to, q1).unwrap();
+            let turning = rigid::vertex_plane(DVec3::Y * scale, &motion, plane, gap);
+            [toi::vertex_plane(from, to, plane, gap), turning].map(Result::unwrap)
+        };
+        let found = times(&plane, length);
+        assert_eq!(found, times(&scaled, factor), "{plane:?} {start} {end}");
+        assert!((normal.dot(plane.point().into()) / length + offset).abs() < 1e-12);
+        census.count("later", found[0] > Some(0.0));
+        census.count("never", found[0].is_none());
+        census.count("turning", found[1] > Some(0.0));
+    });
+    census.assert_each_occurred(30);
+    let error = HalfSpace::from_equation([0.0, 0.0, 1.0], f64::NAN).unwrap_err();
+    assert!(error.to_string().contains("offset is NaN"));
+}
+
 #[test]
 fn bad_motions_and_planes_name_their_cause() {
     let (origin, upright) = ([0.0; 3], [0.0, 0.0, 0.0, 1.0]);

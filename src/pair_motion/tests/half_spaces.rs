@@ -40,24 +40,34 @@ const NORMALS: [(Xyz, f64); 4] = [
 
 /// The true height of `point` less `level`, times the `length` of the normal.
 fn scaled_excess(half_space: &HalfSpace, length: f64, point: Xyz, level: f64) -> Dyadic {
-    let (origin, normal) = (half_space.point(), half_space.normal());
+    let (origin, normal) = (half_space.anchor, half_space.normal());
     let term = |k: usize| Dyadic::difference(point[k], origin[k]).times(&testing::exact(normal[k]));
     let level = testing::exact(level).times(&testing::exact(length));
-    term(0).plus(&term(1)).plus(&term(2)).minus(&level)
+    let offset = testing::exact(half_space.offset);
+    term(0)
+        .plus(&term(1))
+        .plus(&term(2))
+        .plus(&offset)
+        .minus(&level)
 }
 
 #[test]
 fn the_error_of_a_height_is_close_to_its_bound_and_within_it_at_every_size() {
     for (normal, length) in NORMALS {
-        let share = |[a, b, c, x, y, z]: [f64; 6]| {
-            let half_space = HalfSpace::new([a, b, c], normal).unwrap();
+        let share_for = |half_space: HalfSpace, [x, y, z]: Xyz| {
             let [height, error] = half_space.height([x, y, z]);
             assert!(error > 0.0, "{half_space:?} {x} {y} {z}");
             let excess = scaled_excess(&half_space, length, [x, y, z], height);
             excess.error_share(0.0, error * length)
         };
+        let share = |[a, b, c, x, y, z]: [f64; 6]| {
+            share_for(HalfSpace::new([a, b, c], normal).unwrap(), [x, y, z])
+        };
         assert_bound_is_close(share);
         assert_bound_holds_at_every_size(1000, share);
+        assert_bound_holds_at_every_size(1000, |[offset, x, y, z]: [f64; 4]| {
+            share_for(HalfSpace::from_equation(normal, offset).unwrap(), [x, y, z])
+        });
     }
 }
 
