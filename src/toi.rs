@@ -236,6 +236,7 @@ pub fn first_inversion<T: Scalar, P: Point<T>>(
 ///
 /// It is `step_fraction` of `impact`, or less if the positions `start + time · (end − start)` collide once they are
 /// rounded. `first_impact` is given such positions, and returns the time of impact of the step from `start` to them.
+/// With `f32` it is asked twice: about the `f64` result rounded once, and about the result in `f32` throughout.
 /// The result is 0 only if `impact` is, or if the time that is clear is too small for an `f64`.
 ///
 /// A fraction of a half leaves the room that a conservative test asks for. That of ipc-toolkit wants a close
@@ -270,11 +271,29 @@ pub fn back_off<T: Scalar, P: Point<T> + From<[T; 3]>>(
         if time == 0.0 {
             return Ok(None);
         }
-        let at_time = |(&from, &to): (&P, &P)| {
-            narrow(trajectory(from, to).each(|[from, to]| between(from, to, time)))
+        let mut impact_with = |coordinate: fn(f64, f64, f64) -> f64| {
+            let at_time = |(&from, &to): (&P, &P)| {
+                narrow(trajectory(from, to).each(|[from, to]| coordinate(from, to, time)))
+            };
+            first_impact(&start.iter().zip(end).map(at_time).collect::<Vec<P>>())
         };
-        first_impact(&start.iter().zip(end).map(at_time).collect::<Vec<P>>())
+        match impact_with(as_computed::<f64>)? {
+            None if T::PRECISION > f64::EPSILON => impact_with(as_computed::<T>),
+            found => Ok(found),
+        }
     })
+}
+
+/// `from + time * (to - from)`, with the time and each operation rounded to `T`. Where that overflows, the caller
+/// must use another formula, and this is a point between the two.
+fn as_computed<T: Scalar>(from: f64, to: f64, time: f64) -> f64 {
+    // An `f64` has over twice the digits of an `f32`, so rounding to it first changes no sum or product.
+    let rounded = |value: f64| -> f64 { T::nearest(value).into() };
+    let value = rounded(from + rounded(rounded(time) * rounded(to - from)));
+    match value.is_finite() {
+        true => value,
+        false => between(from, to, time),
+    }
 }
 
 /// Takes a fraction of the time to an impact, and then less until `impact_up_to` finds none in the step that

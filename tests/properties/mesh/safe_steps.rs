@@ -69,6 +69,24 @@ fn backing_off_gives_the_time_of_the_safe_step() {
 }
 
 #[test]
+fn backing_off_is_clear_whether_f32_positions_are_computed_in_f32_or_in_f64() {
+    let (random, mut shortened) = (&mut Random::seed_from_u64(seed()), 0);
+    for _ in 0..4000 {
+        let floor = random.random_range(0.5..1.0_f32);
+        let (from, to) = (floor.next_up(), floor - random.random_range(0.1..3.0));
+        let ground = toi::HalfSpace::new([0.0, 0.0, floor], [0.0, 0.0, 1.0]).unwrap();
+        let (start, end) = ([[0.0, 0.0, from]], [[0.0, 0.0, to]]);
+        let first_impact = |to: &[[f32; 3]]| toi::vertex_plane(start[0], to[0], &ground, 0.0);
+        let impact = first_impact(&end).unwrap().unwrap();
+        let time = toi::back_off(&start, &end, impact, 0.5, first_impact).unwrap();
+        let in_f64 = f64::from(from) + time * (f64::from(to) - f64::from(from));
+        assert!(time > 0.0 && in_f64 as f32 > floor && from + time as f32 * (to - from) > floor);
+        shortened += usize::from(time < 0.5 * impact);
+    }
+    assert!(shortened > 100);
+}
+
+#[test]
 fn backing_off_is_short_of_a_subnormal_impact_and_refuses_a_time_outside_the_step() {
     let back_off = |impact| toi::back_off(&[[0.0; 3]], &[[1.0; 3]], impact, 0.8, |_| Ok(None));
     assert_eq!(back_off(f64::from_bits(2)), Ok(f64::from_bits(1)));
