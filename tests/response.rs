@@ -377,3 +377,37 @@ fn inverse_masses_keep_their_precision_beside_f32_positions() {
     let step = resolve_with(mesh, &at(1.0), &at(-1.0), &masses, Options::new(), memory);
     assert!(step.unwrap().positions()[3][2] > 0.0);
 }
+
+#[test]
+fn a_saved_memory_loads_as_it_was_and_a_damaged_one_is_refused() {
+    let at = |x: f64, z: f64| [[0., 0., 0.], [4., 0., 0.], [0., 4., 0.], [x, 1., z]];
+    let (mesh, memory) = (&mut Mesh::new(4, &[[1, 2, 0]]).unwrap(), &mut Memory::new());
+    let (masses, options) = (
+        [0.0, 0.0, 0.0, 1.0],
+        Options::new().thickness(0.1).friction(0.5),
+    );
+    let _ = resolve_with(
+        mesh,
+        &at(1.0, 0.1),
+        &at(1.01, 0.09),
+        &masses,
+        options,
+        memory,
+    )
+    .unwrap();
+    let bytes = memory.to_bytes();
+    assert!(!memory.is_empty());
+    assert_eq!(Memory::from_bytes(&bytes).as_ref(), Ok(&*memory));
+
+    let refusal = |bytes: &[u8]| Memory::from_bytes(bytes).unwrap_err().to_string();
+    assert!(refusal(&[]).contains("length") && refusal(&bytes[1..]).contains("length"));
+    for (word, value, cause) in [
+        (0, 2.0, "format"),
+        (3, 4.0, "index"),
+        (15, f64::NAN, "impulse"),
+    ] {
+        let mut damaged = bytes.clone();
+        damaged[8 * word..][..8].copy_from_slice(&value.to_le_bytes());
+        assert!(refusal(&damaged).contains(cause));
+    }
+}

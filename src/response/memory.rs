@@ -3,6 +3,18 @@
 use super::solver::{Constraint, Proposal, Purpose, Vector};
 use super::tuning::{STEADY, WARM_START};
 use crate::body::PrimitivePair;
+use crate::{Error, Kind};
+
+/// A saved memory is little-endian `f64`s: this version, and then a record for each contact.
+const FORMAT: f64 = 1.0;
+/// Two bodies, the kind, four vertices, the triangle, its three ranks, and the normal and tangent impulses.
+const RECORD: usize = 15;
+const KINDS: [Kind; 4] = [
+    Kind::VertexFace,
+    Kind::EdgeEdge,
+    Kind::VertexEdge,
+    Kind::VertexVertex,
+];
 
 /// The pushes that held resting contacts in the last step. The next starts from them, so that a pile
 /// settles over the steps, and friction holds.
@@ -57,6 +69,80 @@ impl Memory {
             vertices.all(|vertex| new_index(*vertex).map(|new| *vertex = new).is_some())
         });
         self.impulses.sort_by_key(|(pair, ..)| key(pair));
+    }
+
+    /// Saves it, for a file or another process. The bytes are the same on every machine.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut numbers = vec![FORMAT];
+        for (PrimitivePair { bodies, indices }, normal, tangent) in self.iter() {
+            numbers.extend(bodies.map(f64::from));
+            numbers.push(f64::from(indices.kind as u8));
+            numbers.extend(indices.vertices.map(f64::from));
+            numbers.push(indices.triangle.into());
+            numbers.extend(indices.ranks.map(f64::from));
+            numbers.extend([*normal, tangent.x, tangent.y, tangent.z]);
+        }
+        numbers.into_iter().flat_map(f64::to_le_bytes).collect()
+    }
+
+    /// Loads what [`to_bytes`](Self::to_bytes) has saved.
+    ///
+    /// # Errors
+    ///
+    /// The bytes are cut short, are of another format, or hold a number that no memory has.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let (name, length) = ("the length of a saved memory", bytes.len());
+        let is_whole = length % (8 * RECORD) == 8;
+        Error::check_parameter(
+            is_whole,
+            name,
+            length as f64,
+            "8 more than a multiple of 120",
+        )?;
+        let words = bytes.as_chunks().0.iter();
+        let numbers = Vec::from_iter(words.map(|&word| f64::from_le_bytes(word)));
+        Error::check_parameter(
+            numbers[0] == FORMAT,
+            "the format of a saved memory",
+            numbers[0],
+            "1",
+        )?;
+        let index = |value: f64, count: u32| {
+            let is_valid = f64::from(value as u32) == value && value < count.into();
+            Error::check_parameter(is_valid, "an index of a saved memory", value, "in range")
+                .map(|()| value as u32)
+        };
+        let mut memory = Self::new();
+        for record in numbers[1..].as_chunks::<RECORD>().0 {
+            let [
+                first,
+                second,
+                kind,
+                a,
+                b,
+                c,
+                d,
+                triangle,
+                r0,
+                r1,
+                r2,
+                normal,
+                x,
+                y,
+                z,
+            ] = *record;
+            Error::check_coordinates("an impulse of a saved memory", &[normal, x, y, z])?;
+            let (any, rank) = (|value| index(value, u32::MAX), |value| index(value, 3));
+            let (kind, vertices) = (
+                KINDS[index(kind, 4)? as usize],
+                [any(a)?, any(b)?, any(c)?, any(d)?],
+            );
+            let mut pair =
+                PrimitivePair::new([any(first)?, any(second)?], kind, vertices, any(triangle)?);
+            pair.indices.ranks = [rank(r0)?, rank(r1)?, rank(r2)?].map(|rank| rank as u8);
+            memory.impulses.push((pair, normal, Vector::new(x, y, z)));
+        }
+        Ok(memory)
     }
 
     pub(crate) fn forget_body(&mut self, body: u32) {
