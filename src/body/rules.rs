@@ -13,6 +13,10 @@ pub enum Detection {
     Touch,
     /// Only contacts with odd root [parity](crate::parity). This ignores a vertex that passes
     /// through and comes back, and cannot be combined with a gap.
+    ///
+    /// A mesh's [radii](crate::mesh::Mesh::set_radii) play no part in whether a pair counts: its bare primitives
+    /// must have odd parity. They only set its time, which is when it first comes within them. So a pair can
+    /// enter the radii, or rest inside them, and be no impact.
     Parity,
 }
 
