@@ -23,7 +23,8 @@
 //   clone. Do not free a handle, or write to an input, while a call uses it.
 //   Large batches and meshes use a pool with a thread for each core, or as many as the environment variable
 //   RAYON_NUM_THREADS says. Answers do not depend on it. The pool lasts as long as the process, so after such a
-//   call do not unload the library, nor use batches or meshes in a child of `fork`.
+//   call do not unload the library. A child of `fork` gets a pool of its own, and a copy of each handle. One that
+//   another thread was using at the fork stays busy in the child.
 //
 // Floating point
 //   The CPU must round to nearest and keep subnormal numbers, which linking with -ffast-math can turn off.
@@ -173,6 +174,12 @@ typedef struct {
   bool check_start;
   // For a response: what still collides after this many sweeps is held back. The default is SIZE_MAX.
   size_t max_sweeps;
+  // For a response: the same for all its work, in plain sweeps of the step. Most steps take 1 to 3. The default
+  // is SIZE_MAX.
+  size_t max_work;
+  // For a response: a correction pulls its neighbours along, so that edges stay within about this multiple, such
+  // as 1.1, of their length in the shape given to exact_ccd_mesh_set_rest. With 0, the default, there is no limit.
+  double max_stretch;
 } exact_ccd_options;
 
 // An edge of a mesh.
@@ -252,12 +259,16 @@ typedef struct {
   size_t rigid_zones;
   // Rigid zones that lost their own motion, and were carried along by what they touch.
   size_t frozen_zones;
-  // Vertices that were given a stiffer motion because `max_sweeps` was reached.
+  // Vertices that were given a stiffer motion because the budget was spent.
   size_t held_back;
   // Continuous collision queries.
   size_t sweeps;
   // The time spent finding pairs.
   double detection_seconds;
+  // All that the step did, as a multiple of one plain sweep of it. It is counted, not timed.
+  size_t work;
+  // 1 if something had to stay where it stood, as nothing else was sure to be clear, and otherwise 0.
+  size_t forced_stops;
 } exact_ccd_stats;
 
 // The kind of pair whose points are `[vertex, f0, f1, f2]`.
@@ -275,7 +286,9 @@ typedef struct {
 // The detection that finds every contact.
 #define EXACT_CCD_TOUCH 0
 
-// The detection that ignores a vertex which passes through and comes back. It takes no gap.
+// The detection that ignores a vertex which passes through and comes back. It takes no gap. With a mesh's radii, a
+// pair counts only if its bare primitives cross, and its time is when it first comes within the radii. So it keeps
+// no thickness.
 #define EXACT_CCD_PARITY 1
 
 #ifdef __cplusplus
@@ -316,13 +329,18 @@ exact_ccd_status exact_ccd_toi(exact_ccd_kind kind,
 
 // What a `NarrowPhaseCCD` of ipc-toolkit must return: a time that its caller can move to as it is.
 //
-// `*collides` is whether the pair comes within `min_distance` at or before `tmax`, which is exact. If so, `*toi`
-// is half the time of impact, or less if the positions `start + toi * (end - start)` would collide once they
-// are rounded to double. It is above 0 unless the pair starts within `min_distance`, or the time is too small
-// for a double. If not, `*toi` is INFINITY.
+// `*collides` is whether the pair comes within `min_distance` at or before `tmax`. If so, `*toi` is half the time
+// of impact, or less if the positions `start + toi * (end - start)` would collide once each operation is rounded
+// to double. It is above 0 unless the pair starts within `min_distance`, or the time is too small for a double.
+// If not, `*toi` is INFINITY.
+//
+// With a `tmax` of 1, `*collides` is exact. A caller with a lower one may move to `tmax` itself. So an impact
+// before twice `tmax` counts too if the rounded positions at `tmax` collide, and `*toi` is then at most half of that.
 //
 // A caller that lowers `tmax` to the least `*toi` so far ends short of every impact, though by how much depends
-// on the order of the pairs. To be rid of that, pass 1 and compare `*toi` with `tmax` yourself.
+// on the order of the pairs. To be rid of that, pass 1 and compare `*toi` with `tmax` yourself. Either way, a pair
+// that stays within a few roundings of contact can collide at a time that another pair has set. Only a test of
+// the step to the rounded positions rules that out.
 exact_ccd_status exact_ccd_narrow_phase(exact_ccd_kind kind,
                                         exact_ccd_array start,
                                         exact_ccd_array end,
@@ -452,6 +470,9 @@ exact_ccd_status exact_ccd_mesh_set_groups(exact_ccd_mesh *mesh,
 // Lets what is near along the edges, in these rest positions, collide only by touching. The mesh can then be
 // thicker than its edges are long. An array with no rows turns the rule off.
 exact_ccd_status exact_ccd_mesh_set_neighbour_rule(exact_ccd_mesh *mesh, exact_ccd_array rest);
+
+// Gives the shape that a response's `max_stretch` is measured in, or none if the array has no rows.
+exact_ccd_status exact_ccd_mesh_set_rest(exact_ccd_mesh *mesh, exact_ccd_array rest);
 
 // Makes a query fail quickly when it would list more results than this. SIZE_MAX, the default, is no limit.
 exact_ccd_status exact_ccd_mesh_set_result_limit(exact_ccd_mesh *mesh, size_t limit);

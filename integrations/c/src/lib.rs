@@ -22,5 +22,8 @@ pub mod queries;
 
 pub mod response;
 
+mod growing;
 mod handle;
 mod pointers;
+/// cbindgen:ignore
+mod threads;

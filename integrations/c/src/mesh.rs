@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use ccd::mesh::{Groups, Mesh};
 use ccd::planar;
 
-use crate::arrays::{check_length, exact_ccd_array, in_precision, Step};
+use crate::arrays::{check_length, exact_ccd_array, in_precision, Points, Step};
 use crate::handle::{self, lock, Handle};
 use crate::pointers::{slice, List, Output};
 use crate::status::{exact_ccd_status, guard, Outcome};
@@ -38,6 +38,15 @@ impl State {
     pub(crate) fn check(&self, name: &str, frame: exact_ccd_array) -> Outcome {
         check_length(name, frame.rows, "rows", &[self.mesh.vertex_count()])?;
         frame.check_columns(name, &[self.dimension])
+    }
+
+    /// A frame that may also have no rows.
+    unsafe fn rest<'a>(&self, rest: exact_ccd_array) -> Outcome<Points<'a, f64>> {
+        rest.check_columns("rest", &[self.dimension])?;
+        if rest.rows > 0 {
+            self.check("rest", rest)?;
+        }
+        rest.double_points("rest")
     }
 
     pub(crate) unsafe fn step<'a>(
@@ -197,13 +206,21 @@ pub unsafe extern "C" fn exact_ccd_mesh_set_neighbour_rule(
 ) -> exact_ccd_status {
     guard(|| {
         let state = &mut *lock(mesh)?;
-        rest.check_columns("rest", &[state.dimension])?;
-        if rest.rows > 0 {
-            state.check("rest", rest)?;
-        }
-        Ok(state
-            .mesh
-            .set_neighbour_rule(&rest.double_points("rest")?)?)
+        let rest = state.rest(rest)?;
+        Ok(state.mesh.set_neighbour_rule(&rest)?)
+    })
+}
+
+/// Gives the shape that a response's `max_stretch` is measured in, or none if the array has no rows.
+#[no_mangle]
+pub unsafe extern "C" fn exact_ccd_mesh_set_rest(
+    mesh: *mut exact_ccd_mesh,
+    rest: exact_ccd_array,
+) -> exact_ccd_status {
+    guard(|| {
+        let state = &mut *lock(mesh)?;
+        let rest = state.rest(rest)?;
+        Ok(state.mesh.set_rest(&rest)?)
     })
 }
 

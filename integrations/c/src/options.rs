@@ -1,21 +1,24 @@
 //! The settings of mesh queries and of the response, in a struct that can grow.
 
 use std::ffi::c_void;
+use std::mem::offset_of;
 use std::panic::RefUnwindSafe;
 
 use ccd::mesh::{Detection, Options, Pair};
 
-use crate::pointers::{read, Output};
+use crate::growing::{self, Growing};
 use crate::results::exact_ccd_pair;
-use crate::status::exact_ccd_status::{self, EXACT_CCD_INVALID_ARGUMENT, EXACT_CCD_WRONG_LENGTH};
-use crate::status::{guard, Outcome};
+use crate::status::exact_ccd_status::{self, EXACT_CCD_INVALID_ARGUMENT};
+use crate::status::{guard_serial, Outcome};
 
 /// Which test decides that a pair collides: EXACT_CCD_TOUCH or EXACT_CCD_PARITY.
 pub type exact_ccd_detection = u32;
 
 /// The detection that finds every contact.
 pub const EXACT_CCD_TOUCH: exact_ccd_detection = 0;
-/// The detection that ignores a vertex which passes through and comes back. It takes no gap.
+/// The detection that ignores a vertex which passes through and comes back. It takes no gap. With a mesh's radii, a
+/// pair counts only if its bare primitives cross, and its time is when it first comes within the radii. So it keeps
+/// no thickness.
 pub const EXACT_CCD_PARITY: exact_ccd_detection = 1;
 
 pub(crate) fn by_parity(detection: exact_ccd_detection) -> Outcome<bool> {
@@ -63,6 +66,22 @@ pub struct exact_ccd_options {
     pub check_start: bool,
     /// For a response: what still collides after this many sweeps is held back. The default is SIZE_MAX.
     pub max_sweeps: usize,
+    /// For a response: the same for all its work, in plain sweeps of the step. Most steps take 1 to 3. The default
+    /// is SIZE_MAX.
+    pub max_work: usize,
+    /// For a response: a correction pulls its neighbours along, so that edges stay within about this multiple, such
+    /// as 1.1, of their length in the shape given to exact_ccd_mesh_set_rest. With 0, the default, there is no limit.
+    pub max_stretch: f64,
+}
+
+impl Growing for exact_ccd_options {
+    fn name() -> &'static str {
+        "options"
+    }
+
+    fn earlier_sizes() -> &'static [usize] {
+        const { &[offset_of!(Self, max_work)] }
+    }
 }
 
 /// Sets the defaults. Pass `sizeof(exact_ccd_options)` as the size.
@@ -71,21 +90,16 @@ pub unsafe extern "C" fn exact_ccd_options_init(
     options: *mut exact_ccd_options,
     size: usize,
 ) -> exact_ccd_status {
-    guard(|| {
-        check_size::<exact_ccd_options>("options", size)?;
-        Output::new("options", options)?.set(exact_ccd_options::defaults())
+    guard_serial(|| {
+        growing::write(
+            options,
+            size,
+            exact_ccd_options {
+                size,
+                ..exact_ccd_options::defaults()
+            },
+        )
     })
-}
-
-/// A version that adds fields must also accept the sizes that the struct has had before.
-pub(crate) fn check_size<T>(name: &str, size: usize) -> Outcome {
-    let known = size_of::<T>();
-    if size == known {
-        return Ok(());
-    }
-    Err(EXACT_CCD_WRONG_LENGTH.because(format!(
-        "the size of {name} is given as {size}, but is {known}: it is not initialised, or the header is newer than the library"
-    )))
 }
 
 struct Callback(
@@ -117,6 +131,8 @@ impl exact_ccd_options {
             vertex_friction_count: 0,
             check_start: true,
             max_sweeps: usize::MAX,
+            max_work: usize::MAX,
+            max_stretch: 0.0,
         }
     }
 
@@ -124,8 +140,7 @@ impl exact_ccd_options {
         if options.is_null() {
             return Ok(Self::defaults());
         }
-        check_size::<Self>("options", read("options", options.cast())?)?;
-        read("options", options)
+        growing::read(options, Self::defaults())
     }
 
     pub(crate) fn detection(&self) -> Outcome<Detection> {

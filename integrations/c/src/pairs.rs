@@ -1,5 +1,7 @@
 //! Primitives that move on straight lines: one pair, a batch of them, and lists of tetrahedra.
 
+use std::array::from_fn;
+
 use ccd::batch::Batch;
 use ccd::toi::{self, HalfSpace};
 use ccd::{planar, Error, Kind};
@@ -9,7 +11,7 @@ use crate::options::{by_parity, exact_ccd_detection};
 use crate::pointers::{read, slice, Buffer, Output};
 use crate::results::{exact_ccd_contact, exact_ccd_kind, kind_of, or_never, EXACT_CCD_ABSENT};
 use crate::status::exact_ccd_status::{self, EXACT_CCD_INVALID_ARGUMENT};
-use crate::status::{guard, Outcome};
+use crate::status::{guard, guard_serial, Outcome};
 
 type PairPoints = [[f64; 3]; 4];
 
@@ -59,7 +61,7 @@ pub unsafe extern "C" fn exact_ccd_touches(
     detection: exact_ccd_detection,
     touches: *mut bool,
 ) -> exact_ccd_status {
-    guard(|| {
+    guard_serial(|| {
         let (kind, start, end) = pair(kind, start, end)?;
         let touches = Output::new("touches", touches)?;
         if has_nan_or_infinity([start, end]) {
@@ -89,7 +91,7 @@ pub unsafe extern "C" fn exact_ccd_toi(
     bound: f64,
     time: *mut f64,
 ) -> exact_ccd_status {
-    guard(|| {
+    guard_serial(|| {
         let (kind, start, end) = pair(kind, start, end)?;
         Output::new("time", time)?.set(or_never(toi::until(kind, start, end, gap, bound)?))
     })
@@ -97,13 +99,18 @@ pub unsafe extern "C" fn exact_ccd_toi(
 
 /// What a `NarrowPhaseCCD` of ipc-toolkit must return: a time that its caller can move to as it is.
 ///
-/// `*collides` is whether the pair comes within `min_distance` at or before `tmax`, which is exact. If so, `*toi`
-/// is half the time of impact, or less if the positions `start + toi * (end - start)` would collide once they
-/// are rounded to double. It is above 0 unless the pair starts within `min_distance`, or the time is too small
-/// for a double. If not, `*toi` is INFINITY.
+/// `*collides` is whether the pair comes within `min_distance` at or before `tmax`. If so, `*toi` is half the time
+/// of impact, or less if the positions `start + toi * (end - start)` would collide once each operation is rounded
+/// to double. It is above 0 unless the pair starts within `min_distance`, or the time is too small for a double.
+/// If not, `*toi` is INFINITY.
+///
+/// With a `tmax` of 1, `*collides` is exact. A caller with a lower one may move to `tmax` itself. So an impact
+/// before twice `tmax` counts too if the rounded positions at `tmax` collide, and `*toi` is then at most half of that.
 ///
 /// A caller that lowers `tmax` to the least `*toi` so far ends short of every impact, though by how much depends
-/// on the order of the pairs. To be rid of that, pass 1 and compare `*toi` with `tmax` yourself.
+/// on the order of the pairs. To be rid of that, pass 1 and compare `*toi` with `tmax` yourself. Either way, a pair
+/// that stays within a few roundings of contact can collide at a time that another pair has set. Only a test of
+/// the step to the rounded positions rules that out.
 #[no_mangle]
 pub unsafe extern "C" fn exact_ccd_narrow_phase(
     kind: exact_ccd_kind,
@@ -114,13 +121,32 @@ pub unsafe extern "C" fn exact_ccd_narrow_phase(
     collides: *mut bool,
     toi: *mut f64,
 ) -> exact_ccd_status {
-    guard(|| {
+    guard_serial(|| {
         let (kind, start, end) = pair(kind, start, end)?;
         let (collides, toi) = (Output::new("collides", collides)?, Output::new("toi", toi)?);
         let up_to = |to: &[[f64; 3]]| {
             toi::until(kind, start, [to[0], to[1], to[2], to[3]], min_distance, 1.0)
         };
-        let impact = toi::until(kind, start, end, min_distance, tmax).map_err(in_ipc_terms)?;
+        // Doubling changes no verdict on a negative or a NaN, but the error should name what was passed.
+        let bound = if tmax > 0.0 { 2.0 * tmax } else { tmax };
+        let impact =
+            match toi::until(kind, start, end, min_distance, bound).map_err(in_ipc_terms)? {
+                Some(impact) if impact <= tmax => Some(impact),
+                Some(impact) if impact < bound => {
+                    let at_tmax = |point: usize, axis: usize| {
+                        let (from, to) = (start[point][axis], end[point][axis]);
+                        let moved = from + tmax * (to - from);
+                        if moved.is_finite() {
+                            moved
+                        } else {
+                            (1.0 - tmax) * from + tmax * to
+                        }
+                    };
+                    let moved: PairPoints = from_fn(|point| from_fn(|axis| at_tmax(point, axis)));
+                    up_to(&moved)?.map(|_| tmax)
+                }
+                _ => None,
+            };
         let time = impact.map(|impact| toi::back_off(&start, &end, impact, 0.5, up_to));
         toi.set(or_never(time.transpose()?))?;
         collides.set(impact.is_some())
@@ -147,7 +173,7 @@ pub unsafe extern "C" fn exact_ccd_contact_at(
     t: f64,
     contact: *mut exact_ccd_contact,
 ) -> exact_ccd_status {
-    guard(|| {
+    guard_serial(|| {
         let (kind, start, end) = pair(kind, start, end)?;
         Output::new("contact", contact)?.set(ccd::contact::of_kind(kind, start, end, t)?.into())
     })
@@ -164,7 +190,7 @@ pub unsafe extern "C" fn exact_ccd_plane_toi(
     gap: f64,
     time: *mut f64,
 ) -> exact_ccd_status {
-    guard(|| {
+    guard_serial(|| {
         let (start, end): ([f64; 3], _) = (read("start", start.cast())?, read("end", end.cast())?);
         let found = toi::vertex_plane(start, end, &half_space(point, normal)?, gap)?;
         Output::new("time", time)?.set(or_never(found))

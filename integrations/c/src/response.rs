@@ -1,15 +1,17 @@
 //! Collision response.
 
 use std::ffi::c_void;
+use std::mem::offset_of;
 use std::sync::Mutex;
 
 use ccd::mesh::Pair;
 use ccd::response::{resolve_with, Impulse, Memory, Options, Stats};
 
 use crate::arrays::{check_length, exact_ccd_array, in_precision, Positions};
+use crate::growing::{self, Growing};
 use crate::handle::{self, lock, Handle};
 use crate::mesh::exact_ccd_mesh;
-use crate::options::{check_size, exact_ccd_options};
+use crate::options::exact_ccd_options;
 use crate::pointers::{slice, List, Output};
 use crate::results::exact_ccd_pair;
 use crate::status::exact_ccd_status::{self, EXACT_CCD_INVALID_ARGUMENT};
@@ -73,8 +75,12 @@ pub unsafe extern "C" fn exact_ccd_mesh_resolve(
                 .friction(given.friction)
                 .detection(given.detection()?)
                 .check_start(given.check_start)
-                .max_sweeps(given.max_sweeps),
+                .max_sweeps(given.max_sweeps)
+                .max_work(given.max_work),
         );
+        if given.max_stretch != 0.0 {
+            options = options.max_stretch(given.max_stretch);
+        }
         if !given.vertex_friction.is_null() || given.vertex_friction_count > 0 {
             let (numbers, count) = (given.vertex_friction, given.vertex_friction_count);
             options = options.friction_per_vertex(slice("vertex_friction", numbers, count)?);
@@ -168,12 +174,43 @@ pub struct exact_ccd_stats {
     pub rigid_zones: usize,
     /// Rigid zones that lost their own motion, and were carried along by what they touch.
     pub frozen_zones: usize,
-    /// Vertices that were given a stiffer motion because `max_sweeps` was reached.
+    /// Vertices that were given a stiffer motion because the budget was spent.
     pub held_back: usize,
     /// Continuous collision queries.
     pub sweeps: usize,
     /// The time spent finding pairs.
     pub detection_seconds: f64,
+    /// All that the step did, as a multiple of one plain sweep of it. It is counted, not timed.
+    pub work: usize,
+    /// 1 if something had to stay where it stood, as nothing else was sure to be clear, and otherwise 0.
+    pub forced_stops: usize,
+}
+
+impl Growing for exact_ccd_stats {
+    fn name() -> &'static str {
+        "stats"
+    }
+
+    fn earlier_sizes() -> &'static [usize] {
+        const { &[offset_of!(Self, work)] }
+    }
+}
+
+impl From<Stats> for exact_ccd_stats {
+    fn from(stats: Stats) -> Self {
+        Self {
+            repulsions: stats.repulsions,
+            impulses: stats.impulses,
+            projected_zones: stats.projected_zones,
+            rigid_zones: stats.rigid_zones,
+            frozen_zones: stats.frozen_zones,
+            held_back: stats.held_back,
+            sweeps: stats.sweeps,
+            detection_seconds: stats.detection_time.as_secs_f64(),
+            work: stats.work,
+            forced_stops: stats.forced_stops,
+        }
+    }
 }
 
 /// Fills in the stats. Pass `sizeof(exact_ccd_stats)` as the size.
@@ -183,18 +220,5 @@ pub unsafe extern "C" fn exact_ccd_response_stats(
     stats: *mut exact_ccd_stats,
     size: usize,
 ) -> exact_ccd_status {
-    guard(|| {
-        check_size::<exact_ccd_stats>("stats", size)?;
-        let last = lock(response)?.stats;
-        Output::new("stats", stats)?.set(exact_ccd_stats {
-            repulsions: last.repulsions,
-            impulses: last.impulses,
-            projected_zones: last.projected_zones,
-            rigid_zones: last.rigid_zones,
-            frozen_zones: last.frozen_zones,
-            held_back: last.held_back,
-            sweeps: last.sweeps,
-            detection_seconds: last.detection_time.as_secs_f64(),
-        })
-    })
+    guard(|| growing::write(stats, size, lock(response)?.stats.into()))
 }

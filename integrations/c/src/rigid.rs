@@ -6,7 +6,7 @@ use crate::arrays::exact_ccd_array;
 use crate::pairs::half_space;
 use crate::pointers::{read, Output};
 use crate::results::{exact_ccd_contact, exact_ccd_kind, kind_of, or_never};
-use crate::status::{exact_ccd_status, guard, Outcome};
+use crate::status::{exact_ccd_status, guard_serial, Outcome};
 
 /// A rigid body's way from one pose to the next. A local point `x` is at `c(t) + R(q(t)) (x - pivot)`, with `c`
 /// and `q` linear in time. The body turns the shorter way round.
@@ -53,7 +53,7 @@ pub unsafe extern "C" fn exact_ccd_rigid_toi(
     bound: f64,
     time: *mut f64,
 ) -> exact_ccd_status {
-    guard(|| {
+    guard_serial(|| {
         let found = answer(kind, points, [a, b], |pair| pair.until(gap, bound))?;
         Output::new("time", time)?.set(or_never(found))
     })
@@ -69,7 +69,7 @@ pub unsafe extern "C" fn exact_ccd_rigid_contact_at(
     t: f64,
     contact: *mut exact_ccd_contact,
 ) -> exact_ccd_status {
-    guard(|| {
+    guard_serial(|| {
         let found = answer(kind, points, [a, b], |pair| pair.contact(t))?;
         Output::new("contact", contact)?.set(found.into())
     })
@@ -85,7 +85,7 @@ pub unsafe extern "C" fn exact_ccd_rigid_plane_toi(
     gap: f64,
     time: *mut f64,
 ) -> exact_ccd_status {
-    guard(|| {
+    guard_serial(|| {
         let vertex: [f64; 3] = read("vertex", vertex.cast())?;
         let (motion, ground) = (motion_of("motion", motion)?, half_space(point, normal)?);
         Output::new("time", time)?.set(or_never(rigid::vertex_plane(

@@ -85,6 +85,12 @@ thread_local! {
 
 /// Runs the body of an exported function.
 pub(crate) fn guard(body: impl FnOnce() -> Outcome) -> exact_ccd_status {
+    let mut body = Some(body);
+    guard_serial(|| crate::threads::run(&mut || body.take().map_or(Ok(()), |body| body())))
+}
+
+/// The same for one that uses no threads, and is too quick to be handed to one in a forked process.
+pub(crate) fn guard_serial(body: impl FnOnce() -> Outcome) -> exact_ccd_status {
     // A panic poisons the handles that it holds, so nothing sees them half changed.
     let Failure(status, message) = match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(())) => return EXACT_CCD_OK,

@@ -1,4 +1,7 @@
-// Usage: from_cpp FOLDER. It runs the tests of main.c, and those of the rules for threads.
+// Usage: from_cpp FOLDER. It runs the tests of main.c, and those of the rules for threads and forks.
+
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <string>
 #include <thread>
@@ -42,6 +45,21 @@ static void clones_work_at_once_and_a_shared_mesh_answers_or_is_busy() {
     free_sheets(scene);
 }
 
+// The parent has used its pool by now. Each child uses the mesh that it inherits, and has a child of its own.
+static void a_forked_process_can_query(const sheets *scene, int generations) {
+    sheets_meet_at_a_quarter(scene->mesh, scene);
+    if (generations == 0) return;
+    const pid_t child = fork();
+    if (child == 0) {
+        // A child that waits for its parent's threads would never end.
+        alarm(120);
+        a_forked_process_can_query(scene, generations - 1);
+        _exit(EXIT_SUCCESS);
+    }
+    int status;
+    CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+}
+
 int main(int count, char **arguments) {
     CHECK(count == 2);
     row *linear = read_rows(arguments[1], "generated.csv", LINEAR_COUNT);
@@ -54,5 +72,8 @@ int main(int count, char **arguments) {
     test_misuse();
     each_thread_has_its_own_message();
     clones_work_at_once_and_a_shared_mesh_answers_or_is_busy();
+    sheets *scene = new_sheets();
+    a_forked_process_can_query(scene, 2);
+    free_sheets(scene);
     puts("The known answers hold from C++, on many threads.");
 }

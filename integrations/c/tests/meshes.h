@@ -220,11 +220,81 @@ static void a_rope_in_a_plane_can_be_thick_and_stops_short_of_itself(void) {
     exact_ccd_mesh_free(mesh);
 }
 
+static void a_budget_holds_a_step_back(const sheets *scene) {
+    static double masses[VERTICES], end[3 * VERTICES], positions[3 * VERTICES];
+    for (int i = 0; i < 3 * VERTICES; i++) {
+        end[i] = scene->end[i] + (i * 7919 % 101 - 50) / 40.0;
+        masses[i / 3] = 1;
+    }
+    const exact_ccd_array start = xyz(scene->start, VERTICES), weights = exact_ccd_f64(masses, VERTICES, 1);
+    exact_ccd_response *response;
+    exact_ccd_stats stats[3];
+    OK(exact_ccd_response_new(&response));
+    for (int budget = 0; budget < 3; budget++) {
+        exact_ccd_options options = defaults();
+        bool is_clear;
+        if (budget == 1) options.max_work = 1;
+        if (budget == 2) options.max_sweeps = 1;
+        OK(exact_ccd_mesh_resolve(scene->mesh, start, xyz(end, VERTICES), weights, &options, response, positions, VERTICES));
+        OK(exact_ccd_mesh_is_clear(scene->mesh, start, xyz(positions, VERTICES), NULL, &is_clear));
+        OK(exact_ccd_response_stats(response, stats + budget, sizeof *stats));
+        CHECK(is_clear && stats[budget].work > 0 && (stats[budget].held_back > 0) == (budget > 0));
+    }
+    exact_ccd_response_free(response);
+}
+
+static void a_stretch_limit_pulls_the_rest_of_a_rope_along(void) {
+    // One end of a rope lands on the floor, and the other falls past its rim.
+    const uint32_t rope[] = {0, 4};
+    const double from[] = {1, 1, 1, 0, 0, 0, 4, 0, 0, 0, 4, 0, -3, 1, 1}, masses[] = {1, 0, 0, 0, 1};
+    double to[15], unlimited[15], limited[15];
+    memcpy(to, from, sizeof to);
+    to[2] = to[14] = -9;
+    const exact_ccd_array start = xyz(from, 5), end = xyz(to, 5), weights = exact_ccd_f64(masses, 5, 1);
+    const exact_ccd_kind only_vertices = EXACT_CCD_VERTEX_FACE;
+    exact_ccd_options options = defaults();
+    options.filter = only_edges;
+    options.filter_context = (void *)&only_vertices;
+    exact_ccd_mesh *mesh;
+    OK(exact_ccd_mesh_new(5, FLOOR, 1, rope, 1, &mesh));
+    OK(exact_ccd_mesh_resolve(mesh, start, end, weights, &options, NULL, unlimited, 5));
+    options.max_stretch = 1.1;
+    FAILS(INVALID_ARGUMENT, "rest", exact_ccd_mesh_resolve(mesh, start, end, weights, &options, NULL, limited, 5));
+    OK(exact_ccd_mesh_set_rest(mesh, start));
+    OK(exact_ccd_mesh_resolve(mesh, start, end, weights, &options, NULL, limited, 5));
+    CHECK(unlimited[2] - unlimited[14] > 8 && limited[2] - limited[14] < 4 * 1.1 * 4 / 3);
+    exact_ccd_mesh_free(mesh);
+}
+
+// The first released header had no field from `max_work` on, and none from `work` on.
+static void structs_of_the_first_release_are_neither_read_nor_written_beyond_their_end(void) {
+    const size_t options_size = offsetof(exact_ccd_options, max_work), stats_size = offsetof(exact_ccd_stats, work);
+    const double masses[] = {1, 0, 0, 0};
+    exact_ccd_options options;
+    exact_ccd_stats stats;
+    exact_ccd_response *response;
+    exact_ccd_mesh *mesh = floor_and_particle();
+    double positions[12];
+    options.max_stretch = -1;
+    stats.work = 77;
+    OK(exact_ccd_options_init(&options, options_size));
+    OK(exact_ccd_response_new(&response));
+    OK(exact_ccd_mesh_resolve(mesh, xyz(ABOVE, 4), xyz(BELOW, 4), exact_ccd_f64(masses, 4, 1), &options, response,
+                              positions, 4));
+    OK(exact_ccd_response_stats(response, &stats, stats_size));
+    CHECK(options.size == options_size && options.max_stretch == -1 && stats.work == 77 && stats.sweeps > 0);
+    exact_ccd_response_free(response);
+    exact_ccd_mesh_free(mesh);
+}
+
 static void test_meshes(void) {
     sheets *scene = new_sheets();
     sheets_meet_at_a_quarter(scene->mesh, scene);
     floats_land_on_a_pinned_sheet_in_place(scene);
+    a_budget_holds_a_step_back(scene);
     free_sheets(scene);
+    a_stretch_limit_pulls_the_rest_of_a_rope_along();
+    structs_of_the_first_release_are_neither_read_nor_written_beyond_their_end();
     response_tells_its_impulses_and_conflicts();
     steps_contacts_and_intersections_have_their_answers();
     settings_change_the_answer_and_a_clone_keeps_its_own();

@@ -157,6 +157,48 @@ static void pairs_in_a_plane_may_be_floats(void) {
     CHECK(element == 0 && time == 0.25);
 }
 
+// A particle and a level triangle, each at its height.
+static void particle_over(double floor, double height, double points[12]) {
+    const double all[] = {1, 1, height, 0, 0, floor, 4, 0, floor, 0, 4, floor};
+    memcpy(points, all, sizeof all);
+}
+
+// The loop of ipc-toolkit's compute_collision_free_stepsize, for particles over a floor. It is 1 for a free step.
+static double toolkit_step(double floor, const double from[2], const double to[2]) {
+    double earliest = 1, start[12], end[12], toi;
+    for (int i = 0; i < 2; i++) {
+        bool collides;
+        particle_over(floor, from[i], start);
+        particle_over(floor, to[i], end);
+        OK(exact_ccd_narrow_phase(EXACT_CCD_VERTEX_FACE, xyz(start, 4), xyz(end, 4), 0, earliest, &collides, &toi));
+        if (collides && toi < earliest) earliest = toi;
+    }
+    return earliest;
+}
+
+static void a_caller_that_lowers_tmax_ends_above_the_floor(void) {
+    // The first particle's half is the second one's whole time of impact, give or take a rounding.
+    for (int f = 0; f <= 20; f++) {
+        for (int h = 1; h <= 20; h++) {
+            const double floor = f / 10.0, from[] = {(10 * f + 2 * h) / 100.0, (10 * f + h) / 100.0};
+            const double to[] = {from[0] - 1, from[1] - 1}, size = toolkit_step(floor, from, to);
+            CHECK(size > 0 && from[1] + size * (to[1] - from[1]) > floor);
+        }
+    }
+}
+
+static void the_recipes_last_test_catches_what_no_pair_can_see(void) {
+    // The step is clear, but 3 + ((0.1 + 0.2) - 3) is below the floor.
+    const double floor = 0.3, from[] = {3, 3}, to[] = {0.1 + 0.2, 1};
+    double size = toolkit_step(floor, from, to), moved[2];
+    CHECK(size == 1);
+    for (;; size /= 2) {
+        for (int i = 0; i < 2; i++) moved[i] = from[i] + size * (to[i] - from[i]);
+        if (toolkit_step(floor, from, moved) == 1) break;
+    }
+    CHECK(size == 0.5 && moved[0] > floor);
+}
+
 // All but the linear pairs one by one, which the two programs run in different ways.
 static void test_pairs(const char *folder, const row *linear) {
     for (exact_ccd_kind kind = 0; kind < 4; kind++) batch_has_the_known_answers(linear, kind);
@@ -165,4 +207,6 @@ static void test_pairs(const char *folder, const row *linear) {
     free(rigid);
     planes_contacts_and_inversions_have_their_answers();
     pairs_in_a_plane_may_be_floats();
+    a_caller_that_lowers_tmax_ends_above_the_floor();
+    the_recipes_last_test_catches_what_no_pair_can_see();
 }
