@@ -31,10 +31,8 @@ TOLERANCE = 1e-2
 MOST_ITERATIONS = 500
 
 LINE_SEARCHES: dict[str, StepSize] = {
+    "exact_ccd.ipc, Newton": ipc.compute_newton_stepsize,
     "exact_ccd.ipc": ipc.compute_collision_free_stepsize,
-    "exact_ccd.ipc, step_fraction=0.8": partial(
-        ipc.compute_collision_free_stepsize, step_fraction=0.8
-    ),
     "ipctk, default": ipctk.compute_collision_free_stepsize,
     "ipctk, additive": partial(
         ipctk.compute_collision_free_stepsize, narrow_phase_ccd=ipctk.AdditiveCCD()

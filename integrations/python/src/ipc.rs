@@ -3,6 +3,9 @@
 //! ipctk does not tell its default `can_collide` from any other, and calling it takes the GIL. So each query first
 //! runs without it, and needs it only if it finds something.
 
+use std::iter::successors;
+use std::ops::{Add, Sub};
+
 use ccd::mesh::{self, Options, Pair};
 use ccd::toi::{self, HalfSpace};
 use ccd::{Error, Kind, Scalar};
@@ -11,8 +14,15 @@ use pyo3::prelude::*;
 use crate::arrays::{Step, in_precision};
 use crate::filter::Filter;
 use crate::mesh::Mesh;
-use crate::pairs::Plane;
 use crate::records;
+
+/// The normal and the offset of a plane's equation.
+type Plane = ([f64; 3], f64);
+
+/// The room that a Newton step leaves, as a share of the largest coordinate. ipctk works out distances in
+/// floating point, where one of a few roundings can come out as 0, and the barrier as infinite. This is 512
+/// roundings, which allows for thin triangles and is still far below any distance that a barrier holds.
+const ROOM: f64 = 256.0 * f64::EPSILON;
 
 /// What a step must keep clear of.
 struct Rules<'a> {
@@ -25,9 +35,12 @@ struct Rules<'a> {
 
 impl<'a> Rules<'a> {
     fn new(planes: &[Plane], gap: f64, can_collide: &'a Filter) -> Result<Self, Error> {
-        let sides = |&(point, normal): &Plane| {
-            let back = HalfSpace::new(point, normal.map(|x| -x))?;
-            Ok([HalfSpace::new(point, normal)?, back])
+        let sides = |&(normal, offset): &Plane| {
+            let front = HalfSpace::from_equation(normal, offset)?;
+            Ok([
+                front,
+                HalfSpace::from_equation(normal.map(|x| -x), -offset)?,
+            ])
         };
         Ok(Self {
             planes: planes.iter().map(sides).collect::<Result<_, Error>>()?,
@@ -55,6 +68,68 @@ impl<'a> Rules<'a> {
         }
         let of_mesh = first.map(|impact| impact.time());
         Ok(earlier(of_mesh, self.first_plane_impact(start, end)?))
+    }
+
+    /// A share `s` for which the step to `start + s * (end - start)` is clear, as that is computed in `T`.
+    fn step_size<T: Scalar + PartialEq + Add<Output = T> + Sub<Output = T>>(
+        &self,
+        mesh: &mut mesh::Mesh,
+        [start, end]: [&[[T; 3]]; 2],
+        fraction: f64,
+    ) -> Result<f64, Error> {
+        let mut up_to = |to: &[[T; 3]]| self.first_impact(mesh, start, to);
+        let mut impact = up_to(end)?;
+        if impact.is_none() {
+            // Even with `s = 1` the expression can miss the end: 3 + ((0.1 + 0.2) - 3) is below 0.3.
+            let land = |(&from, &to): (&T, &T)| {
+                let landed = from + (to - from);
+                if landed.into().is_finite() {
+                    landed
+                } else {
+                    to
+                }
+            };
+            let coordinates = start.as_flattened().iter().zip(end.as_flattened());
+            let landed = Vec::from_iter(coordinates.map(land));
+            if landed != end.as_flattened() {
+                impact = up_to(landed.as_chunks().0)?;
+            }
+        }
+        impact.map_or(Ok(1.0), |at| toi::back_off(start, end, at, fraction, up_to))
+    }
+
+    /// The same with [`ROOM`] added to the gap, or with as much of it as the start has.
+    fn roomy_step_size<T: Scalar + PartialEq + Add<Output = T> + Sub<Output = T>>(
+        mut self,
+        mesh: &mut mesh::Mesh,
+        [start, end]: [&[[T; 3]]; 2],
+        fraction: f64,
+    ) -> Result<f64, Error> {
+        let of_planes = self.planes.iter().flat_map(|sides| sides[0].point());
+        let coordinates = start.as_flattened().iter().map(|&x| x.into());
+        let lengths = coordinates.chain(of_planes).filter(|x: &f64| x.is_finite());
+        let largest = lengths.fold(self.gap, |largest, x| largest.max(x.abs()));
+        // The rooms are powers of two, so that a pair which is pressed in step after step keeps the same one.
+        let power = f64::from_bits(largest.to_bits() & f64::INFINITY.to_bits());
+        let (least, widest) = (self.gap, ROOM * power);
+        let widened = |room: f64| (least + room).min(f64::MAX);
+        self.gap = widened(widest);
+        let size = self.step_size(mesh, [start, end], fraction)?;
+        if size > 0.0 {
+            return Ok(size);
+        }
+        let rooms = successors(Some(widest), |&room| {
+            (widened(room) > least).then_some(room / 2.0)
+        });
+        let gaps = Vec::from_iter(rooms.map(widened));
+        let mut failure = None;
+        let too_wide = gaps.partition_point(|&gap| {
+            self.gap = gap;
+            let is_clear = self.is_clear(mesh, start, start);
+            !is_clear.unwrap_or_else(|error| failure.replace(error).is_some())
+        });
+        self.gap = gaps.get(too_wide).copied().unwrap_or(least);
+        failure.map_or_else(|| self.step_size(mesh, [start, end], fraction), Err)
     }
 
     fn is_clear<T: Scalar>(
@@ -101,13 +176,14 @@ pub fn step_size(
     planes: Vec<Plane>,
     gap: f64,
     can_collide: Filter,
-    fraction: f64,
+    policy: (f64, bool),
 ) -> PyResult<f64> {
+    let (fraction, leaves_room) = policy;
     let size = mesh.with(py, |mesh| {
         let rules = Rules::new(&planes, gap, &can_collide)?;
-        in_precision!(step, |start, end| {
-            let mut up_to = |to: &_| rules.first_impact(mesh, start, to);
-            up_to(end)?.map_or(Ok(1.0), |at| toi::back_off(start, end, at, fraction, up_to))
+        in_precision!(step, |start, end| match leaves_room {
+            true => rules.roomy_step_size(mesh, [start, end], fraction),
+            false => rules.step_size(mesh, [start, end], fraction),
         })
     });
     Filter::outcome(Some(can_collide), size)

@@ -226,6 +226,10 @@ impl Mesh {
         self.with(py, |mesh| mesh.set_neighbour_rule(&rest.get()))
     }
 
+    fn set_rest(&self, py: Python<'_>, rest: Points<f64>) -> PyResult<()> {
+        self.with(py, |mesh| mesh.set_rest(&rest.get()))
+    }
+
     fn set_result_limit(&self, py: Python<'_>, limit: Option<usize>) -> PyResult<()> {
         self.with(py, |mesh| {
             mesh.set_result_limit(limit);

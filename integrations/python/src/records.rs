@@ -2,7 +2,7 @@
 
 use ccd::contact::Contact;
 use ccd::mesh::{ContactPoint, Element, Impact, Intersection, Pair};
-use ccd::response::Impulse;
+use ccd::response::{Impulse, Stats};
 use ccd::toi::Inversion;
 use ccd::untangle::Fault;
 
@@ -35,6 +35,34 @@ pub type ContactTuple = ([[f64; 3]; 2], [f64; 4], f64, [f64; 3]);
 pub fn contact(contact: Contact) -> ContactTuple {
     let (points, weights) = (contact.points(), contact.weights());
     (points, weights, contact.distance(), contact.normal())
+}
+
+pub type StatsTuple = (
+    usize,
+    usize,
+    usize,
+    usize,
+    usize,
+    usize,
+    usize,
+    f64,
+    usize,
+    usize,
+);
+
+pub fn stats(stats: Stats) -> StatsTuple {
+    (
+        stats.repulsions,
+        stats.impulses,
+        stats.projected_zones,
+        stats.rigid_zones,
+        stats.frozen_zones,
+        stats.held_back,
+        stats.sweeps,
+        stats.detection_time.as_secs_f64(),
+        stats.work,
+        stats.forced_stops,
+    )
 }
 
 pub fn pairs(pairs: &[Pair]) -> Bytes {

@@ -7,8 +7,9 @@ use pyo3::prelude::*;
 
 use crate::arrays::{Array, Bytes, Step, in_precision};
 use crate::filter::Filter;
+use crate::invalid;
 use crate::mesh::{Mesh, detection};
-use crate::{invalid, records};
+use crate::records::{self, StatsTuple};
 
 pyo3::create_exception!(
     exact_ccd._native,
@@ -23,6 +24,18 @@ pub struct Memory(response::Memory);
 
 #[pymethods]
 impl Memory {
+    /// With `__getnewargs__`, this is how it is pickled.
+    #[new]
+    fn new(saved: &[u8]) -> PyResult<Self> {
+        response::Memory::from_bytes(saved)
+            .map(Self)
+            .map_err(invalid)
+    }
+
+    fn __getnewargs__(&self) -> (Vec<u8>,) {
+        (self.0.to_bytes(),)
+    }
+
     fn __len__(&self) -> usize {
         self.0.len()
     }
@@ -35,7 +48,10 @@ impl Memory {
     }
 }
 
-/// The tuple `(thickness, friction, friction_per_vertex, by_parity, check_start, max_sweeps, filter)`.
+/// The most sweeps and the most work.
+pub type Budget = (Option<usize>, Option<usize>);
+
+/// The tuple `(thickness, friction, friction_per_vertex, by_parity, check_start, budget, max_stretch, filter)`.
 #[derive(FromPyObject)]
 pub struct Settings(
     f64,
@@ -43,14 +59,13 @@ pub struct Settings(
     Option<Array<f64>>,
     bool,
     bool,
-    Option<usize>,
+    Budget,
+    Option<f64>,
     Option<Filter>,
 );
 
-type Counts = (usize, usize, usize, usize, usize, usize, usize);
-
-/// The positions, the impulses, the counts of `Stats`, and the seconds of detection.
-type ResolvedTuple = (Bytes, Bytes, Counts, f64);
+/// The positions, the impulses and the stats.
+type ResolvedTuple = (Bytes, Bytes, StatsTuple);
 
 #[pyfunction]
 pub fn resolve(
@@ -61,15 +76,27 @@ pub fn resolve(
     options: Settings,
     memory: Option<&Memory>,
 ) -> PyResult<(ResolvedTuple, Memory)> {
-    let Settings(thickness, friction, per_vertex, by_parity, check_start, max_sweeps, filter) =
-        options;
+    let Settings(
+        thickness,
+        friction,
+        per_vertex,
+        by_parity,
+        check_start,
+        budget,
+        max_stretch,
+        filter,
+    ) = options;
     let keeps = filter.as_ref().map(|f| move |pair: Pair| f.keeps(pair));
     let mut options = Options::new()
         .thickness(thickness)
         .friction(friction)
         .detection(detection(by_parity))
         .check_start(check_start)
-        .max_sweeps(max_sweeps.unwrap_or(usize::MAX));
+        .max_sweeps(budget.0.unwrap_or(usize::MAX))
+        .max_work(budget.1.unwrap_or(usize::MAX));
+    if let Some(ratio) = max_stretch {
+        options = options.max_stretch(ratio);
+    }
     if let Some(friction) = &per_vertex {
         options = options.friction_per_vertex(friction.flat());
     }
@@ -88,18 +115,11 @@ pub fn resolve(
 }
 
 fn tuple<P: bytemuck::Pod + Send + Sync>(step: Resolved<P>) -> ResolvedTuple {
-    let (stats, impulses) = (step.stats(), records::impulses(step.impulses()));
-    let counts = (
-        stats.repulsions,
-        stats.impulses,
-        stats.projected_zones,
-        stats.rigid_zones,
-        stats.frozen_zones,
-        stats.held_back,
-        stats.sweeps,
+    let (stats, impulses) = (
+        records::stats(step.stats()),
+        records::impulses(step.impulses()),
     );
-    let seconds = stats.detection_time.as_secs_f64();
-    (step.into_positions().into(), impulses, counts, seconds)
+    (step.into_positions().into(), impulses, stats)
 }
 
 fn exception(error: &Error, triangles: &[[u32; 3]]) -> PyErr {

@@ -12,16 +12,23 @@ use crate::records::{self, ContactTuple};
 
 type Xyz = [f64; 3];
 
+/// What a motion was made from, which is what a pickle of it holds.
+type Arguments = (Xyz, [f64; 4], Xyz, [f64; 4], Xyz);
+
 #[pyclass(frozen, from_py_object, module = "exact_ccd._native")]
 #[derive(Clone)]
-pub struct Motion(rigid::Motion);
+pub struct Motion(rigid::Motion, Arguments);
 
 #[pymethods]
 impl Motion {
     #[new]
     fn new(c0: Xyz, q0: [f64; 4], c1: Xyz, q1: [f64; 4], pivot: Xyz) -> PyResult<Self> {
         let motion = rigid::Motion::new(c0, q0, c1, q1).and_then(|motion| motion.pivot(pivot));
-        motion.map(Self).map_err(invalid)
+        Ok(Self(motion.map_err(invalid)?, (c0, q0, c1, q1, pivot)))
+    }
+
+    fn __getnewargs__(&self) -> Arguments {
+        self.1
     }
 
     fn position(&self, local: Xyz, t: f64) -> Xyz {
@@ -74,7 +81,7 @@ fn primitive<'a, const N: usize>(
 ) -> Primitive<'a, N> {
     let [start, end] = step.map(|frame| std::array::from_fn(|point| frame[first + point]));
     match motion {
-        Some(Motion(motion)) => Primitive::rigid(start, motion),
+        Some(Motion(motion, _)) => Primitive::rigid(start, motion),
         None => Primitive::linear(start, end),
     }
 }

@@ -14,6 +14,9 @@ from overhead import SCENES, read_scene
 
 ipctk.set_logger_level(ipctk.off)
 step_size = ipc.compute_collision_free_stepsize
+on_both_step_sizes = pytest.mark.parametrize(
+    "step_size", [step_size, ipc.compute_newton_stepsize], ids=["half", "newton"]
+)
 NO_EDGES, NO_FACES = np.zeros((0, 2), int), np.zeros((0, 3), int)
 
 
@@ -88,8 +91,16 @@ def test_a_particle_meets_each_kind_of_element_at_min_distance(others, edges, fa
     )
 
 
-@pytest.mark.parametrize("height", [1e-3, 1e-12, 1e-100, 1e-300, 2e-323])
-def test_the_step_is_above_zero_and_clear_from_any_clear_start(fall, height):
+@pytest.mark.parametrize(
+    ("height", "step_size"),
+    [
+        *product(
+            [1e-3, 1e-12, 1e-100, 1e-300], [step_size, ipc.compute_newton_stepsize]
+        ),
+        (2e-323, step_size),
+    ],
+)
+def test_the_step_is_above_zero_and_clear_from_any_clear_start(fall, height, step_size):
     _, start, end = fall
     start[0, 2], end[0, 2] = height, -1
     mesh = mesh_of(start, faces=np.array([[1, 2, 3]]))
@@ -106,6 +117,86 @@ def test_the_step_stays_clear_when_one_rounding_is_all_the_room(fall):
         start = start + size * (end - start)
         assert size > 0 and start[0, 2] > 1
     assert start[0, 2] == np.nextafter(1, 2)
+
+
+def over_floor(height, floor, dtype=float):
+    corners = [[0, 0, floor], [4, 0, floor], [0, 4, floor]]
+    return np.array([[1, 1, height], *corners], dtype)
+
+
+FLOOR_MESH = mesh_of(over_floor(1, 0), faces=np.array([[1, 2, 3]]))
+
+
+@on_both_step_sizes
+@pytest.mark.parametrize(
+    ("above", "to", "floor"),
+    [(1, 1e-17, 0), (1.1, np.nextafter(0.1, 1), 0.1), (3, 0.1 + 0.2, 0.3)],
+)
+def test_a_clear_step_is_cut_if_the_expression_misses_its_end(
+    above, to, floor, step_size
+):
+    start, end = over_floor(above, floor), over_floor(to, floor)
+    assert ipc.is_step_collision_free(FLOOR_MESH, start, end)
+    size = step_size(FLOOR_MESH, start, end)
+    assert size > 0.4 and (start + size * (end - start))[0, 2] > floor
+
+
+@on_both_step_sizes
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_steps_from_very_near_are_clear_in_the_arrays_own_arithmetic(dtype, step_size):
+    random = np.random.default_rng(0)
+    for _ in range(1000):
+        floor = dtype(random.uniform(0.5, 0.9))
+        height = floor + np.spacing(floor) * random.integers(1, 4)
+        start = over_floor(height, floor, dtype)
+        end = over_floor(floor - random.uniform(0.1, 3), floor, dtype)
+        size = step_size(FLOOR_MESH, start, end)
+        assert size > 0 and (start + size * (end - start))[0, 2] > floor
+
+
+@on_both_step_sizes
+def test_a_tilted_plane_is_exactly_its_equation(step_size):
+    random, mesh = np.random.default_rng(0), mesh_of([[0, 0, 0]])
+    for _ in range(200):
+        normal = random.integers(1, 5, 3) * random.choice([-1.0, 1.0])
+        point = random.choice([-5.0, -3, -2, 1, 4], (1, 3))
+        mesh.planes = [ipctk.Hyperplane(normal, point[0])]
+        start, just_before = point + normal, np.nextafter(point, point + normal)
+        assert not ipc.is_step_collision_free(mesh, start, point)
+        assert ipc.is_step_collision_free(mesh, start, just_before)
+        assert 0.4 < step_size(mesh, start, point) < 1
+
+
+@pytest.mark.parametrize("distance", [0, 0.01])
+@pytest.mark.parametrize("points", [[1, 2, 3], [[0, 1], [2, 3]]], ids=["face", "edge"])
+def test_the_barrier_stays_finite_however_long_a_newton_step_presses(points, distance):
+    random, is_face = np.random.default_rng(0), np.ndim(points) == 1
+    flat = over_floor(1, 0) if is_face else [[0, 1, 1], [3, 2, 1], [1, 0, 0], [2, 4, 0]]
+    barrier = ipctk.BarrierPotential(1e-3, 1.0)
+    for _ in range(10):
+        turn = np.linalg.qr(random.normal(size=(3, 3)))[0]
+        x, push = flat @ turn, np.outer(np.array(flat)[:, 2], -2 * turn[2])
+        mesh = mesh_of(x, faces=np.array([points])) if is_face else mesh_of(x, points)
+        for _ in range(30):
+            end = x + push
+            size = ipc.compute_newton_stepsize(mesh, x, end, distance)
+            x, before = x + size * (end - x), x
+            assert size > 0 and ipc.is_step_collision_free(mesh, before, x, distance)
+            collisions = ipctk.NormalCollisions()
+            collisions.build(mesh, x, 1e-3, distance)
+            assert np.isfinite(barrier(collisions, mesh, x))
+        assert len(collisions) > 0 and size < 1e-12
+        assert np.isfinite(barrier.gradient(collisions, mesh, x)).all()
+        assert ipc.compute_newton_stepsize(mesh, x, x - push, distance) == 1
+
+
+def test_a_newton_step_is_zero_only_within_min_distance():
+    start, end = over_floor(1, 0), over_floor(2, 0)
+    assert ipc.compute_newton_stepsize(FLOOR_MESH, start, end, 1) == 0
+    assert ipc.compute_newton_stepsize(FLOOR_MESH, start, end, np.nextafter(1, 0)) == 1
+    start[1, 1] = np.inf
+    with pytest.raises(ValueError, match="start point 1"):
+        ipc.compute_newton_stepsize(FLOOR_MESH, start, end)
 
 
 @pytest.mark.parametrize("side", [1, -1])
@@ -207,9 +298,11 @@ def test_a_twin_goes_with_its_mesh(fall):
     assert len(ipc._twins) == before
 
 
-@pytest.mark.parametrize("search", ["exact_ccd.ipc", "ipctk, default"])
+@pytest.mark.parametrize(
+    "search", ["exact_ccd.ipc", "exact_ccd.ipc, Newton", "ipctk, default"]
+)
 @pytest.mark.parametrize("scene", [newton.cloth(4), newton.ropes(12)], ids=["3D", "2D"])
-def test_a_newton_solver_runs_to_the_end_on_either_line_search(scene, search):
+def test_a_newton_solver_runs_to_the_end_on_each_line_search(scene, search):
     solver = newton.Solver(scene, newton.LINE_SEARCHES[search])
     for _ in range(10):
         solver.advance()

@@ -3,6 +3,7 @@
 import copy
 import csv
 import itertools
+import pydoc
 
 import numpy as np
 import pytest
@@ -83,6 +84,20 @@ def test_options_and_settings_change_the_first_impact(fall):
     twin.set_result_limit(0)
     with pytest.raises(ValueError, match="limit of 0"):
         twin.impacts(start, end)
+
+
+def test_parity_counts_a_pair_by_its_bare_primitives_and_times_it_by_its_radii(fall):
+    mesh, start, end = fall
+    mesh.set_radii([0.5, 0, 0, 0])
+    assert mesh.first_impact(start, end, detection="parity").time == 0.125
+    end[0, 2] = 0.25
+    assert mesh.is_clear(start, end, detection="parity")
+    assert mesh.is_clear(end, end, detection="parity") and not mesh.is_clear(end, end)
+
+
+def test_help_shows_the_names_of_types_and_not_their_definitions():
+    page = pydoc.render_doc(Mesh)
+    assert "ArrayLike" in page and "_SupportsArray" not in page
 
 
 def test_kept_candidates_serve_later_queries(fall):
@@ -181,6 +196,33 @@ def test_options_change_the_response(fall):
     step = resolve(mesh, start, end, [1, 0, 0, 0])
     received = step.impulses.weights[:, 0] @ step.impulses.impulse
     assert end[0] + received == pytest.approx(step.positions[0])
+
+
+@pytest.mark.parametrize("budget", [{}, {"max_work": 1}, {"max_sweeps": 1}])
+def test_a_budget_holds_a_violent_step_back(sheets, budget):
+    triangles, start, end = sheets(12)
+    mesh = Mesh(len(start), triangles)
+    end += np.random.default_rng(1).uniform(-1, 1, end.shape)
+    step = resolve(mesh, start, end, np.ones(len(start)), **budget)
+    assert mesh.is_clear(start, step.positions) and step.stats.work > 0
+    assert (step.stats.held_back > 0) == bool(budget)
+
+
+def test_a_stretch_limit_pulls_the_rest_of_a_rope_along(fall):
+    # One end of a rope lands on the triangle, and the other falls past it.
+    start = np.vstack([fall[1], [-3, 1, 1]])
+    mesh, masses = Mesh(5, [[1, 2, 3]], [[0, 4]]), np.array([1, 0, 0, 0, 1])
+    end = start - np.outer(masses, [0, 0, 10])
+
+    def length(**options):
+        options["filter"] = lambda pair: pair.kind == Kind.VERTEX_FACE
+        ends = resolve(mesh, start, end, masses, **options).positions[[0, 4]]
+        return np.linalg.norm(ends[0] - ends[1])
+
+    with pytest.raises(ValueError, match="rest"):
+        length(max_stretch=1.1)
+    mesh.set_rest(start)
+    assert length() > 8 and length(max_stretch=1.1) < 4 * 1.1 * 4 / 3
 
 
 def test_memory_holds_resting_contacts(fall):

@@ -1,5 +1,7 @@
 """Turns what users pass into the arrays that `_native` reads, without changing any value."""
 
+from __future__ import annotations
+
 import numbers
 import operator
 from typing import Any, Literal, SupportsFloat, SupportsIndex, TypeAlias
@@ -115,6 +117,16 @@ def natural(name: str, value: SupportsIndex) -> int:
     if not 0 <= number < 2**63:
         raise ValueError(f"{name} is {number}, but must not be negative or beyond 2^63")
     return number
+
+
+def limit(name: str, value: SupportsIndex | None) -> int | None:
+    return None if value is None else natural(name, value)
+
+
+def masks(name: str, value: ArrayLike, shape: Shape) -> NDArray[np.uint32]:
+    """Sets of 32 groups. One may be negative, as `~1` is."""
+    array = integers(name, value, shape, -(2**31), 2**32 - 1)
+    return array.astype(np.int64).astype(np.uint32, order="C")
 
 
 def is_parity(detection: Detection) -> bool:

@@ -1,10 +1,12 @@
 """A mesh in space."""
 
+from __future__ import annotations
+
 from functools import cached_property
 from typing import SupportsIndex
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays, _native
 from ._arrays import Detection, Step
@@ -30,15 +32,19 @@ class Mesh(Queries):
 
     gap: pairs collide when they are at most this far apart. Neighbours in one surface count too, so
         keep it below the height of the smallest triangle, or call `set_neighbour_rule`.
-    detection: "parity" ignores a vertex that passes through and comes back. It takes no gap.
+    detection: "parity" ignores a vertex that passes through and comes back. It takes no gap. With
+        radii, a pair counts only if its bare primitives cross, and its time is when it first comes
+        within the radii. So it keeps no thickness.
     filter: a function of a `Pair`, which counts only if that gives true. It is called from any
         thread, only for pairs that come close, must always give a pair the same answer, and must not
         use a mesh. `set_groups` and `set_obstacles` are much faster.
 
-    Threads may share a mesh, and then take turns. `copy.copy` gives one that is independent.
+    Threads may share a mesh, and then take turns. `copy.copy` gives one that is independent. A
+    pickle holds the topology and the settings, but no kept candidates.
     """
 
     _dimension = 3
+    _faces: NDArray[np.uint32]
 
     def __init__(
         self,
@@ -51,13 +57,16 @@ class Mesh(Queries):
         loose = _arrays.indices(
             "edges", [] if edges is None else edges, (None, 2), count
         )
-        super().__init__(count, _native.Mesh(count, faces, loose))
-        self._faces = faces.copy()
+        super().__init__(count, faces, loose)
 
     @cached_property
     def triangles(self) -> Integers:
         """The triangles, as they were given."""
         return read_only(self._faces)
+
+    def set_rest(self, rest: ArrayLike) -> None:
+        """Gives the shape that the `max_stretch` of `resolve` is measured in, or none if empty."""
+        self._set("set_rest", _arrays.doubles("rest", rest, (None, 3)))
 
     def safe_step_of_solid(
         self,
@@ -99,7 +108,7 @@ class Mesh(Queries):
         step: Step,
         tetrahedra: ArrayLike,
         is_local: bool,
-        settings: "_native._Options",
+        settings: _native._Options,
     ) -> SolidStep:
         corners = _arrays.indices(
             "tetrahedra", tetrahedra, (None, 4), self.vertex_count

@@ -31,17 +31,19 @@ __all__ = [
 _Indices: TypeAlias = NDArray[np.uint32]
 _Vector: TypeAlias = list[float]
 _Plane: TypeAlias = tuple[_Vector, _Vector]
+_Equation: TypeAlias = tuple[_Vector, float]
 _Contact: TypeAlias = tuple[list[_Vector], _Vector, float, _Vector]
 _Impact: TypeAlias = tuple[list[int], float]
 _Inversion: TypeAlias = tuple[int, float]
 _Filter: TypeAlias = Callable[[list[int]], object]
 _CanCollide: TypeAlias = Callable[[Sequence[list[int]]], bool]
 _Options: TypeAlias = tuple[float, bool, float, float | None, _Filter | None]
+_Budget: TypeAlias = tuple[int | None, int | None]
 _ResolveOptions: TypeAlias = tuple[
-    float, float, Reals | None, bool, bool, int | None, _Filter | None
+    float, float, Reals | None, bool, bool, _Budget, float | None, _Filter | None
 ]
 _RigidPair: TypeAlias = tuple[int, Step, tuple[Motion | None, Motion | None]]
-_Counts: TypeAlias = tuple[int, int, int, int, int, int, int]
+_Stats: TypeAlias = tuple[int, int, int, int, int, int, int, float, int, int]
 _Layer: TypeAlias = tuple[Reals, _Indices, _Indices, _Indices, bool]
 _Moved: TypeAlias = tuple[bytearray, tuple[int, float, float]]
 
@@ -54,6 +56,7 @@ class Motion:
     def __new__(
         cls, c0: _Vector, q0: _Vector, c1: _Vector, q1: _Vector, pivot: _Vector
     ) -> Self: ...
+    def __getnewargs__(self) -> tuple[_Vector, _Vector, _Vector, _Vector, _Vector]: ...
     def position(self, local: _Vector, t: float) -> _Vector: ...
     def vertex_plane(
         self, vertex: _Vector, plane: _Plane, gap: float
@@ -61,6 +64,8 @@ class Motion:
 
 @final
 class Memory:
+    def __new__(cls, saved: bytes) -> Self: ...
+    def __getnewargs__(self) -> tuple[bytes]: ...
     def __len__(self) -> int: ...
     def renumbered(self, new_indices: NDArray[np.int64]) -> Memory: ...
 
@@ -98,6 +103,7 @@ class Mesh:
     def set_radii(self, radii: Reals) -> None: ...
     def set_groups(self, masks: _Indices) -> None: ...
     def set_neighbour_rule(self, rest: Reals) -> None: ...
+    def set_rest(self, rest: Reals) -> None: ...
     def set_result_limit(self, limit: int | None) -> None: ...
     def keep_candidates(self, step: Step, distance: float, slack: float) -> None: ...
     def drop_candidates(self) -> None: ...
@@ -134,16 +140,20 @@ def resolve(
     inverse_masses: Reals,
     options: _ResolveOptions,
     memory: Memory | None,
-) -> tuple[tuple[bytearray, bytearray, _Counts, float], Memory]: ...
+) -> tuple[tuple[bytearray, bytearray, _Stats], Memory]: ...
 def step_size(
     mesh: Mesh,
     step: Step,
-    planes: list[_Plane],
+    planes: list[_Equation],
     gap: float,
     can_collide: _CanCollide,
-    fraction: float,
+    policy: tuple[float, bool],
 ) -> float: ...
 def is_step_free(
-    mesh: Mesh, step: Step, planes: list[_Plane], gap: float, can_collide: _CanCollide
+    mesh: Mesh,
+    step: Step,
+    planes: list[_Equation],
+    gap: float,
+    can_collide: _CanCollide,
 ) -> bool: ...
 def has_intersections(mesh: Mesh, frame: Step, can_collide: _CanCollide) -> bool: ...

@@ -1,8 +1,10 @@
 """The queries and settings of a mesh, in either dimension."""
 
+from __future__ import annotations
+
 import copy
 from functools import cached_property
-from typing import ClassVar, Self, SupportsIndex
+from typing import Any, ClassVar, Self, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -34,7 +36,7 @@ def options(
     keeps: Filter | None,
     step_fraction: float = STEP_FRACTION,
     approach: float | None = None,
-) -> "_native._Options":
+) -> _native._Options:
     return (
         real("gap", gap),
         _arrays.is_parity(detection),
@@ -49,8 +51,18 @@ class Queries:
 
     _dimension: ClassVar[int]
 
-    def __init__(self, vertex_count: int, native: _native.Mesh) -> None:
-        self._vertex_count, self._native = vertex_count, native
+    def __init__(
+        self,
+        vertex_count: int,
+        faces: NDArray[np.uint32] | None,
+        loose_edges: NDArray[np.uint32],
+    ) -> None:
+        self._native = _native.Mesh(vertex_count, faces, loose_edges)
+        # A pickle holds these, and loading it builds the mesh from them again.
+        self._vertex_count, self._loose_edges = vertex_count, loose_edges.copy()
+        self._faces = None if faces is None else faces.copy()
+        self._keeps_unused_vertices = True
+        self._settings: dict[str, object] = {}
 
     @property
     def vertex_count(self) -> int:
@@ -185,8 +197,9 @@ class Queries:
 
     def set_obstacles(self, vertices: ArrayLike) -> None:
         """Replaces the obstacle vertices, given by index. Pairs of those alone are never tested."""
-        self._native.set_obstacles(
-            _arrays.indices("vertices", vertices, (None,), self.vertex_count)
+        self._set(
+            "set_obstacles",
+            _arrays.indices("vertices", vertices, (None,), self.vertex_count),
         )
 
     def is_obstacle(self, vertex: SupportsIndex) -> bool:
@@ -198,7 +211,7 @@ class Queries:
 
         An edge or a face has the largest of its vertices'. A pair's gap gains its two radii.
         """
-        self._native.set_radii(_arrays.per_vertex("radii", radii))
+        self._set("set_radii", _arrays.per_vertex("radii", radii))
 
     def set_groups(self, groups: ArrayLike) -> None:
         """Gives each vertex a row of two 32-bit masks: the groups that it is in, and those it meets.
@@ -206,23 +219,20 @@ class Queries:
         Two things collide only if each is in a group that the other meets. An empty list puts
         everything in every group. A mask may be negative, as `~1` is.
         """
-        masks = _arrays.integers("groups", groups, (None, 2), -(2**31), 2**32 - 1)
-        self._native.set_groups(masks.astype(np.int64).astype(np.uint32, order="C"))
+        self._set("set_groups", _arrays.masks("groups", groups, (None, 2)))
 
     def set_neighbour_rule(self, rest: ArrayLike) -> None:
         """Lets what is near along the edges, in these rest positions, collide only by touching.
 
         The mesh can then be thicker than its edges are long. An empty list turns the rule off.
         """
-        self._native.set_neighbour_rule(
-            _arrays.doubles("rest", rest, (None, self._dimension))
+        self._set(
+            "set_neighbour_rule", _arrays.doubles("rest", rest, (None, self._dimension))
         )
 
     def set_result_limit(self, limit: SupportsIndex | None) -> None:
         """Makes a query raise ValueError, quickly, when it would list more results than this."""
-        self._native.set_result_limit(
-            None if limit is None else _arrays.natural("limit", limit)
-        )
+        self._set("set_result_limit", _arrays.limit("limit", limit))
 
     def without_unused_vertices(self) -> Self:
         """A copy in which the vertices that nothing uses are no longer particles."""
@@ -255,13 +265,34 @@ class Queries:
     def __deepcopy__(self, memo: object) -> Self:
         return copy.copy(self)
 
+    def __getstate__(self) -> dict[str, Any]:
+        # The two lists are worked out again, since a pickle would make them writable.
+        derived = "_native", "edges", "triangles"
+        return {key: value for key, value in vars(self).items() if key not in derived}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._native = _native.Mesh(self._vertex_count, self._faces, self._loose_edges)
+        if not self._keeps_unused_vertices:
+            self._native = self._native.copy(False)
+        for method, value in self._settings.items():
+            getattr(self._native, method)(value)
+
     def __repr__(self) -> str:
         return f"<exact_ccd mesh of {self.vertex_count} vertices in {self._dimension}D>"
 
     def _copy(self, keeps_unused_vertices: bool) -> Self:
         twin = type(self).__new__(type(self))
         vars(twin).update(vars(self), _native=self._native.copy(keeps_unused_vertices))
+        twin._keeps_unused_vertices &= keeps_unused_vertices
+        twin._settings = dict(self._settings)
         return twin
+
+    def _set(self, method: str, value: object) -> None:
+        """Calls a setter of the native mesh, and keeps its argument for a pickle."""
+        own = copy.copy(value)
+        getattr(self._native, method)(own)
+        self._settings[method] = own
 
     def _step(self, start: ArrayLike, end: ArrayLike) -> Step:
         return _arrays.step(start, end, (self.vertex_count, self._dimension))

@@ -1,5 +1,7 @@
 """What queries return. One result is an object, and a list of them is a NumPy record array."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -52,7 +54,7 @@ class Contact:
     """Of unit length, from the second primitive towards the first, or the side that it came from."""
 
 
-def contact_of(found: "_native._Contact", dimension: int) -> Contact:
+def contact_of(found: _native._Contact, dimension: int) -> Contact:
     points, weights, distance, normal = found
     return Contact(
         np.array(points)[:, :dimension],
@@ -84,7 +86,7 @@ def pair_of(row: Sequence[int]) -> Pair:
     return Pair(Kind(kind), (a, b, c, d), None if triangle < 0 else triangle)
 
 
-def on_rows(keeps: Filter | None) -> "_native._Filter | None":
+def on_rows(keeps: Filter | None) -> _native._Filter | None:
     """A filter in the form that `_native` calls."""
     if keeps is None:
         return None
@@ -108,7 +110,7 @@ class Impact(Pair):
         return contact_of(_native.contact(self.kind, step, self.time), first.shape[1])
 
 
-def impact_of(found: "_native._Impact | None") -> Impact | None:
+def impact_of(found: _native._Impact | None) -> Impact | None:
     if found is None:
         return None
     pair = pair_of(found[0])

@@ -1,5 +1,7 @@
 """Whether two moving primitives touch."""
 
+from __future__ import annotations
+
 from numpy.typing import ArrayLike
 
 from . import _native

@@ -1,5 +1,7 @@
 """Repairs meshes that intersect, and certifies the result."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self

@@ -1,5 +1,7 @@
 """Many pair queries at once, on SIMD and threads. The answers are those of the single calls."""
 
+from __future__ import annotations
+
 from typing import Self
 
 import numpy as np

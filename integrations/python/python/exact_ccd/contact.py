@@ -1,5 +1,7 @@
 """Where two primitives are closest at a time `t` between 0 and 1, in floating point."""
 
+from __future__ import annotations
+
 from numpy.typing import ArrayLike
 
 from . import _native

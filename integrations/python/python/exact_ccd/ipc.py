@@ -1,4 +1,4 @@
-"""Exact stand-ins for three functions of ipctk, the Python package of the IPC Toolkit.
+"""Exact stand-ins for the collision queries of ipctk, the Python package of the IPC Toolkit.
 
 They take an `ipctk.CollisionMesh` in 2D or 3D, and the positions of its own vertices, which
 `mesh.vertices` gives for those of a full mesh. A pair counts if `mesh.can_collide` passes any two
@@ -7,6 +7,8 @@ of its vertices, one from each side. `broad_phase` and `narrow_phase_ccd` are ac
 As in ipctk, each of `mesh.planes` stops every vertex from either side, and is no part of
 `has_intersections`.
 """
+
+from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from typing import Protocol
@@ -22,9 +24,14 @@ __all__ = [
     "CollisionMesh",
     "Hyperplane",
     "compute_collision_free_stepsize",
+    "compute_newton_stepsize",
     "has_intersections",
     "is_step_collision_free",
 ]
+
+# The share of the time of impact that a Newton step takes. With less, a pair needs more iterations
+# to reach the barrier. With more, it lands so deep in the barrier that it needs more to get out.
+_NEWTON_FRACTION = 0.95
 
 
 class Hyperplane(Protocol):
@@ -63,18 +70,43 @@ def compute_collision_free_stepsize(
 ) -> float:
     """A share `s` of the step, such that moving to `t0 + s * (t1 - t0)` is free of collisions.
 
-    It is 1 if the whole step is, and 0 if it starts within `min_distance`. Otherwise it is
-    `step_fraction` of the exact time of impact, or less if the rounded positions would collide.
+    That holds for the expression as NumPy rounds it, in float32 or float64. The share is 1 if the
+    whole step is clear both to `t1` and to those positions, and 0 if it starts within
+    `min_distance`. Otherwise it is `step_fraction` of the exact time of impact, or less if the
+    rounded positions would collide.
 
-    A half leaves the room that ipctk's own conservative test asks for. With 0.8 a solver needs
-    fewer iterations, and the step is as clear, but that test often rejects it.
+    A half leaves the room that ipctk's own conservative test asks for. A solver needs fewer
+    iterations with `compute_newton_stepsize`.
     """
     if not 0 < (fraction := _arrays.real("step_fraction", step_fraction)) < 1:
         raise ValueError(
             f"step_fraction is {fraction}, but must be above 0 and below 1"
         )
     return _native.step_size(
-        *_arguments(mesh, vertices_t0, vertices_t1, min_distance), fraction
+        *_arguments(mesh, vertices_t0, vertices_t1, min_distance), (fraction, False)
+    )
+
+
+def compute_newton_stepsize(
+    mesh: CollisionMesh,
+    vertices_t0: ArrayLike,
+    vertices_t1: ArrayLike,
+    min_distance: float = 0.0,
+    broad_phase: object = None,
+    narrow_phase_ccd: object = None,
+) -> float:
+    """`compute_collision_free_stepsize` for the line search of a Newton solver on a barrier.
+
+    It goes 95% of the way to the first impact, and is as exactly clear. It also keeps pairs
+    beyond `min_distance` by 3e-14 to 6e-14 of the largest coordinate, so that ipctk's rounded
+    distances stay above that and its barrier is finite. A start with less room than that keeps at
+    least half of what it has.
+
+    ipctk's conservative `is_step_collision_free` often rejects such a step. The one here does not.
+    """
+    return _native.step_size(
+        *_arguments(mesh, vertices_t0, vertices_t1, min_distance),
+        (_NEWTON_FRACTION, True),
     )
 
 
@@ -117,24 +149,23 @@ def _twin(mesh: CollisionMesh) -> _native.Mesh:
 
 def _arguments(
     mesh: CollisionMesh, start: ArrayLike, end: ArrayLike, min_distance: float
-) -> "tuple[_native.Mesh, _arrays.Step, list[_native._Plane], float, _native._CanCollide]":
+) -> tuple[
+    _native.Mesh, _arrays.Step, list[_native._Equation], float, _native._CanCollide
+]:
     shape = mesh.num_vertices, mesh.dim
     step = _arrays.step(start, end, shape, ("vertices_t0", "vertices_t1"))
-    planes = [_plane(plane) for plane in mesh.planes]
+    planes = [_equation(plane) for plane in mesh.planes]
     gap = _arrays.real("min_distance", min_distance)
     if not 0 <= gap < float("inf"):
         raise ValueError(f"min_distance is {gap}, but must be finite and not negative")
     return _twin(mesh), step, planes, gap, _on_sides(mesh.can_collide)
 
 
-def _plane(plane: Hyperplane) -> "_native._Plane":
-    # Its own `origin()` is on the plane only if the normal has length 1. `_native` refuses a zero one.
-    normal = _arrays.vector("normal", plane.normal())
-    square = sum(x * x for x in normal) or 1.0
-    return [-plane.offset() * x / square for x in normal], normal
+def _equation(plane: Hyperplane) -> _native._Equation:
+    return _arrays.vector("normal", plane.normal()), plane.offset()
 
 
-def _on_sides(can_collide: Callable[[int, int], bool]) -> "_native._CanCollide":
+def _on_sides(can_collide: Callable[[int, int], bool]) -> _native._CanCollide:
     # An absent vertex is -1. Two triangles that intersect can have a vertex in common.
     return lambda sides: any(
         can_collide(i, j)

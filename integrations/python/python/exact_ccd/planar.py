@@ -1,5 +1,7 @@
 """The same queries in two dimensions, on rows of two coordinates."""
 
+from __future__ import annotations
+
 from typing import SupportsIndex
 
 from numpy.typing import ArrayLike
@@ -24,7 +26,7 @@ class Mesh(Queries):
     def __init__(self, vertex_count: SupportsIndex, edges: ArrayLike) -> None:
         count = _arrays.natural("vertex_count", vertex_count)
         ends = _arrays.indices("edges", edges, (None, 2), count)
-        super().__init__(count, _native.Mesh(count, None, ends))
+        super().__init__(count, None, ends)
 
 
 def triangle(start: ArrayLike, end: ArrayLike) -> float | None:

@@ -1,5 +1,7 @@
 """Collision response: turns a proposed step into one that the exact test certifies."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Self
 
@@ -46,7 +48,10 @@ class Unresolved(ResolveError):
 
 
 class Memory:
-    """The pushes that held resting contacts in the last step, from which the next one starts."""
+    """The pushes that held resting contacts in the last step, from which the next one starts.
+
+    It can be copied and pickled, and a replay from a copy is the same bit for bit.
+    """
 
     def __init__(self) -> None:
         self._native: _native.Memory | None = None
@@ -84,11 +89,16 @@ class Stats:
     frozen_zones: int
     """Rigid zones that lost their own motion, and were carried along by what they touch."""
     held_back: int
-    """Vertices that were given a stiffer motion because `max_sweeps` was reached."""
+    """Vertices that were given a stiffer motion because the budget was spent."""
     sweeps: int
     """Continuous collision queries."""
     detection_time: float
     """The seconds spent finding pairs."""
+    # The defaults serve pickles that were written without these.
+    work: int = 0
+    """All that the step did, as a multiple of one plain sweep of it. It is counted, not timed."""
+    forced_stops: int = 0
+    """1 if something had to stay where it stood, as nothing else was sure to be clear."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +122,8 @@ def resolve(
     detection: Detection = "touch",
     check_start: bool = True,
     max_sweeps: int | None = None,
+    max_work: int | None = None,
+    max_stretch: float | None = None,
     filter: Filter | None = None,
     memory: Memory | None = None,
 ) -> Resolved:
@@ -123,6 +135,9 @@ def resolve(
     check_start: whether to look for intersections at the start. The result of the previous step
         has none.
     max_sweeps: what still collides after this many sweeps is held back, in at most 12 more.
+    max_work: the same for all the work of the step, which `Stats.work` counts. Most take 1 to 3.
+    max_stretch: a correction pulls its neighbours along, so that edges stay within about this
+        multiple, such as 1.1, of their length in the shape given to `Mesh.set_rest`.
     memory: pass the same one for every step, and piles come to rest sooner.
 
     `detection` and `filter` are as for `Mesh`. It raises a `ResolveError` if there is no result.
@@ -136,7 +151,8 @@ def resolve(
         None if is_uniform else _arrays.per_vertex("friction", friction),
         _arrays.is_parity(detection),
         bool(check_start),
-        None if max_sweeps is None else _arrays.natural("max_sweeps", max_sweeps),
+        (_arrays.limit("max_sweeps", max_sweeps), _arrays.limit("max_work", max_work)),
+        None if max_stretch is None else real("max_stretch", max_stretch),
         on_rows(filter),
     )
     masses = _arrays.per_vertex("inverse_masses", inverse_masses)
@@ -147,9 +163,10 @@ def resolve(
         )
     except _native.Failure as failure:
         raise _error_of(*failure.args) from None
-    positions, impulses, counts, seconds = result
-    stats = Stats(*counts, detection_time=seconds)
-    return Resolved(positions_of(positions, step[0]), Impulses._of(impulses), stats)
+    positions, impulses, stats = result
+    return Resolved(
+        positions_of(positions, step[0]), Impulses._of(impulses), Stats(*stats)
+    )
 
 
 def _error_of(cause: str, message: str, records: bytearray) -> ResolveError:

@@ -3,6 +3,8 @@
 Points are local to their bodies. The first primitive is on body `a` and the second on `b`.
 """
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 

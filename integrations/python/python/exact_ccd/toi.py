@@ -4,6 +4,8 @@ It is exact and then rounded down, or None if there is none. It is 0 for a pair 
 the gap. A pair's points are rows of three coordinates, or of two in a plane.
 """
 
+from __future__ import annotations
+
 from numpy.typing import ArrayLike
 
 from . import _arrays, _native
