@@ -1,6 +1,7 @@
 """A small Newton solver on ipctk's barrier potential, with ipctk's line search and with ours.
 
-Two pieces of cloth, or two ropes in 2D, fall onto a fixed wedge. Only the step size differs.
+Two pieces of cloth, or two ropes in 2D, fall onto a fixed wedge. Only the step size differs. The
+solvers take turns after each time step, and each step counts with its least CPU time of all rounds.
 """
 
 import argparse
@@ -97,9 +98,9 @@ class Solver:
                 self.velocities = (x - self.positions) / TIME_STEP
                 self.positions = x
                 return
-            began = time.perf_counter()
+            began = time.process_time()
             size = self.step_size(self.mesh, x, x + direction)
-            self.search_seconds += time.perf_counter() - began
+            self.search_seconds += time.process_time() - began
             self.iterations += 1
             self.cut_steps += size < 1
             energy = self.energy(x, target)
@@ -146,6 +147,19 @@ class Solver:
         return step.reshape(x.shape)
 
 
+def take_turns(scene: Scene, steps: int) -> Frame:
+    """By step and line search: the iterations, and the seconds in step sizes and in all."""
+    solvers = [Solver(scene, step_size) for step_size in LINE_SEARCHES.values()]
+    costs = np.zeros((steps, len(solvers), 3))
+    for step in range(steps):
+        for index, solver in enumerate(solvers):
+            before = solver.iterations, solver.search_seconds, time.process_time()
+            solver.advance()
+            after = solver.iterations, solver.search_seconds, time.process_time()
+            costs[step, index] = np.subtract(after, before)
+    return costs
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
@@ -159,20 +173,11 @@ def main() -> None:
         ("cloth", cloth, given.side),
         ("ropes", ropes, given.side**2),
     ):
-        runs: dict[str, list[tuple[float, float, int]]] = {}
-        for _ in range(given.rounds):
-            for name, step_size in LINE_SEARCHES.items():
-                solver, began = Solver(make(size), step_size), time.perf_counter()
-                for _ in range(given.steps):
-                    solver.advance()
-                seconds = time.perf_counter() - began
-                runs.setdefault(name, []).append(
-                    (seconds, solver.search_seconds, solver.iterations)
-                )
-        for name, results in runs.items():
-            total, search, iterations = min(results)
+        rounds = [take_turns(make(size), given.steps) for _ in range(given.rounds)]
+        best = np.min(rounds, axis=0).sum(axis=0)
+        for name, (iterations, search, total) in zip(LINE_SEARCHES, best):
             print(
-                f"| {label} | {name} | {iterations} | {search:.3f} | {total:.2f} |",
+                f"| {label} | {name} | {iterations:.0f} | {search:.2f} | {total:.2f} |",
                 flush=True,
             )
 
