@@ -55,6 +55,47 @@ fn boxes(has_ccd: bool) -> PhysicsWorld {
     world
 }
 
+/// A thousand bodies with CCD stand or roll side by side on some ground, and do not sleep unless they may.
+fn crowd(
+    ground: ColliderBuilder,
+    shape: ColliderBuilder,
+    speed: f32,
+    can_sleep: bool,
+) -> PhysicsWorld {
+    let mut world = PhysicsWorld::new();
+    world.insert_collider(ground, None);
+    for index in 0..1000 {
+        let place = Vector::new(
+            (index % 32) as f32 * 0.5 - 16.0,
+            0.1,
+            (index / 32) as f32 * 0.5 - 8.0,
+        );
+        let body = bullet(place, Vector::X * speed).angvel(Vector::NEG_Z * speed / 0.1);
+        world.insert(
+            body.can_sleep(can_sleep).allow_fast_rotation(true),
+            shape.clone(),
+        );
+    }
+    world
+}
+
+/// Low hills of 20,000 triangles, 50 m wide.
+fn meadow() -> ColliderBuilder {
+    let heights = Array2::from_fn(101, 101, |i, j| {
+        (0.3 * i as f32).sin() * (0.2 * j as f32).cos() - 1.0
+    });
+    let (points, triangles) = HeightField::new(heights, Vector::new(50.0, 0.05, 50.0)).to_trimesh();
+    ColliderBuilder::trimesh(points, triangles).unwrap()
+}
+
+fn cube() -> ColliderBuilder {
+    ColliderBuilder::cuboid(0.1, 0.1, 0.1)
+}
+
+fn ball() -> ColliderBuilder {
+    ColliderBuilder::ball(0.1)
+}
+
 /// For each frame, the times of Rapier and of the guard.
 fn measure(make: Make, each: fn(&mut PhysicsWorld)) -> (Vec<[Duration; 2]>, usize) {
     let (mut best, mut corrected) = (vec![[Duration::MAX; 2]; FRAMES as usize + 1], 0);
@@ -77,7 +118,7 @@ fn measure(make: Make, each: fn(&mut PhysicsWorld)) -> (Vec<[Duration; 2]>, usiz
 }
 
 fn main() {
-    let worlds: [(&str, Make); 13] = [
+    let worlds: [(&str, Make); 19] = [
         ("cloth on a fin, 10 m/s", || cloth_on_fin(10.0)),
         ("cloth on a fin, 30 m/s", || cloth_on_fin(30.0)),
         ("cloth on cloth, 10 m/s", || cloth_on_cloth(10.0)),
@@ -97,6 +138,24 @@ fn main() {
         }),
         ("cloth and 1,000 boxes", || boxes(false)),
         ("cloth and 1,000 boxes with CCD", || boxes(true)),
+        ("1,000 resting boxes", || {
+            crowd(floor(0.0), cube(), 0.0, false)
+        }),
+        ("1,000 boxes that fall asleep", || {
+            crowd(floor(0.0), cube(), 0.0, true)
+        }),
+        ("1,000 boxes resting on a mesh", || {
+            crowd(meadow(), cube(), 0.0, false)
+        }),
+        ("1,000 balls rolling at 2 m/s", || {
+            crowd(floor(0.0), ball(), 2.0, false)
+        }),
+        ("1,000 balls rolling at 10 m/s", || {
+            crowd(floor(0.0), ball(), 10.0, false)
+        }),
+        ("1,000 balls rolling on a mesh", || {
+            crowd(meadow(), ball(), 2.0, false)
+        }),
     ];
     let wanted = std::env::args()
         .skip(1)

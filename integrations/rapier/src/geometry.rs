@@ -1,12 +1,15 @@
 //! Rapier's shapes as triangles, edges and particles with radii.
 
 use std::collections::HashMap;
+use std::f32::consts::PI;
+use std::ops::Range;
 
 use rapier3d::parry::shape::{TriMeshFlags, TypedShape};
 use rapier3d::prelude::*;
 
-/// The sides of the prism or pyramid inside a cylinder or a cone, which is at most 0.5% thinner.
-const SIDES: u32 = 32;
+/// The sides of the prism or pyramid inside a cylinder or a cone, which is then 3.4% and 0.5% thinner.
+const FEWEST_SIDES: u32 = 12;
+const MOST_SIDES: u32 = 32;
 
 /// Half the side of the square that stands for a half-space which is not a fixed collider of its own.
 const PLANE_REACH: f32 = 1e4;
@@ -19,9 +22,37 @@ pub(crate) struct Geometry {
     pub edges: Vec<[u32; 2]>,
     /// Some triangles are not known to enclose anything.
     pub is_open: bool,
+    /// How far inside a cylinder or a cone its sides may be.
+    tolerance: f32,
+    /// The numbers of points and of triangles after each part.
+    ends: Vec<[usize; 2]>,
 }
 
 impl Geometry {
+    pub fn within(tolerance: f32) -> Self {
+        Self {
+            tolerance,
+            ..Self::default()
+        }
+    }
+
+    /// The vertices and the triangles of each shape that is no compound.
+    pub fn parts(&self) -> impl Iterator<Item = (Range<usize>, &[[u32; 3]])> {
+        let starts = [[0; 2]].into_iter().chain(self.ends.iter().copied());
+        starts
+            .zip(&self.ends)
+            .map(|(from, to)| (from[0]..to[0], &self.triangles[from[1]..to[1]]))
+    }
+
+    /// A multiple of 4, so that the shape keeps its width along both axes.
+    fn sides(&self, radius: f32) -> u32 {
+        let fits = |&sides: &u32| radius * (1.0 - (PI / sides as f32).cos()) <= self.tolerance;
+        (FEWEST_SIDES..MOST_SIDES)
+            .step_by(4)
+            .find(fits)
+            .unwrap_or(MOST_SIDES)
+    }
+
     /// False if the shape, or a part of it, is of a kind that only its author knows.
     pub fn add(&mut self, shape: &dyn Shape, pose: &Pose) -> bool {
         self.add_rounded(shape, pose, 0.0)
@@ -54,8 +85,8 @@ impl Geometry {
             }
             TypedShape::Cuboid(cuboid) => cuboid.to_trimesh(),
             TypedShape::ConvexPolyhedron(hull) => hull.to_trimesh(),
-            TypedShape::Cylinder(cylinder) => cylinder.to_trimesh(SIDES),
-            TypedShape::Cone(cone) => cone.to_trimesh(SIDES),
+            TypedShape::Cylinder(cylinder) => cylinder.to_trimesh(self.sides(cylinder.radius)),
+            TypedShape::Cone(cone) => cone.to_trimesh(self.sides(cone.radius)),
             TypedShape::TriMesh(mesh) => {
                 // One that faces inwards is a room, and things belong in it.
                 self.is_open |= !mesh.flags().contains(TriMeshFlags::ORIENTED)
@@ -74,6 +105,7 @@ impl Geometry {
             }
         };
         self.weld(&points, &triangles, pose, radius);
+        self.ends.push([self.points.len(), self.triangles.len()]);
         true
     }
 

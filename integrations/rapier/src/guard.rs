@@ -5,13 +5,12 @@ use std::fmt;
 use rapier3d::prelude::*;
 
 use crate::error::{Error, Object};
-use crate::mirror::Mirror;
+use crate::events::{Events, Relay};
 use crate::model::Models;
 use crate::motions::Motions;
-use crate::nearby::Pairs;
 use crate::report::Report;
 use crate::sets::Sets;
-use crate::sweep::{Progress, Subject, Sweep};
+use crate::sweep::{Progress, RigidSweep, SoftSweep, Step};
 
 /// Keeps one Rapier world from tunnelling.
 ///
@@ -22,10 +21,9 @@ pub struct Guard {
     motions: Motions,
     has_start: bool,
     models: Models,
-    soft_bodies: Mirror,
-    bullets: Mirror,
-    /// The rigid pairs that the last step kept clear.
-    watched: Pairs,
+    rigid: RigidSweep,
+    soft: SoftSweep,
+    events: Events,
 }
 
 impl Guard {
@@ -43,7 +41,8 @@ impl Guard {
         self.step_with_events(world, &(), &())
     }
 
-    /// Takes the place of [`PhysicsWorld::step_with_events`].
+    /// Takes the place of [`PhysicsWorld::step_with_events`]. The collision events describe the paths that
+    /// were taken, with the guard's corrections.
     ///
     /// # Errors
     ///
@@ -55,8 +54,12 @@ impl Guard {
         events: &dyn EventHandler,
     ) -> Result<Report, Error> {
         self.before_step(&world.bodies, &world.soft_bodies);
-        world.step_with_events(hooks, events);
-        self.after_step(Sets::of(world, hooks))
+        let relay = Relay::new(events, &self.events);
+        world.step_with_events(hooks, &relay);
+        let mut sets = Sets::of(world, hooks);
+        let (report, error) = self.mend(&mut sets);
+        relay.finish(&report, &sets);
+        error.map_or(Ok(report), Err)
     }
 
     /// Notes where everything starts. Call it just before [`PhysicsPipeline::step`], after all your
@@ -73,37 +76,40 @@ impl Guard {
     ///
     /// As for [`step`](Self::step), or there was no `before_step`.
     pub fn after_step(&mut self, mut sets: Sets) -> Result<Report, Error> {
-        if !std::mem::take(&mut self.has_start) {
+        if !self.has_start {
             return Err(Error::NoStart);
         }
-        let (mut report, mut error) = (Report::default(), quarantined(&sets).map(Error::NotFinite));
-        self.motions.note_ends(&sets);
-        self.models.update(&sets);
+        let (report, error) = self.mend(&mut sets);
+        error.map_or(Ok(report), Err)
+    }
 
-        // Bullets come first, so that cloth behind a wall is not swept against one that the wall stops.
-        let mut sweep = |subject, mirror| {
-            Sweep {
-                subject,
-                mirror,
-                sets: &mut sets,
-                motions: &mut self.motions,
-                models: &mut self.models,
-                report: &mut report,
-                error: &mut error,
-                progress: Progress::default(),
-            }
-            .run()
+    fn mend(&mut self, sets: &mut Sets) -> (Report, Option<Error>) {
+        self.has_start = false;
+        let (mut report, mut error) = (Report::default(), quarantined(sets).map(Error::NotFinite));
+        self.motions.note_ends(sets);
+        self.models.update(sets);
+        let mut step = Step {
+            sets,
+            motions: &mut self.motions,
+            models: &mut self.models,
+            report: &mut report,
+            error: &mut error,
+            progress: Progress::default(),
         };
-        let watched = sweep(Subject::Bullets(&self.watched), &mut self.bullets);
-        sweep(Subject::SoftBodies, &mut self.soft_bodies);
-        self.watched = watched;
+        self.rigid.run(&mut step);
+        self.soft.run(&mut step, &mut self.rigid);
+        step.set_velocities();
+        self.soft.finish(&mut step);
+        let moved = step.progress.moved;
 
-        self.move_particles(&mut sets, &mut report);
+        self.move_particles(sets, &mut report);
         if !report.bodies.is_empty() {
             (sets.bodies).propagate_modified_body_positions_to_colliders(sets.colliders);
         }
+        self.rigid.finish(&report.stopped);
+        self.events.report(&moved, sets, &self.motions, &mut report);
         report.sort();
-        error.map_or(Ok(report), Err)
+        (report, error)
     }
 
     fn move_particles(&self, sets: &mut Sets, report: &mut Report) {

@@ -1,19 +1,23 @@
 #![doc = include_str!("../README.md")]
 
+mod cores;
 mod error;
+mod events;
 mod geometry;
 mod guard;
 mod mirror;
 mod model;
 mod motions;
 mod nearby;
+mod parting;
 mod report;
-mod role;
 mod sets;
+mod settings;
+mod stretch;
 mod surface;
+mod suspects;
 mod sweep;
 mod tears;
-mod tethers;
 mod velocities;
 
 pub use error::{Error, Object};

@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use ccd::scene::{self, BodyHandle, Groups, Scene};
+use ccd::scene::{self, BodyHandle, Element, Groups, Intersection, Scene};
 use rapier3d::data::Index;
 use rapier3d::prelude::*;
 
 use crate::model::{Key, Model, Owners};
 use crate::motions::Motions;
 use crate::nearby::{Pairs, pair};
-use crate::role::{Role, Settings};
 use crate::sets::Sets;
+use crate::settings::Settings;
 use crate::surface::{Anchor, Surface};
 
 #[derive(Clone)]
@@ -19,7 +19,6 @@ pub(crate) struct Member {
     pub handle: BodyHandle,
     pub model: Arc<Model>,
     pub settings: Settings,
-    pub give: f32,
 }
 
 /// Which pairs of the scene's primitives count.
@@ -81,24 +80,27 @@ impl Mirror {
     ///
     /// What the scene knows from the last step, such as that it is not tangled, holds for as long as no
     /// body has to be replaced or teleported.
-    pub fn load(&mut self, role: Role, sets: &Sets, motions: &Motions) -> Result<(), ccd::Error> {
-        let (settings, key) = (Settings::of(&role, sets), role.key);
+    pub fn load(
+        &mut self,
+        key: Key,
+        model: Arc<Model>,
+        settings: Settings,
+        sets: &Sets,
+        motions: &Motions,
+    ) -> Result<(), ccd::Error> {
         let known = self.members.get(&key);
-        let known =
-            known.filter(|own| Arc::ptr_eq(&own.model, &role.model) && own.settings == settings);
-        let handle = match known {
-            Some(member) => member.handle,
-            None => {
-                self.retain(|own| own != key);
-                self.scene.insert(settings.body(&role.model))?
-            }
-        };
-        let Role { model, give, .. } = role;
+        let handle =
+            match known.filter(|own| Arc::ptr_eq(&own.model, &model) && own.settings == settings) {
+                Some(member) => member.handle,
+                None => {
+                    self.retain(|own| own != key);
+                    self.scene.insert(settings.body(&model))?
+                }
+            };
         let member = Member {
             handle,
             model,
             settings,
-            give,
         };
         let loaded = member.load(key, &mut self.scene, sets, motions);
         self.members.insert(key, member);
@@ -168,6 +170,49 @@ impl Mirror {
         &self.members[&self.filter.body(body).0]
     }
 
+    pub fn free_members(&self) -> impl Iterator<Item = (Key, &Member)> {
+        let all = self.members.iter().map(|(&key, member)| (key, member));
+        all.filter(|(_, member)| member.settings.is_free)
+    }
+
+    /// The vertices of an element, the last repeated if there are fewer than three.
+    pub fn corners(&self, body: BodyHandle, element: Element) -> [u32; 3] {
+        match (element, self.scene.triangles(body)) {
+            (Element::Triangle(index), Ok(triangles)) => triangles[index as usize],
+            (Element::Edge([a, b]), _) => [a, b, b],
+            (Element::Vertex(vertex), _) => [vertex; 3],
+            _ => [0; 3],
+        }
+    }
+
+    pub fn colliders_of(&self, found: &Intersection) -> [ColliderHandle; 2] {
+        let (bodies, elements) = (found.bodies(), found.elements());
+        [0, 1].map(|side| {
+            self.filter
+                .body(bodies[side])
+                .1
+                .of(self.corners(bodies[side], elements[side])[0])
+        })
+    }
+
+    /// Where one vertex of a rigid collider's model starts.
+    pub fn start_of_a_vertex(
+        &self,
+        collider: ColliderHandle,
+        sets: &Sets,
+        motions: &Motions,
+    ) -> Option<Vector> {
+        let key = Key::of(collider, sets);
+        let member = self.members.get(&key)?;
+        let first = member.model.colliders.first_vertex(collider)?;
+        let point = self
+            .scene
+            .positions(member.handle)
+            .ok()?
+            .get(first as usize)?;
+        Some(poses(key, sets, motions)[0] * Vector::from(*point))
+    }
+
     /// The body and the collider of each of a pair's primitives.
     pub fn sides(&self, pair: scene::Pair) -> [(Key, ColliderHandle); 2] {
         self.filter.sides(pair)
@@ -175,6 +220,23 @@ impl Mirror {
 }
 
 impl Member {
+    /// Puts it in another scene too, with its step.
+    pub fn copy_to(
+        &self,
+        scene: &mut Scene<f32>,
+        key: Key,
+        sets: &Sets,
+        motions: &Motions,
+    ) -> Result<BodyHandle, ccd::Error> {
+        let handle = scene.insert(self.settings.body(&self.model))?;
+        Self {
+            handle,
+            ..self.clone()
+        }
+        .load(key, scene, sets, motions)?;
+        Ok(handle)
+    }
+
     fn load(
         &self,
         key: Key,
@@ -190,7 +252,9 @@ impl Member {
                 scene.teleport(handle, &start)?;
             }
             let mut inverse_masses = surface.inverse_masses(&sets.soft_bodies[surface.body]);
-            inverse_masses.iter_mut().for_each(|own| *own *= self.give);
+            if !self.settings.is_free {
+                inverse_masses.fill(0.0);
+            }
             scene.set_inverse_masses(handle, &inverse_masses)?;
             scene.set_target(handle, &surface.points(&tracks.end))?;
         } else if self.model.is_posed {

@@ -7,10 +7,18 @@ use ccd::scene::{Body, Scene};
 use rapier3d::data::Index;
 use rapier3d::prelude::*;
 
+use crate::cores::Cores;
 use crate::error::Object;
 use crate::geometry::Geometry;
 use crate::sets::Sets;
 use crate::surface::{Layout, Surface};
+
+/// The multiples of these fill a cube evenly. They are the powers of 1/φ, where φ⁴ = φ + 1.
+pub(crate) const SPREAD: Vector = Vector::new(0.819_172_5, 0.671_043_6, 0.549_700_5);
+
+/// The share of Rapier's allowed error, by which each body's core is made narrower along each axis, at most and
+/// differently for each. Otherwise equal shapes that meet in line tie in many pairs, which takes exact arithmetic.
+const UNEVENNESS: f32 = 0.02;
 
 /// What becomes one body of a scene. The colliders of a body that moves must move as one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,6 +78,8 @@ pub(crate) struct Model {
     pub body: Body<f32>,
     /// The full radius of each vertex, or empty if none has any.
     pub radii: Vec<f32>,
+    /// How far inside its shapes it is.
+    pub depth: f32,
     pub colliders: Owners,
     pub left_out: Vec<ColliderHandle>,
     /// It is in a frame of its own, and takes a pose.
@@ -87,11 +97,17 @@ impl Owners {
     pub fn of(&self, vertex: u32) -> ColliderHandle {
         self.0[self.0.partition_point(|&(first, _)| first <= vertex) - 1].1
     }
+
+    pub fn first_vertex(&self, collider: ColliderHandle) -> Option<u32> {
+        self.0.iter().find(|own| own.1 == collider).map(|own| own.0)
+    }
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct Models {
     built: BTreeMap<Key, Arc<Model>>,
+    /// Those of the cores of rigid bodies, by the bits of their depths.
+    cores: BTreeMap<(Index, u32), Arc<Model>>,
     collider_count: usize,
 }
 
@@ -103,6 +119,8 @@ impl Models {
             Key::Rigid(body) => sets.bodies.contains(RigidBodyHandle(body)),
             Key::Fixed(own) | Key::Surface(own) => sets.colliders.contains(ColliderHandle(own)),
         });
+        self.cores
+            .retain(|&(body, _), _| sets.bodies.contains(RigidBodyHandle(body)));
         if std::mem::replace(&mut self.collider_count, sets.colliders.len()) >= sets.colliders.len()
         {
             return;
@@ -119,13 +137,13 @@ impl Models {
                 .filter(|key| matches!(key, Key::Fixed(_)))
             {
                 // One that fails is reported when it is needed.
-                self.get(key, sets).ok();
+                self.whole(key, sets).ok();
             }
         }
     }
 
     /// The same model as before, unless its colliders have changed.
-    pub fn get(&mut self, key: Key, sets: &Sets) -> Result<Arc<Model>, ccd::Error> {
+    pub fn whole(&mut self, key: Key, sets: &Sets) -> Result<Arc<Model>, ccd::Error> {
         let known = self.built.get(&key);
         let mut is_posed =
             known.is_some_and(|model| model.is_posed) || matches!(key, Key::Rigid(_));
@@ -139,8 +157,53 @@ impl Models {
             }
             _ => {}
         }
-        let model = Arc::new(Model::new(source, is_posed, sets)?);
+        let model = Arc::new(Model::new(
+            source,
+            is_posed,
+            0.0,
+            sets,
+            |geometry, Part(_, shape, pose)| geometry.add(&**shape, pose),
+        )?);
         self.built.insert(key, model.clone());
+        Ok(model)
+    }
+
+    /// The same for a rigid body that is shrunk by some depth. What is fixed is always whole.
+    pub fn core(
+        &mut self,
+        key: Key,
+        depth: f32,
+        cores: &mut Cores,
+        sets: &Sets,
+    ) -> Result<Arc<Model>, ccd::Error> {
+        let (Key::Rigid(body), source) = (key, Source::of(key, true, sets)) else {
+            return self.whole(key, sets);
+        };
+        let known = self.cores.get(&(body, depth.to_bits()));
+        if let Some(model) = known.filter(|model| model.source == source) {
+            return Ok(model.clone());
+        }
+        self.cores
+            .retain(|&(own, _), model| own != body || model.source == source);
+        let uneven = (SPREAD * (body.into_raw_parts().0 % 1024) as f32).fract() * UNEVENNESS;
+        let model = Model::new(
+            source,
+            true,
+            depth,
+            sets,
+            |geometry, Part(handle, shape, pose)| {
+                cores.update(*handle, shape, sets.reach());
+                let core = cores.of(*handle);
+                let scale =
+                    1.0 - uneven * (sets.slop() / core.bounds.extents().max_element()).min(1.0);
+                core.add_to(geometry, depth, scale, pose);
+                // Rapier pushes out what is inside, so the scene need not know.
+                geometry.is_open = true;
+                core.is_known
+            },
+        );
+        let model = Arc::new(model?);
+        self.cores.insert((body, depth.to_bits()), model.clone());
         Ok(model)
     }
 }
@@ -194,14 +257,21 @@ impl Source {
 }
 
 impl Model {
-    fn new(source: Source, is_posed: bool, sets: &Sets) -> Result<Self, ccd::Error> {
+    /// `add` adds a collider, and says whether it knows all of its shape.
+    fn new(
+        source: Source,
+        is_posed: bool,
+        depth: f32,
+        sets: &Sets,
+        mut add: impl FnMut(&mut Geometry, &Part) -> bool,
+    ) -> Result<Self, ccd::Error> {
         let (mut geometry, mut surface) = (Geometry::default(), None);
         let (mut colliders, mut left_out) = (Vec::new(), Vec::new());
         match &source {
             Source::Shapes(parts) => {
-                for Part(handle, shape, pose) in parts {
+                for part @ Part(handle, ..) in parts {
                     colliders.push((geometry.points.len() as u32, *handle));
-                    if !geometry.add(&**shape, pose) {
+                    if !add(&mut geometry, part) {
                         left_out.push(*handle);
                     }
                 }
@@ -220,15 +290,27 @@ impl Model {
             None if is_posed => Body::rigid(points, triangles)?,
             None => Body::fixed(points, triangles)?,
         };
-        let body = body.edges(&geometry.edges);
+        let mut body = body.edges(&geometry.edges);
+        if let Some(surface) = &surface {
+            let particles = sets.soft_bodies[surface.body].particles().iter();
+            body = body
+                .rest(&surface.points(&Vec::from_iter(particles.map(|own| own.rest_position()))));
+        }
+        let has_radii = geometry.radii.iter().any(|&radius| radius != 0.0);
+        if has_radii {
+            body = body.radii(&geometry.radii);
+        }
         // The first insertion builds the tree. It also finds a mesh that is marked as oriented but is not
         // closed, which Rapier does not check.
         let mut trial = Scene::new();
         // Ground will be rested on, for which a body with a radius is made ready.
-        trial.insert(body.clone().radius(f32::from(is_ground)))?;
+        trial.insert(if is_ground && !has_radii {
+            body.clone().radius(1.0)
+        } else {
+            body.clone()
+        })?;
         let may_be_solid = !geometry.is_open && !triangles.is_empty();
         let is_solid = may_be_solid && trial.insert(body.clone().solid()).is_ok();
-        let has_radii = geometry.radii.iter().any(|&radius| radius != 0.0);
         Ok(Self {
             source,
             body: if is_solid { body.solid() } else { body },
@@ -237,6 +319,7 @@ impl Model {
             } else {
                 Vec::new()
             },
+            depth,
             colliders: Owners(colliders.into()),
             left_out,
             is_posed,

@@ -22,23 +22,54 @@ pub(crate) struct Tracks {
     pub copies: BTreeMap<usize, [Vector; 2]>,
 }
 
+/// How a body that is not fixed began the step. Its end is in Rapier's set.
+#[derive(Clone, Copy)]
+struct Start {
+    body: RigidBodyHandle,
+    pose: Pose,
+    velocity: Vector,
+    /// It has bounced between two of Rapier's CCD substeps, so that its path is not known.
+    is_bent: bool,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Motions {
-    /// The bodies that are not fixed, each with its pose at the start, in the order of their handles.
-    /// Their ends are in Rapier's set.
-    poses: Vec<(RigidBodyHandle, Pose)>,
-    /// The same for the step before.
-    earlier: Vec<(RigidBodyHandle, Pose)>,
+    /// By the slots of the bodies.
+    starts: Vec<Option<Start>>,
+    /// Some rigid body has CCD enabled.
+    pub has_bullets: bool,
+    /// Where the last step left the links of multibodies.
+    links: BTreeMap<Index, Pose>,
     /// The enabled soft bodies.
     pub soft: BTreeMap<Index, Tracks>,
 }
 
+/// The angle between two poses, or up to 11% more.
+pub(crate) fn turn_between(poses: [Pose; 2]) -> f32 {
+    // The quaternions are 2 sin(θ/4) apart. Up to half a turn, θ is at most π/√2 times that.
+    let [q, r] = poses.map(|pose| pose.rotation);
+    2.23 * (q - r)
+        .length_squared()
+        .min((q + r).length_squared())
+        .sqrt()
+}
+
 impl Motions {
     pub fn note_starts(&mut self, bodies: &RigidBodySet, soft_bodies: &SoftBodySet) {
-        std::mem::swap(&mut self.poses, &mut self.earlier);
-        self.poses.clear();
-        let movable = bodies.iter().filter(|(_, body)| !body.is_fixed());
-        (self.poses).extend(movable.map(|(handle, body)| (handle, *body.position())));
+        self.starts.clear();
+        self.has_bullets = false;
+        for (body, own) in bodies.iter() {
+            self.has_bullets |= own.is_ccd_enabled();
+            if !own.is_fixed() {
+                self.starts.resize(slot(body), None);
+                self.starts.push(Some(Start {
+                    body,
+                    pose: *own.position(),
+                    velocity: own.linvel(),
+                    is_bent: false,
+                }));
+            }
+        }
 
         let mut known = std::mem::take(&mut self.soft);
         for (handle, body) in soft_bodies.iter().filter(|(_, body)| body.is_enabled()) {
@@ -51,17 +82,8 @@ impl Motions {
     }
 
     pub fn note_ends(&mut self, sets: &Sets) {
-        // A multibody's first step puts its links where its joints say, which is a teleport.
-        for link in sets
-            .multibody_joints
-            .multibodies()
-            .flat_map(|own| own.links())
-        {
-            let handle = link.rigid_body_handle();
-            if let (None, Some(index)) = (find(&self.earlier, handle), find(&self.poses, handle)) {
-                self.poses[index].1 = *sets.bodies[handle].position();
-            }
-        }
+        self.place_links(sets);
+        self.find_bent_paths(sets);
 
         let soft_bodies = &*sets.soft_bodies;
         let enabled = || soft_bodies.iter().filter(|(_, body)| body.is_enabled());
@@ -90,6 +112,52 @@ impl Motions {
             tracks.copies = tracks.lineage.part(&mut tracks.start, at_start);
             tracks.lineage.part(&mut tracks.target, at_end);
             tracks.end.clone_from(&tracks.target);
+        }
+    }
+
+    /// Rapier begins its step by putting each link where the root and the joints say, which is a teleport.
+    fn place_links(&mut self, sets: &Sets) {
+        let earlier = std::mem::take(&mut self.links);
+        for multibody in sets.multibody_joints.multibodies() {
+            let root = multibody.root().rigid_body_handle();
+            let [root_start, _] = self.poses(root, sets.bodies);
+            for link in multibody.links().map(MultibodyLink::rigid_body_handle) {
+                let [start, end] = self.poses(link, sets.bodies);
+                self.links.insert(link.0, end);
+                let pose = match (earlier.get(&root.0), earlier.get(&link.0)) {
+                    _ if link == root => start,
+                    (Some(&root_was), Some(&was)) if was == start && root_was == root_start => {
+                        start
+                    }
+                    (Some(root_was), Some(&was)) if was == start => {
+                        root_start * root_was.inv_mul(&was)
+                    }
+                    // It is new, or the caller has moved it.
+                    _ => end,
+                };
+                if let Some(Some(own)) = self.starts.get_mut(slot(link)) {
+                    own.pose = pose;
+                }
+            }
+        }
+    }
+
+    fn find_bent_paths(&mut self, sets: &Sets) {
+        let parameters = sets.integration_parameters;
+        if parameters.max_ccd_substeps <= 1 || sets.physics_pipeline.counters.ccd.num_substeps <= 1
+        {
+            return;
+        }
+        for start in self.starts.iter_mut().flatten() {
+            let body = sets
+                .bodies
+                .get(start.body)
+                .filter(|body| body.body_type() == RigidBodyType::Dynamic);
+            // A change of velocity in the middle of the step takes a body this far from its chord.
+            let bend = body.map_or(0.0, |body| {
+                body.linvel().distance(start.velocity) * parameters.dt / 4.0
+            });
+            start.is_bent = bend > parameters.prediction_distance();
         }
     }
 
@@ -125,31 +193,46 @@ impl Motions {
         copies
     }
 
+    fn start(&self, body: RigidBodyHandle) -> Option<&Start> {
+        self.starts
+            .get(slot(body))?
+            .as_ref()
+            .filter(|own| own.body == body)
+    }
+
+    pub fn is_bent(&self, body: RigidBodyHandle) -> bool {
+        self.start(body).is_some_and(|start| start.is_bent)
+    }
+
     /// A body's poses at the start and at the end.
     pub fn poses(&self, handle: RigidBodyHandle, bodies: &RigidBodySet) -> [Pose; 2] {
         let end = *bodies[handle].position();
-        [
-            find(&self.poses, handle).map_or(end, |index| self.poses[index].1),
-            end,
-        ]
+        [self.start(handle).map_or(end, |start| start.pose), end]
     }
 
-    /// The rigid bodies that are not fixed, each with its poses.
-    pub fn rigid<'a>(
+    pub fn collider_poses(&self, handle: ColliderHandle, sets: &Sets) -> [Pose; 2] {
+        let collider = &sets.colliders[handle];
+        match collider.parent().zip(collider.position_wrt_parent()) {
+            Some((body, local)) => self.poses(body, sets.bodies).map(|pose| pose * local),
+            None => [*collider.position(); 2],
+        }
+    }
+
+    /// The rigid bodies that have moved, each with its poses.
+    pub fn rigid_movers<'a>(
         &self,
         bodies: &'a RigidBodySet,
-    ) -> impl Iterator<Item = (&'a RigidBody, [Pose; 2])> {
-        self.poses.iter().filter_map(|&(handle, start)| {
-            let body = bodies.get(handle)?;
-            Some((body, [start, *body.position()]))
+    ) -> impl Iterator<Item = (RigidBodyHandle, &'a RigidBody, [Pose; 2])> {
+        self.starts.iter().flatten().filter_map(|start| {
+            let body = bodies.get(start.body)?;
+            (start.pose != *body.position())
+                .then(|| (start.body, body, [start.pose, *body.position()]))
         })
     }
 }
 
-fn find(poses: &[(RigidBodyHandle, Pose)], body: RigidBodyHandle) -> Option<usize> {
-    let slot = |handle: RigidBodyHandle| handle.into_raw_parts().0;
-    let found = poses.binary_search_by_key(&slot(body), |&(own, _)| slot(own));
-    found.ok().filter(|&index| poses[index].0 == body)
+fn slot(body: RigidBodyHandle) -> usize {
+    body.into_raw_parts().0 as usize
 }
 
 impl Tracks {

@@ -1,6 +1,8 @@
 //! What the guard did in a step.
 
-use rapier3d::prelude::{ColliderHandle, RigidBodyHandle, SoftBodyHandle};
+use rapier3d::prelude::{
+    ColliderHandle, CollisionEvent, CollisionEventFlags, RigidBodyHandle, SoftBodyHandle,
+};
 
 /// What the guard did in a step. Each list is in the order of its handles, with no repeats.
 ///
@@ -12,6 +14,34 @@ pub struct Report {
     pub(crate) stopped: Vec<[ColliderHandle; 2]>,
     pub(crate) let_go: Vec<[ColliderHandle; 2]>,
     pub(crate) left_out: Vec<ColliderHandle>,
+    pub(crate) void_events: Vec<[ColliderHandle; 2]>,
+    pub(crate) events: Vec<Event>,
+}
+
+/// Rapier's own type for this cannot be compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Event {
+    colliders: [ColliderHandle; 2],
+    flags: CollisionEventFlags,
+    is_start: bool,
+}
+
+impl Event {
+    pub fn start(colliders: [ColliderHandle; 2], flags: CollisionEventFlags) -> Self {
+        Self {
+            colliders,
+            flags,
+            is_start: true,
+        }
+    }
+
+    pub fn stop(colliders: [ColliderHandle; 2], flags: CollisionEventFlags) -> Self {
+        Self {
+            colliders,
+            flags,
+            is_start: false,
+        }
+    }
 }
 
 impl Report {
@@ -30,7 +60,7 @@ impl Report {
         &self.bodies
     }
 
-    /// The pairs that the guard kept apart. Rapier may never see them touch, and then sends no event.
+    /// The pairs that the guard kept apart.
     pub fn stopped(&self) -> &[[ColliderHandle; 2]] {
         &self.stopped
     }
@@ -41,9 +71,36 @@ impl Report {
     }
 
     /// The colliders that were in the way of something guarded, but were left to Rapier: those with a
-    /// custom shape, or with a hook that modifies their contacts.
+    /// custom shape, with a hook that modifies their contacts, or on a body that bounced between two of Rapier's
+    /// CCD substeps, so that its path is not known.
     pub fn left_out(&self) -> &[ColliderHandle] {
         &self.left_out
+    }
+
+    /// The pairs for which a `Started` that Rapier sent in this step does not hold, nor a `Stopped` after it.
+    /// Either the path through a sensor was not taken, or the start is among the last step's
+    /// [`events`](Self::events). The two colliders may come in either order.
+    ///
+    /// [`step_with_events`](crate::Guard::step_with_events) has left those events out already.
+    pub fn void_events(&self) -> &[[ColliderHandle; 2]] {
+        &self.void_events
+    }
+
+    /// The collision events that Rapier does not know of, in the order in which to handle them after its own: bounces
+    /// of rigid bodies, and passes through sensors on corrected paths. As with Rapier, a collider has to ask for them.
+    ///
+    /// [`step_with_events`](crate::Guard::step_with_events) has sent them already.
+    pub fn events(&self) -> impl Iterator<Item = CollisionEvent> {
+        self.events.iter().map(
+            |&Event {
+                 colliders: [a, b],
+                 flags,
+                 is_start,
+             }| match is_start {
+                true => CollisionEvent::Started(a, b, flags),
+                false => CollisionEvent::Stopped(a, b, flags),
+            },
+        )
     }
 
     pub(crate) fn sort(&mut self) {
@@ -55,6 +112,9 @@ impl Report {
         tidy(&mut self.bodies, |body| body.0);
         tidy(&mut self.stopped, |pair| pair.map(|collider| collider.0));
         tidy(&mut self.let_go, |pair| pair.map(|collider| collider.0));
+        tidy(&mut self.void_events, |pair| {
+            pair.map(|collider| collider.0)
+        });
         tidy(&mut self.left_out, |collider| collider.0);
     }
 }

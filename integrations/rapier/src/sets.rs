@@ -1,6 +1,7 @@
 //! The parts of a Rapier world, and Rapier's rules for which colliders meet.
 
 use rapier3d::parry::query::DefaultQueryDispatcher;
+use rapier3d::parry::utils::PoseOpt;
 use rapier3d::prelude::*;
 
 /// The parts of a world that [`Guard::after_step`](crate::Guard::after_step) needs, under the names
@@ -54,15 +55,66 @@ impl<'a> Sets<'a> {
     }
 
     /// The colliders that were in a box when Rapier's step ended, and a few more.
-    pub(crate) fn colliders_in(&self, bounds: Aabb) -> Vec<ColliderHandle> {
-        let queries = self.broad_phase.as_query_pipeline(
-            &DefaultQueryDispatcher,
-            self.bodies,
-            self.colliders,
-            QueryFilter::default(),
+    pub(crate) fn colliders_in<'s>(
+        &'s self,
+        bounds: &'s Aabb,
+    ) -> impl Iterator<Item = ColliderHandle> + 's {
+        let (dispatcher, filter) = (&DefaultQueryDispatcher, QueryFilter::default());
+        let queries =
+            self.broad_phase
+                .as_query_pipeline(dispatcher, self.bodies, self.colliders, filter);
+        let found = queries.bvh.intersect_aabb(bounds);
+        found.filter_map(|slot| Some(self.colliders.get_unknown_gen(slot)?.1))
+    }
+
+    /// Those of a body that stop things, but for the meshes of a soft body.
+    pub(crate) fn rigid_colliders(&self, body: &RigidBody) -> impl Iterator<Item = ColliderHandle> {
+        let colliders = body.colliders().iter().copied();
+        colliders.filter(|&own| self.is_solid(own) && self.mesh(own).is_none())
+    }
+
+    /// The overlap that Rapier leaves alone.
+    pub(crate) fn slop(&self) -> f32 {
+        self.integration_parameters.allowed_linear_error().max(0.0)
+    }
+
+    /// The distance from which Rapier's contacts act.
+    pub(crate) fn reach(&self) -> f32 {
+        self.integration_parameters.prediction_distance()
+    }
+
+    /// Rapier's contacts for two colliders at any poses. There are none for shapes that it does not support.
+    pub(crate) fn manifolds(
+        &self,
+        pair: [ColliderHandle; 2],
+        [first, second]: [Pose; 2],
+    ) -> Vec<ContactManifold> {
+        let ([a, b], mut manifolds) = (
+            pair.map(|own| self.colliders[own].shape()),
+            Vec::<ContactManifold>::new(),
         );
-        let found = queries.intersect_aabb_conservative(bounds);
-        found.map(|(handle, _)| handle).collect()
+        let dispatcher = self.narrow_phase.query_dispatcher();
+        dispatcher
+            .contact_manifolds(
+                &first.inv_mul(&second),
+                a,
+                b,
+                self.reach(),
+                &mut manifolds,
+                &mut None,
+            )
+            .ok();
+        for own in &mut manifolds {
+            own.data.normal = own.subshape_pos1().prepend_to(&first).rotation * own.local_n1;
+        }
+        manifolds
+    }
+
+    /// Whether Rapier had a contact between two colliders when its step began.
+    pub(crate) fn are_in_contact(&self, [a, b]: [ColliderHandle; 2]) -> bool {
+        self.narrow_phase
+            .contact_pair(a, b)
+            .is_some_and(ContactPair::has_any_active_contact)
     }
 
     /// Whether a collider stops anything.
@@ -75,7 +127,7 @@ impl<'a> Sets<'a> {
         own.is_enabled() && !own.is_sensor() && self.parent(collider).is_none_or(is_enabled)
     }
 
-    /// Whether a collider is made of many elements. Rapier never sweeps such a one when it moves.
+    /// Whether a collider is made of many elements.
     pub(crate) fn is_mesh(&self, collider: ColliderHandle) -> bool {
         use ShapeType::{HeightField, Polyline, TriMesh, Voxels};
         let shape = self.colliders[collider].shape().shape_type();
@@ -88,6 +140,12 @@ impl<'a> Sets<'a> {
         matches!(shape, ShapeType::HeightField | ShapeType::Voxels)
     }
 
+    /// Whether the first collider is such ground, and the second such a mesh.
+    pub(crate) fn carries(&self, ground: ColliderHandle, other: ColliderHandle) -> bool {
+        self.is_ground(ground)
+            && (self.mesh(other).is_some() || self.colliders[other].shape().as_trimesh().is_some())
+    }
+
     /// Whether the guard may change a body's pose and velocity. A multibody's links take theirs from
     /// its joints, and the frame of a soft body from its particles.
     pub(crate) fn is_free(&self, body: RigidBodyHandle) -> bool {
@@ -97,18 +155,48 @@ impl<'a> Sets<'a> {
 
     /// Whether Rapier would keep two different colliders apart.
     pub(crate) fn collide(&self, pair: [ColliderHandle; 2]) -> bool {
+        if !(pair.iter().all(|&own| self.is_solid(own))
+            && self.may_meet(pair)
+            && self.bodies_collide(pair))
+        {
+            return false;
+        }
         let [a, b] = pair.map(|handle| &self.colliders[handle]);
-        let kinds = pair.map(|c| {
-            self.parent(c)
-                .map_or(RigidBodyType::Fixed, |b| b.body_type())
+        let flags = match (a.active_hooks() | b.active_hooks())
+            .contains(ActiveHooks::FILTER_CONTACT_PAIRS)
+        {
+            true => self.hooks.filter_contact_pair(&self.context(pair)),
+            false => Some(SolverFlags::default()),
+        };
+        // Rapier's solver for soft bodies reads neither the flags nor the solver groups.
+        flags.is_some_and(|flags| {
+            pair.iter().any(|&own| self.mesh(own).is_some())
+                || (flags.contains(SolverFlags::COMPUTE_RIGID_IMPULSES)
+                    && a.solver_groups().test(b.solver_groups()))
+        })
+    }
+
+    /// Whether Rapier would notice that two colliders overlap, of which one is a sensor.
+    pub(crate) fn sense(&self, pair: [ColliderHandle; 2]) -> bool {
+        let [a, b] = pair.map(|handle| &self.colliders[handle]);
+        let is_filtered =
+            (a.active_hooks() | b.active_hooks()).contains(ActiveHooks::FILTER_INTERSECTION_PAIR);
+        a.parent() != b.parent()
+            && self.may_meet(pair)
+            && (!is_filtered || self.hooks.filter_intersection_pair(&self.context(pair)))
+    }
+
+    fn may_meet(&self, pair: [ColliderHandle; 2]) -> bool {
+        let [a, b] = pair.map(|handle| &self.colliders[handle]);
+        let kinds = pair.map(|own| {
+            self.parent(own)
+                .map_or(RigidBodyType::Fixed, RigidBody::body_type)
         });
         let types = a.active_collision_types() | b.active_collision_types();
-        pair.iter().all(|&collider| self.is_solid(collider))
+        a.is_enabled()
+            && b.is_enabled()
             && types.test(kinds[0], kinds[1])
             && a.collision_groups().test(b.collision_groups())
-            && a.solver_groups().test(b.solver_groups())
-            && self.bodies_collide(pair)
-            && self.hooks_allow(pair)
     }
 
     fn bodies_collide(&self, pair: [ColliderHandle; 2]) -> bool {
@@ -134,19 +222,15 @@ impl<'a> Sets<'a> {
             && joint.is_none_or(|(_, _, link)| link.joint.data.contacts_enabled)
     }
 
-    fn hooks_allow(&self, [collider1, collider2]: [ColliderHandle; 2]) -> bool {
-        let [a, b] = [&self.colliders[collider1], &self.colliders[collider2]];
-        let context = PairFilterContext {
+    fn context(&self, [collider1, collider2]: [ColliderHandle; 2]) -> PairFilterContext<'_> {
+        PairFilterContext {
             bodies: self.bodies,
             colliders: self.colliders,
             collider1,
             collider2,
-            rigid_body1: a.parent(),
-            rigid_body2: b.parent(),
-        };
-        !(a.active_hooks() | b.active_hooks()).contains(ActiveHooks::FILTER_CONTACT_PAIRS)
-            || (self.hooks.filter_contact_pair(&context))
-                .is_some_and(|flags| flags.contains(SolverFlags::COMPUTE_RIGID_IMPULSES))
+            rigid_body1: self.colliders[collider1].parent(),
+            rigid_body2: self.colliders[collider2].parent(),
+        }
     }
 }
 

@@ -94,10 +94,9 @@ impl Velocities {
         self.contacts.push(contact);
     }
 
-    /// The new velocities of everything that is not an obstacle.
+    /// The new velocities.
     pub fn solve(mut self) -> impl Iterator<Item = (Name, Mover)> {
         self.take_corrections();
-        let is_free = Vec::from_iter(self.movers.iter().map(Mover::is_free));
         let mut pushes = self.stop();
         if self.limit_turns() {
             // What cannot turn away has to be stopped, and bounced, as a whole.
@@ -121,11 +120,9 @@ impl Velocities {
             contact.push(-direction * drag, &mut self.movers);
         }
         self.limit_turns();
-        let free = self
-            .numbers
+        self.numbers
             .into_iter()
-            .filter(move |&(_, number)| is_free[number]);
-        free.map(move |(name, number)| (name, self.movers[number]))
+            .map(move |(name, number)| (name, self.movers[number]))
     }
 
     /// Slows the bodies that turn too fast, and fixes their turns. True if there were any.
@@ -231,7 +228,7 @@ impl Velocities {
 }
 
 impl Mover {
-    fn is_free(&self) -> bool {
+    pub fn is_free(&self) -> bool {
         self.inverse_mass != Vector::ZERO || self.inverse_inertia != Matrix::ZERO
     }
 }

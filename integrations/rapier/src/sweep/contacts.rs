@@ -1,42 +1,30 @@
 //! Puts a scene's contacts in terms of Rapier's particles and bodies, and sets their velocities.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::f32::consts::FRAC_PI_4;
 
 use ccd::response::Impulse;
 use ccd::scene;
 use rapier3d::prelude::*;
 
-use super::state::{Subject, Sweep, TAUT_GIVE};
+use super::step::Step;
+use crate::mirror::Mirror;
 use crate::model::Key;
 use crate::nearby::pair;
+use crate::stretch;
 use crate::surface::has_skin;
 use crate::velocities::{Contact, Mover, Name, Term, Velocities};
 
-impl Sweep<'_, '_> {
-    pub(super) fn note(&mut self, impulse: &Impulse<scene::Pair>) {
-        let [(first, a), (second, b)] = self.mirror.sides(impulse.pair());
-        self.report.stopped.push(pair([a, b]).map(ColliderHandle));
-        let is_pushed = |key| self.progress.pushed.contains(&key);
-        if first != second && is_pushed(first) && is_pushed(second) {
-            self.progress.dragged.extend([first, second]);
-        }
-        let is_ground = |key: &Key| self.mirror.members[key].model.is_ground;
-        self.mirror
-            .carrying
-            .extend([first, second].into_iter().filter(is_ground));
-        let contact = self.contact(impulse);
-        self.progress.contacts.push(contact);
-    }
-
-    fn contact(&self, impulse: &Impulse<scene::Pair>) -> Contact<Name> {
+impl Step<'_, '_> {
+    pub(super) fn add_impulse(&mut self, mirror: &Mirror, impulse: &Impulse<scene::Pair>) {
         let (found, normal) = (
             impulse.pair(),
             Vector::from(impulse.normal().map(|x| x as f32)),
         );
-        let (sides, scene) = (self.mirror.sides(found), &self.mirror.scene);
+        let (sides, scene) = (mirror.sides(found), &mirror.scene);
         let mut terms = Vec::new();
         for ((key, _), sign) in sides.into_iter().zip([1.0, -1.0]) {
-            let member = &self.mirror.members[&key];
+            let member = &mirror.members[&key];
             let points = found.points().into_iter().zip(impulse.weights());
             let points = points.map(|((_, vertex), weight)| (vertex as usize, weight as f32));
             let points = points.filter(|&(_, weight)| weight * sign > 0.0);
@@ -58,7 +46,8 @@ impl Sweep<'_, '_> {
                 scene.pose(member.handle),
             ) {
                 let arm = |(vertex, weight): (usize, f32)| {
-                    let radius = member.model.radii.get(vertex).copied().unwrap_or(0.0);
+                    let radius =
+                        member.model.radii.get(vertex).copied().unwrap_or(0.0) + member.model.depth;
                     let arm = Rotation::from_array(rotation)
                         * (Vector::from(local[vertex]) - member.settings.pivot);
                     arm * weight.abs() - normal * (radius * weight)
@@ -70,7 +59,20 @@ impl Sweep<'_, '_> {
                 });
             }
         }
-        let [a, b] = sides.map(|(_, collider)| self.sets.colliders[collider].material());
+        self.add_contact(sides.map(|(_, collider)| collider), terms, normal);
+    }
+
+    /// The normal points from the second collider to the first.
+    pub(super) fn add_contact(
+        &mut self,
+        colliders: [ColliderHandle; 2],
+        terms: Vec<Term<Name>>,
+        normal: Vector,
+    ) {
+        self.report
+            .stopped
+            .push(pair(colliders).map(ColliderHandle));
+        let [a, b] = colliders.map(|own| self.sets.colliders[own].material());
         let combine = CoefficientCombineRule::combine;
         let restitution = combine(
             a.restitution,
@@ -78,7 +80,7 @@ impl Sweep<'_, '_> {
             a.restitution_combine_rule,
             b.restitution_combine_rule,
         );
-        Contact {
+        self.progress.contacts.push(Contact {
             terms,
             normal,
             friction: combine(
@@ -88,27 +90,40 @@ impl Sweep<'_, '_> {
                 b.friction_combine_rule,
             )
             .max(0.0),
-            restitution: match self.subject {
-                Subject::SoftBodies => 0.0,
-                Subject::Bullets(_) => restitution.max(0.0),
+            restitution: match colliders.iter().any(|&own| self.sets.mesh(own).is_some()) {
+                true => 0.0,
+                false => restitution.max(0.0),
             },
-        }
+        });
     }
 
-    pub(super) fn set_velocities(&mut self) {
+    pub fn set_velocities(&mut self) {
         let mut velocities = Velocities::default();
+        self.find_taut_bodies();
         for contact in &self.progress.contacts {
             velocities.add_contact(contact, |name| self.mover(name));
         }
         let bodies = self.progress.moved.keys().map(|&body| Name::Body(body));
-        let particles = self.mirror.surfaces().flat_map(|surface| {
-            let corrected = self.motions.soft[&surface.body.0].corrected();
-            corrected.map(|particle| Name::Particle(surface.body.0, particle as u32))
+        let particles = self.motions.soft.iter().flat_map(|(&body, tracks)| {
+            tracks
+                .corrected()
+                .map(move |particle| Name::Particle(body, particle as u32))
         });
         for name in bodies.chain(particles) {
             velocities.add_mover(name, |name| self.mover(name));
         }
-        for (name, mover) in velocities.solve() {
+        let is_taut = |name| match name {
+            Name::Particle(body, own) => {
+                self.progress.taut.contains_key(&body)
+                    && !self.sets.soft_bodies[SoftBodyHandle(body)].particles()[own as usize]
+                        .is_pinned()
+            }
+            Name::Body(_) => false,
+        };
+        let changed = velocities
+            .solve()
+            .filter(|(name, mover)| mover.is_free() || is_taut(*name));
+        for (name, mover) in Vec::from_iter(changed) {
             match name {
                 Name::Particle(body, particle) => {
                     let handle = SoftBodyHandle(body);
@@ -118,11 +133,30 @@ impl Sweep<'_, '_> {
                 }
                 Name::Body(body) => {
                     let own = &mut self.sets.bodies[RigidBodyHandle(body)];
-                    own.set_linvel(mover.linear, true);
-                    own.set_angvel(mover.angular, true);
+                    own.set_linvel(mover.linear, own.is_sleeping());
+                    own.set_angvel(mover.angular, own.is_sleeping());
                     self.report.bodies.push(RigidBodyHandle(body));
                 }
             }
+        }
+    }
+
+    fn find_taut_bodies(&mut self) {
+        let mut touched = BTreeMap::<_, BTreeSet<_>>::new();
+        for term in self.progress.contacts.iter().flat_map(|own| &own.terms) {
+            if let Name::Particle(body, particle) = term.mover {
+                touched.entry(body).or_default().insert(particle as usize);
+            }
+        }
+        for (body, particles) in touched {
+            let (own, tracks) = (
+                &self.sets.soft_bodies[SoftBodyHandle(body)],
+                &self.motions.soft[&body],
+            );
+            let travel = stretch::taut_velocity(own, self.sets, tracks, particles.into_iter());
+            self.progress
+                .taut
+                .extend(travel.map(|travel| (body, travel)));
         }
     }
 
@@ -153,11 +187,8 @@ impl Sweep<'_, '_> {
                         Vector::ZERO,
                     );
                 }
-                if let Some(&pin) = self.progress.taut.get(&body) {
-                    return Mover {
-                        inverse_mass: Vector::splat(TAUT_GIVE * particle.inv_mass()),
-                        ..obstacle((tracks.end[pin] - tracks.start[pin]) * rate, Vector::ZERO)
-                    };
+                if let Some(&travel) = self.progress.taut.get(&body) {
+                    return obstacle(travel * rate, Vector::ZERO);
                 }
                 Mover {
                     inverse_mass: Vector::splat(particle.inv_mass()),
@@ -178,17 +209,14 @@ impl Sweep<'_, '_> {
                         turn.to_scaled_axis() * rate,
                     );
                 }
-                let asked = self.progress.moved.get(&index);
-                // A bullet's contacts make it bounce, and taking its correction would leave them nothing to do.
-                let is_own = |term: &Term<Name>| term.mover == name;
-                let has_contact = || {
-                    self.progress
-                        .contacts
-                        .iter()
-                        .any(|own| own.terms.iter().any(is_own))
+                // Contacts with rigid things make it bounce, and taking its correction would leave them nothing to do.
+                let is_own_and_rigid = |contact: &Contact<Name>| {
+                    let mut movers = contact.terms.iter().map(|term| term.mover);
+                    movers.clone().any(|own| own == name)
+                        && movers.all(|own| matches!(own, Name::Body(_)))
                 };
-                let asked =
-                    asked.filter(|_| matches!(self.subject, Subject::SoftBodies) || !has_contact());
+                let asked = self.progress.moved.get(&index);
+                let asked = asked.filter(|_| !self.progress.contacts.iter().any(is_own_and_rigid));
                 let tensor = masses.effective_world_inv_inertia;
                 let [x, y, z] = Vector::AXES.map(|axis| tensor.mul_vec(axis));
                 Mover {
@@ -200,7 +228,7 @@ impl Sweep<'_, '_> {
                         FRAC_PI_4 * rate
                     },
                     correction: Some(
-                        asked.map_or(Vector::ZERO, |&asked| (end * pivot - asked) * rate),
+                        asked.map_or(Vector::ZERO, |asked| (end * pivot - asked * pivot) * rate),
                     ),
                     ..obstacle(body.linvel(), body.angvel())
                 }

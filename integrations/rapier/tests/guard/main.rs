@@ -3,7 +3,9 @@
 mod audit;
 mod bullets;
 mod errors;
+mod judge;
 mod mirroring;
+mod random;
 mod shapes;
 mod soft_bodies;
 mod worlds;

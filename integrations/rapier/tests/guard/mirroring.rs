@@ -118,20 +118,13 @@ fn rigid_bodies_are_teleported_disabled_and_given_other_colliders() {
 }
 
 #[test]
-fn sensors_groups_and_disabled_colliders_are_honoured() {
+fn sensors_collision_groups_and_disabled_colliders_are_honoured() {
     let mut range = Range::new();
-    let changes: [fn(&mut Collider, bool); 4] = [
+    let changes: [fn(&mut Collider, bool); 3] = [
         |collider, is_off| collider.set_sensor(is_off),
         |collider, is_off| collider.set_enabled(!is_off),
         |collider, is_off| {
             collider.set_collision_groups(if is_off {
-                InteractionGroups::none()
-            } else {
-                InteractionGroups::all()
-            })
-        },
-        |collider, is_off| {
-            collider.set_solver_groups(if is_off {
                 InteractionGroups::none()
             } else {
                 InteractionGroups::all()

@@ -1,0 +1,372 @@
+//! The pairs of rigid colliders in which a core may have gone through something, and how far each may sink.
+
+use std::collections::BTreeMap;
+
+use rapier3d::data::Index;
+use rapier3d::parry::bounding_volume::BoundingVolume;
+use rapier3d::prelude::*;
+
+use crate::cores::Cores;
+use crate::motions::{Motions, turn_between};
+use crate::nearby::{Pairs, Swept, pair};
+use crate::parting::Hull;
+use crate::sets::Sets;
+
+/// Rapier's own sweep leaves a body sunk by up to 1.25 times its allowed error. This has a little to spare.
+const AFTER_A_SWEEP: f32 = 1.5;
+
+/// A share of the thinnest core's half thickness. What has crept less is not looked at, so a resting body costs next
+/// to nothing. Two such creeps must be less than the difference between the usual core and the smallest.
+const CREEP: f32 = 1.0 / 32.0;
+
+/// The thinner collider of a pair, and the depth to which it may sink into the other.
+#[derive(Clone, Copy)]
+pub(crate) struct Sinking {
+    pub collider: ColliderHandle,
+    pub depth: f32,
+    /// How far any point of either moves in the step, as the other sees it.
+    pub closing: f32,
+    /// They are fast, and have not come to rest on each other.
+    pub is_arriving: bool,
+}
+
+pub(crate) type Suspects = BTreeMap<[Index; 2], Sinking>;
+
+/// What a search keeps from step to step.
+#[derive(Clone, Default)]
+pub(crate) struct Search {
+    pub cores: Cores,
+    /// The pairs that the guard has stopped and that have been fast ever since, up to the last step and in this one.
+    watched: [Pairs; 2],
+    /// How far any point of each body has moved since its pairs were last looked at, by its slot.
+    creeps: Vec<f32>,
+    /// The least half thickness of any core so far.
+    thinnest: Option<f32>,
+    /// The colliders that this step looks at, and the index of each among them by its slot.
+    movers: Vec<Mover>,
+    indices: Vec<u32>,
+    hull: Hull,
+}
+
+#[derive(Clone)]
+struct Mover {
+    collider: ColliderHandle,
+    has_ccd: bool,
+    path: Path,
+    travel: f32,
+}
+
+/// A collider's step.
+#[derive(Clone, Copy)]
+struct Path {
+    poses: [Pose; 2],
+    /// Of the point that it turns about, in the world.
+    centres: [Vector; 2],
+    turn: f32,
+    /// At least the distance of any vertex from that point. A ball that rolls has none.
+    arm: f32,
+    /// The same with the radii.
+    extent: f32,
+    /// It is `None` for what is fixed or is a sheet. That has no core of its own, so the other of a pair sinks.
+    half_thickness: Option<f32>,
+}
+
+impl Path {
+    fn shift(&self) -> Vector {
+        self.centres[1] - self.centres[0]
+    }
+
+    fn swing(&self) -> f32 {
+        self.turn * self.arm
+    }
+
+    /// Whether the balls round two paths could meet.
+    fn is_near(&self, other: &Self) -> bool {
+        let [start, end] = [0, 1].map(|end| self.centres[end] - other.centres[end]);
+        start.midpoint(end).length() <= start.distance(end) / 2.0 + self.extent + other.extent
+    }
+
+    fn bounds(&self) -> Aabb {
+        let [start, end] = self.centres;
+        Aabb::new(start.min(end) - self.extent, start.max(end) + self.extent)
+    }
+}
+
+impl Search {
+    /// Adds those of Rapier's own step, in which one of the two bodies has CCD enabled.
+    pub fn add_of_step(&mut self, sets: &Sets, motions: &Motions, found: &mut Suspects) {
+        if !motions.has_bullets {
+            return;
+        }
+        self.find_movers(sets, motions);
+        let (movers, mut near) = (std::mem::take(&mut self.movers), Vec::new());
+        for mover @ Mover {
+            collider: own,
+            travel,
+            ..
+        } in &movers
+        {
+            // The faster of two finds the pair. The slower has then stayed within this travel of where it ends.
+            near.clear();
+            if 2.0 * travel <= sets.reach() {
+                let known = sets.narrow_phase.contact_pairs_with(*own);
+                near.extend(known.map(|pair| {
+                    if pair.collider1 == *own {
+                        pair.collider2
+                    } else {
+                        pair.collider1
+                    }
+                }));
+            } else {
+                near.extend(sets.colliders_in(&mover.path.bounds().loosened(*travel)));
+            }
+            for &other in &near {
+                let index = self.indices.get(slot(other)).copied().unwrap_or(u32::MAX);
+                let path = match movers.get(index as usize) {
+                    Some(found) => {
+                        let is_faster = (*travel, own.0) > (found.travel, other.0);
+                        (is_faster
+                            && (mover.has_ccd || found.has_ccd)
+                            && mover.path.is_near(&found.path))
+                        .then_some(found.path)
+                    }
+                    None if mover.has_ccd
+                        || sets.parent(other).is_some_and(RigidBody::is_ccd_enabled) =>
+                    {
+                        self.path(other, sets, motions)
+                    }
+                    None => None,
+                };
+                if let Some(path) = path {
+                    self.consider([*own, other], [&mover.path, &path], sets, found);
+                }
+            }
+        }
+        self.movers = movers;
+    }
+
+    fn find_movers(&mut self, sets: &Sets, motions: &Motions) {
+        self.movers.clear();
+        self.indices.clear();
+        for (handle, body, poses) in motions.rigid_movers(sets.bodies) {
+            let (index, masses) = (handle.into_raw_parts().0 as usize, body.mass_properties());
+            // A body that is new is looked at, so that its core counts among the thinnest.
+            self.creeps
+                .resize(self.creeps.len().max(index + 1), f32::INFINITY);
+            let arm = masses.max_extent() + masses.local_mprops.local_com.abs().element_sum();
+            self.creeps[index] +=
+                poses[0].translation.distance(poses[1].translation) + turn_between(poses) * arm;
+            if self.creeps[index] < CREEP * self.thinnest.unwrap_or(0.0).min(sets.reach())
+                && body.is_dynamic()
+            {
+                continue;
+            }
+            self.creeps[index] = 0.0;
+            for &collider in body.colliders() {
+                if let Some(path) = self.path(collider, sets, motions) {
+                    self.indices
+                        .resize(self.indices.len().max(slot(collider) + 1), u32::MAX);
+                    self.indices[slot(collider)] = self.movers.len() as u32;
+                    let travel = path.shift().length() + path.swing();
+                    self.movers.push(Mover {
+                        collider,
+                        has_ccd: body.is_ccd_enabled(),
+                        path,
+                        travel,
+                    });
+                }
+            }
+        }
+    }
+
+    /// Adds those of bodies that the guard has moved, with anything that they may collide with.
+    pub fn add_of_moved(
+        &mut self,
+        moved: &[RigidBodyHandle],
+        sets: &Sets,
+        motions: &Motions,
+        found: &mut Suspects,
+    ) {
+        let movers = Swept::of_rigid_movers(sets, motions);
+        for &handle in moved {
+            for &own in sets.bodies[handle].colliders() {
+                let Some(path) = self.path(own, sets, motions) else {
+                    continue;
+                };
+                let bounds = path.bounds();
+                let passing = movers
+                    .iter()
+                    .filter(|other| other.bounds.intersects(&bounds));
+                for other in sets
+                    .colliders_in(&bounds)
+                    .chain(passing.map(|other| other.collider))
+                {
+                    if let Some(other_path) = self.path(other, sets, motions) {
+                        self.consider([own, other], [&path, &other_path], sets, found);
+                    }
+                }
+            }
+        }
+    }
+
+    pub fn end_step(&mut self, stopped: &[[ColliderHandle; 2]]) {
+        self.watched = [std::mem::take(&mut self.watched[1]), Pairs::new()];
+        self.watched[0].extend(stopped.iter().map(|&own| pair(own)));
+    }
+
+    /// It is `None` for a collider that is not rigid or stops nothing. For one that can move, this makes its core ready.
+    fn path(&mut self, handle: ColliderHandle, sets: &Sets, motions: &Motions) -> Option<Path> {
+        let collider = &sets.colliders[handle];
+        if collider.is_sensor()
+            || !collider.is_enabled()
+            || collider.deformable_mesh_ref().is_some()
+        {
+            return None;
+        }
+        let parent = collider
+            .parent()
+            .filter(|&body| !sets.bodies[body].is_fixed());
+        let Some((body, local)) = parent.zip(collider.position_wrt_parent()) else {
+            let pose = *collider.position();
+            return Some(Path {
+                poses: [pose; 2],
+                centres: [pose.translation; 2],
+                turn: 0.0,
+                arm: 0.0,
+                extent: f32::INFINITY,
+                half_thickness: None,
+            });
+        };
+        self.cores
+            .update(handle, collider.shared_shape(), sets.reach());
+        let (core, poses) = (self.cores.of(handle), motions.poses(body, sets.bodies));
+        let half_thickness = Some(core.half_thickness).filter(|&half| half > 0.0);
+        self.thinnest = self
+            .thinnest
+            .into_iter()
+            .chain(half_thickness)
+            .reduce(f32::min);
+        let pivot = sets.bodies[body].local_center_of_mass();
+        let from = local.inverse_transform_point(pivot);
+        let arm = (core.bounds.maxs - from)
+            .max(from - core.bounds.mins)
+            .length();
+        Some(Path {
+            poses: poses.map(|pose| pose * local),
+            centres: poses.map(|pose| pose * pivot),
+            turn: turn_between(poses),
+            arm,
+            extent: arm + core.radius,
+            half_thickness,
+        })
+    }
+
+    fn consider(
+        &mut self,
+        colliders @ [own, other]: [ColliderHandle; 2],
+        [path, other_path]: [&Path; 2],
+        sets: &Sets,
+        found: &mut Suspects,
+    ) {
+        let [a, b] = colliders.map(|own| &sets.colliders[own]);
+        if a.parent() == b.parent() {
+            return;
+        }
+        let is_other_thinner = (other_path.half_thickness)
+            .is_some_and(|half| path.half_thickness.is_none_or(|own| half < own));
+        let ([thin, thick], [inner, outer]) = match is_other_thinner {
+            true => ([other, own], [other_path, path]),
+            false => ([own, other], [path, other_path]),
+        };
+        let closing = inner.shift().distance(outer.shift()) + inner.swing() + outer.swing();
+        // Rapier has no contacts for what the guard carries. That rests a little above the ground, and stays a suspect.
+        let is_carried = sets.carries(thin, thick) || sets.carries(thick, thin);
+        let is_arriving = !is_carried && self.is_arriving([thin, thick], closing, sets);
+        let (depth, lift) = match is_carried {
+            true => (0.0, 2.0 * sets.slop() + a.contact_skin() + b.contact_skin()),
+            false => (self.depth([thin, thick], is_arriving, sets), 0.0),
+        };
+
+        // In the frame of the thicker one, a point's acceleration has a part from each turn, and one from both.
+        // A path strays from its chord by an eighth of that. Twice as much allows for turns that are not steady.
+        let distance = inner.centres[0].distance(outer.centres[0]) + inner.arm + closing;
+        let bend = (inner.turn * inner.swing()
+            + outer.turn * (outer.turn * distance + 2.0 * closing))
+            / 4.0;
+        let poses = [0, 1].map(|end| outer.poses[end].inv_mul(&inner.poses[end]));
+        let core = self.cores.of(thin);
+        self.hull.set(core.vertices(depth), poses, bend + lift);
+        let hint = || {
+            let pair = sets.narrow_phase.contact_pair(thin, thick)?;
+            let normal =
+                outer.poses[0].rotation.inverse() * pair.find_deepest_contact()?.0.data.normal;
+            (if pair.collider1 == thick {
+                normal
+            } else {
+                -normal
+            })
+            .try_normalize()
+        };
+        let is_parted = core.is_known
+            && self
+                .hull
+                .is_parted_from(sets.colliders[thick].shape(), &hint);
+        let is_dynamic = |own| {
+            sets.parent(own)
+                .is_some_and(|body| body.body_type() == RigidBodyType::Dynamic)
+        };
+        if !is_parted && (is_dynamic(own) || is_dynamic(other)) && sets.collide(colliders) {
+            found.entry(pair(colliders)).or_insert(Sinking {
+                collider: thin,
+                depth,
+                closing,
+                is_arriving,
+            });
+        }
+    }
+
+    fn is_arriving(
+        &mut self,
+        colliders @ [thin, _]: [ColliderHandle; 2],
+        closing: f32,
+        sets: &Sets,
+    ) -> bool {
+        let reach = sets.reach();
+        if closing <= reach.max(2.0 * self.cores.of(thin).half_thickness) {
+            return false;
+        }
+        // What the guard has stopped touches with one corner, while the rest of it swings on.
+        let is_watched = self.watched[0].contains(&pair(colliders));
+        self.watched[1].extend(is_watched.then(|| pair(colliders)));
+        is_watched || !sets.are_in_contact(colliders)
+    }
+
+    /// How far Rapier lets the thinner of two sink when all goes well.
+    fn depth(
+        &self,
+        colliders @ [thin, _]: [ColliderHandle; 2],
+        is_arriving: bool,
+        sets: &Sets,
+    ) -> f32 {
+        let usual = self.cores.of(thin).usual_depth();
+        if !is_arriving {
+            return usual;
+        }
+        // Two bullets in flight have sunk into nothing, and Rapier never sweeps them against each other.
+        let is_in_flight = |own| {
+            let mut pairs = sets.narrow_phase.contact_pairs_with(own);
+            sets.parent(own)
+                .is_some_and(|body| body.is_dynamic() && body.is_ccd_enabled())
+                && !pairs.any(ContactPair::has_any_active_contact)
+        };
+        if colliders.into_iter().all(is_in_flight) {
+            0.0
+        } else {
+            usual.min(AFTER_A_SWEEP * sets.slop())
+        }
+    }
+}
+
+fn slot(collider: ColliderHandle) -> usize {
+    collider.into_raw_parts().0 as usize
+}
