@@ -10,6 +10,7 @@ use crate::model::Models;
 use crate::motions::Motions;
 use crate::report::Report;
 use crate::sets::Sets;
+use crate::sleep::Sleep;
 use crate::sweep::{Progress, RigidSweep, SoftSweep, Step};
 
 /// Keeps one Rapier world from tunnelling.
@@ -23,6 +24,7 @@ pub struct Guard {
     models: Models,
     rigid: RigidSweep,
     soft: SoftSweep,
+    sleep: Sleep,
     events: Events,
 }
 
@@ -94,12 +96,13 @@ impl Guard {
             models: &mut self.models,
             report: &mut report,
             error: &mut error,
+            carries: !self.sleep.is_near(),
             progress: Progress::default(),
         };
         self.rigid.run(&mut step);
         self.soft.run(&mut step, &mut self.rigid);
         step.set_velocities();
-        self.soft.finish(&mut step);
+        self.sleep.update(&mut step);
         let moved = step.progress.moved;
 
         self.move_particles(sets, &mut report);

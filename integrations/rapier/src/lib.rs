@@ -13,6 +13,7 @@ mod parting;
 mod report;
 mod sets;
 mod settings;
+mod sleep;
 mod stretch;
 mod surface;
 mod suspects;

@@ -23,6 +23,7 @@ const CREEP: f32 = 1.0 / 32.0;
 #[derive(Clone, Copy)]
 pub(crate) struct Sinking {
     pub collider: ColliderHandle,
+    pub thicker: ColliderHandle,
     pub depth: f32,
     /// How far any point of either moves in the step, as the other sees it.
     pub closing: f32,
@@ -318,6 +319,7 @@ impl Search {
         if !is_parted && (is_dynamic(own) || is_dynamic(other)) && sets.collide(colliders) {
             found.entry(pair(colliders)).or_insert(Sinking {
                 collider: thin,
+                thicker: thick,
                 depth,
                 closing,
                 is_arriving,

@@ -133,8 +133,8 @@ impl Step<'_, '_> {
                 }
                 Name::Body(body) => {
                     let own = &mut self.sets.bodies[RigidBodyHandle(body)];
-                    own.set_linvel(mover.linear, own.is_sleeping());
-                    own.set_angvel(mover.angular, own.is_sleeping());
+                    own.set_linvel(mover.linear, true);
+                    own.set_angvel(mover.angular, true);
                     self.report.bodies.push(RigidBodyHandle(body));
                 }
             }

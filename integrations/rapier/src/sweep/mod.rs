@@ -6,7 +6,6 @@ mod cracks;
 mod landing;
 mod positions;
 mod rigid;
-mod sleep;
 mod soft;
 mod step;
 

@@ -111,11 +111,7 @@ impl Step<'_, '_> {
             .effective_inv_mass
             .cmpgt(Vector::ZERO);
         let centre = Vector::select(is_unlocked, centre, asked * pivot);
-        // Waking one that is awake would restart its clock, and what the guard carries would never sleep.
-        body.set_position(
-            Pose::from_parts(centre - rotation * pivot, rotation),
-            body.is_sleeping(),
-        );
+        body.set_position(Pose::from_parts(centre - rotation * pivot, rotation), true);
         centre
     }
 }

@@ -12,7 +12,7 @@ use crate::mirror::Mirror;
 use crate::model::Key;
 use crate::nearby::{Pairs, pair};
 use crate::settings::Manner;
-use crate::suspects::{Search, Suspects};
+use crate::suspects::{Search, Sinking, Suspects};
 
 /// Rounds in which a body with a locked axis may be corrected. Each leaves less to do, unless the lock leaves
 /// no way out. After them it stays where it started.
@@ -27,9 +27,9 @@ pub(crate) struct RigidSweep {
     search: Search,
     /// The rest is of the present step.
     suspects: Suspects,
-    /// The bodies that start sunk too deep for their usual core, and get their smallest.
-    sunk: BTreeSet<Key>,
-    /// The pairs that even those are in. Rapier pushes them apart.
+    /// The bodies that start sunk too deep for the cores that their pairs ask for, each with a depth to try.
+    sunk: BTreeMap<Key, f32>,
+    /// The pairs that overlap even with their smallest core. Rapier pushes them apart.
     tangled: Pairs,
     /// The pairs that have been stopped at their first touch.
     landed: Pairs,
@@ -75,7 +75,7 @@ impl RigidSweep {
                 continue;
             }
             round += 1;
-            let mut is_done = !step.resolve(&mut self.mirror, true);
+            let mut is_done = !step.resolve(&mut self.mirror);
             let (taken, count) = (step.take_poses(&self.mirror), self.suspects.len());
             for &(body, _) in taken.iter().filter(|own| own.1 == Taken::Altered) {
                 is_done = false;
@@ -150,19 +150,42 @@ impl RigidSweep {
             if pairs.is_empty() {
                 return None;
             }
-            let (overlaps, mut sunk) = (self.overlaps(&pairs, step), BTreeSet::new());
+            let overlaps = self.overlaps(&pairs, step);
             if overlaps.is_empty() {
+                self.name_pinches(&pairs, &depths, step);
                 return Some(pairs);
             }
             for key in overlaps {
-                let body = Key::of(self.suspects[&key].collider, step.sets);
-                if !self.sunk.contains(&body) {
-                    sunk.insert(body);
-                } else if self.tangled.insert(key) {
+                let thinner = self.suspects[&key].collider;
+                let (body, most) = (
+                    Key::of(thinner, step.sets),
+                    self.search.cores.of(thinner).most_depth(),
+                );
+                if depths[&body] < most {
+                    let deeper = (2.0 * depths[&body]).max(most / 16.0).min(most);
+                    self.sunk
+                        .entry(body)
+                        .and_modify(|own| *own = deeper.max(*own))
+                        .or_insert(deeper);
+                } else {
+                    self.tangled.insert(key);
                     step.report.let_go.push(key.map(ColliderHandle));
                 }
             }
-            self.sunk.append(&mut sunk);
+        }
+    }
+
+    /// A body that is sunk deep in one thing has too small a core to keep a much thinner thing out.
+    fn name_pinches(&self, pairs: &Pairs, depths: &BTreeMap<Key, f32>, step: &mut Step) {
+        for key in pairs {
+            let Sinking {
+                collider, thicker, ..
+            } = self.suspects[key];
+            let [own, other] = [collider, thicker]
+                .map(|own| depths.get(&Key::of(own, step.sets)).copied().unwrap_or(0.0));
+            if other > 0.0 && own + other > self.search.cores.of(collider).half_thickness {
+                step.report.let_go.push(key.map(ColliderHandle));
+            }
         }
     }
 
@@ -197,16 +220,12 @@ impl RigidSweep {
         for key in pairs {
             // What the thicker one is shrunk by adds to the pair's depth. Powers of 2 keep its cores few.
             let sinking = self.suspects[key];
-            let thicker = ColliderHandle(key[usize::from(key[0] == sinking.collider.0)]);
-            if let Some(depth) = depths.get_mut(&Key::of(thicker, step.sets)) {
+            if let Some(depth) = depths.get_mut(&Key::of(sinking.thicker, step.sets)) {
                 *depth = depth.min((sinking.depth / 8.0).log2().floor().exp2());
             }
         }
-        for sinking in pairs.iter().map(|key| self.suspects[key]) {
-            let key = Key::of(sinking.collider, step.sets);
-            if let Some(depth) = depths.get_mut(&key).filter(|_| self.sunk.contains(&key)) {
-                *depth = depth.max(self.search.cores.of(sinking.collider).most_depth());
-            }
+        for (key, depth) in &mut depths {
+            *depth = depth.max(self.sunk.get(key).copied().unwrap_or(0.0));
         }
         depths
     }
@@ -226,13 +245,10 @@ impl RigidSweep {
                     .contains_point(&pose, point)
             })
         };
-        let inside = pairs.iter().copied().filter(|key| {
-            let thinner = self.suspects[key].collider;
-            is_inside(
-                thinner,
-                ColliderHandle(key[usize::from(key[0] == thinner.0)]),
-            )
-        });
+        let inside = pairs
+            .iter()
+            .copied()
+            .filter(|key| is_inside(self.suspects[key].collider, self.suspects[key].thicker));
         crossing
             .chain(inside)
             .filter(|key| pairs.contains(key))

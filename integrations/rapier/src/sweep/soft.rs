@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::positions::Taken;
 use super::rigid::RigidSweep;
-use super::sleep::Sleep;
 use super::step::Step;
 use crate::mirror::Mirror;
 use crate::model::Key;
@@ -21,7 +20,6 @@ const DEEPEST: f32 = 0.1;
 #[derive(Clone, Default)]
 pub(crate) struct SoftSweep {
     mirror: Mirror,
-    sleep: Sleep,
 }
 
 impl SoftSweep {
@@ -35,7 +33,7 @@ impl SoftSweep {
             load(step, mirror, &pairs, &held)
         });
         for round in 1.. {
-            let mut is_done = !step.resolve(&mut self.mirror, !self.sleep.is_near());
+            let mut is_done = !step.resolve(&mut self.mirror);
             let (last_chance, count) = (round >= LAST_CHANCE, pairs.len());
             let taken = step.take_points(&self.mirror, last_chance, &mut held);
             let poses = step.take_poses(&self.mirror);
@@ -61,11 +59,6 @@ impl SoftSweep {
             }
             load(step, &mut self.mirror, &pairs, &held);
         }
-    }
-
-    /// Lets what the ground carries fall asleep. It comes after the velocities have been set.
-    pub fn finish(&mut self, step: &mut Step) {
-        self.sleep.update(step, !self.mirror.carrying.is_empty());
     }
 }
 

@@ -17,6 +17,9 @@ use crate::sets::Sets;
 use crate::settings::{Manner, Need, Settings};
 use crate::velocities::{Contact, Name};
 
+/// The budget of one round, in plain sweeps. Only pinches and tangles come near it.
+const MOST_WORK: usize = 64;
+
 pub(crate) struct Step<'a, 'w> {
     pub sets: &'a mut Sets<'w>,
     pub motions: &'a mut Motions,
@@ -24,6 +27,8 @@ pub(crate) struct Step<'a, 'w> {
     pub report: &'a mut Report,
     /// The first of the step.
     pub error: &'a mut Option<Error>,
+    /// Ground carries what rests on it, and does not only stop what would cross it.
+    pub carries: bool,
     pub progress: Progress,
 }
 
@@ -98,10 +103,12 @@ impl Step<'_, '_> {
     }
 
     /// Resolves a scene, and notes what it has stopped and let go. Gives whether more ground has begun to carry
-    /// things, which then need another round. Without `carries`, ground only stops what would cross it.
-    pub(super) fn resolve(&mut self, mirror: &mut Mirror, carries: bool) -> bool {
+    /// things, which then need another round.
+    pub(super) fn resolve(&mut self, mirror: &mut Mirror) -> bool {
         let grounds = mirror.carrying.len();
-        let options = ResolveOptions::new().cores_only(grounds == 0 || !carries);
+        let options = ResolveOptions::new()
+            .cores_only(grounds == 0 || !self.carries)
+            .max_work(MOST_WORK);
         let outcome = mirror.scene.resolve_with(options);
         let outcome = outcome.expect("only a limit on results makes it fail");
         let let_go = outcome

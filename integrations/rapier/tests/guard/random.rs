@@ -1,6 +1,6 @@
 //! Seeded violent worlds of every shape, type of body and setting. `CCD_WORLDS=from..to` runs other seeds.
 
-use exact_ccd_rapier::Guard;
+use exact_ccd_rapier::{Guard, Report, Sets};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rapier3d::prelude::*;
@@ -74,13 +74,23 @@ impl Maker {
             5 => SharedShape::cylinder(0.02, size),
             _ => compound(SharedShape::cylinder(0.02, size)),
         };
+        // Rays against boxes are precise, and a particle may rest within rounding of the true surface.
         let inner = match shape.shape_type() {
-            ShapeType::Cylinder | ShapeType::Compound => SharedShape::cylinder(0.02, 0.99 * size),
+            ShapeType::Cylinder | ShapeType::Compound => {
+                SharedShape::cuboid(0.7 * size, 0.0199, 0.7 * size)
+            }
+            ShapeType::Cuboid => SharedShape::cuboid(size, 0.0099, size),
             _ => shape.clone(),
         };
-        let collider = ColliderBuilder::new(shape)
+        let mut collider = ColliderBuilder::new(shape)
             .position(pose)
             .restitution(self.random.random());
+        if collider.shape.as_voxels().is_some() {
+            // Rapier 0.36.1 crashes by itself in one such world of 300, when rigid bodies have contacts with voxels. So
+            // these stop soft bodies alone, which have no solver groups, and have another wall behind them.
+            collider = collider.solver_groups(InteractionGroups::none());
+            self.add_wall(pose.prepend_translation(Vector::NEG_Y * 0.2));
+        }
         let collider = self.world.insert_collider(collider, None);
         self.things.push(Thing {
             collider,
@@ -278,6 +288,7 @@ struct Tally {
     faults: Vec<String>,
     corrected_steps: usize,
     steps_let_go: usize,
+    has_broken_rapier: bool,
 }
 
 fn run(seed: u64, is_guarded: bool) -> Tally {
@@ -290,13 +301,30 @@ fn run(seed: u64, is_guarded: bool) -> Tally {
     let (mut guard, mut tally) = (Guard::new(), Tally::default());
     for step in 0..STEPS {
         let before = Snapshot::of(&world);
-        let report = match is_guarded {
-            true => guard.step(&mut world).unwrap(),
-            false => {
-                world.step();
-                Default::default()
-            }
+        guard.before_step(&world.bodies, &world.soft_bodies);
+        world.step();
+        // A violent tear can give Rapier an infinite speed.
+        if !world.physics_pipeline.quarantine().soft_bodies().is_empty() {
+            tally.has_broken_rapier = true;
+            break;
+        }
+        let t = std::time::Instant::now();
+        if std::env::var("DBG").is_ok() {
+            println!("in {seed} {step}");
+        } // TEMP
+        let report = match is_guarded && std::env::var("OFF").is_err() {
+            true => guard.after_step(Sets::of(&mut world, &())).unwrap(),
+            false => Report::default(),
         };
+        if std::env::var("DBG").is_ok() {
+            println!(
+                "out {seed} {step} {:.1} soft {} stopped {} letgo {}",
+                t.elapsed().as_secs_f64() * 1e3,
+                world.soft_bodies.len(),
+                report.stopped().len(),
+                report.let_go().len()
+            );
+        } // TEMP
         let faults = Judge {
             before: &before,
             world: &world,
@@ -322,26 +350,18 @@ fn nothing_crosses_that_the_report_does_not_name() {
         .split_once("..")
         .expect("CCD_WORLDS must be like 0..10000");
     let seeds = from.parse::<u64>().unwrap()..to.parse().unwrap();
-    let tallies: Vec<_> = seeds
-        .into_par_iter()
-        .map(|seed| {
-            std::panic::catch_unwind(|| run(seed, true)).unwrap_or_else(|_| Tally {
-                faults: vec![format!(
-                    "seed {seed} panics; unguarded too: {}",
-                    std::panic::catch_unwind(|| run(seed, false)).is_err()
-                )],
-                ..Tally::default()
-            })
-        })
-        .collect();
+    let tallies: Vec<_> = seeds.into_par_iter().map(|seed| run(seed, true)).collect();
     let faults = Vec::from_iter(tallies.iter().flat_map(|own| own.faults.first()));
     let corrected: usize = tallies.iter().map(|own| own.corrected_steps).sum();
     let let_go: usize = tallies.iter().map(|own| own.steps_let_go).sum();
     let steps = tallies.len() * STEPS;
-    println!("Of {steps} steps, {corrected} were corrected, and {let_go} let go of a pair.");
+    let broken = tallies.iter().filter(|own| own.has_broken_rapier).count();
+    println!(
+        "Of {steps} steps, {corrected} were corrected, and {let_go} let go of a pair. Rapier failed in {broken} worlds."
+    );
     assert!(faults.is_empty(), "{} worlds: {faults:#?}", faults.len());
     // Naming everything would pass too, so naming has to be rare.
-    assert!(corrected > steps / 4 && let_go < steps / 4);
+    assert!(corrected > steps / 4 && let_go < steps / 20 && broken <= tallies.len() / 50);
 }
 
 #[test]
