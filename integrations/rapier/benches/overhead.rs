@@ -96,6 +96,16 @@ fn ball() -> ColliderBuilder {
     ColliderBuilder::ball(0.1)
 }
 
+/// Two equal bullets meet in line in the second step.
+fn duel(shape: ColliderBuilder) -> PhysicsWorld {
+    two_bullets(
+        &shape
+            .rotation(Vector::Z * std::f32::consts::FRAC_PI_2)
+            .restitution(1.0),
+        5.0,
+    )
+}
+
 /// For each frame, the times of Rapier and of the guard.
 fn measure(make: Make, each: fn(&mut PhysicsWorld)) -> (Vec<[Duration; 2]>, usize) {
     let (mut best, mut corrected) = (vec![[Duration::MAX; 2]; FRAMES as usize + 1], 0);
@@ -118,7 +128,7 @@ fn measure(make: Make, each: fn(&mut PhysicsWorld)) -> (Vec<[Duration; 2]>, usiz
 }
 
 fn main() {
-    let worlds: [(&str, Make); 19] = [
+    let worlds: [(&str, Make); 21] = [
         ("cloth on a fin, 10 m/s", || cloth_on_fin(10.0)),
         ("cloth on a fin, 30 m/s", || cloth_on_fin(30.0)),
         ("cloth on cloth, 10 m/s", || cloth_on_cloth(10.0)),
@@ -138,6 +148,10 @@ fn main() {
         }),
         ("cloth and 1,000 boxes", || boxes(false)),
         ("cloth and 1,000 boxes with CCD", || boxes(true)),
+        ("two boxes in line", || duel(cube())),
+        ("two cylinders in line", || {
+            duel(ColliderBuilder::cylinder(0.1, 0.1))
+        }),
         ("1,000 resting boxes", || {
             crowd(floor(0.0), cube(), 0.0, false)
         }),

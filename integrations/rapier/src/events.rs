@@ -22,9 +22,11 @@ pub(crate) struct Events {
 }
 
 impl Events {
-    /// `moved` has the poses that Rapier gave to the bodies that the guard has moved since.
+    /// `moved` has the poses that Rapier gave to the bodies that the guard has moved since. While something
+    /// is dozing, ground carries nothing, which is not the end of a contact.
     pub fn report(
         &mut self,
+        is_dozing: bool,
         moved: &BTreeMap<Index, Pose>,
         sets: &Sets,
         motions: &Motions,
@@ -34,7 +36,7 @@ impl Events {
         let earlier = self.announced.clone();
         self.announced.retain(|key| {
             let colliders = key.map(ColliderHandle);
-            report.void_events.push(colliders);
+            report.void_events.insert(*key);
             if !colliders.iter().all(|&own| sets.colliders.contains(own)) {
                 report
                     .events
@@ -49,7 +51,7 @@ impl Events {
                 sets.parent(own)
                     .is_none_or(|body| body.is_fixed() || body.is_sleeping())
             };
-            let goes_on = stopped.contains(key) || colliders.into_iter().all(is_idle);
+            let goes_on = is_dozing || stopped.contains(key) || colliders.into_iter().all(is_idle);
             report
                 .events
                 .extend((!goes_on).then(|| Event::stop(colliders, CollisionEventFlags::empty())));
@@ -113,7 +115,7 @@ fn report_sensors(
                     continue;
                 }
                 if old.intersects(&other.compute_aabb()) {
-                    report.void_events.push(pair(colliders).map(ColliderHandle));
+                    report.void_events.insert(pair(colliders));
                 }
                 let [way, other_way] = [
                     to.translation - from.translation,
@@ -167,13 +169,7 @@ impl<'a> Relay<'a> {
 
     /// Sends what was kept and still holds, and then the guard's own.
     pub fn finish(self, report: &Report, sets: &Sets) {
-        let mut kept = self.kept.into_inner().unwrap_or_default();
-        kept.retain(|&event| {
-            !report
-                .void_events
-                .contains(&pair_of(event).map(ColliderHandle))
-        });
-        for event in kept.into_iter().chain(report.events()) {
+        for event in report.correct_events(self.kept.into_inner().unwrap_or_default()) {
             let contacts = (!event.sensor() && !event.removed()).then(|| contacts_now(event, sets));
             self.handler.handle_collision_event(
                 sets.bodies,

@@ -103,14 +103,15 @@ impl Guard {
         self.soft.run(&mut step, &mut self.rigid);
         step.set_velocities();
         self.sleep.update(&mut step);
-        let moved = step.progress.moved;
+        let (moved, is_dozing) = (step.progress.moved, !step.carries);
 
         self.move_particles(sets, &mut report);
         if !report.bodies.is_empty() {
             (sets.bodies).propagate_modified_body_positions_to_colliders(sets.colliders);
         }
         self.rigid.finish(&report.stopped);
-        self.events.report(&moved, sets, &self.motions, &mut report);
+        self.events
+            .report(is_dozing, &moved, sets, &self.motions, &mut report);
         report.sort();
         (report, error)
     }

@@ -4,6 +4,8 @@ use rapier3d::prelude::{
     ColliderHandle, CollisionEvent, CollisionEventFlags, RigidBodyHandle, SoftBodyHandle,
 };
 
+use crate::nearby::{Pairs, pair};
+
 /// What the guard did in a step. Each list is in the order of its handles, with no repeats.
 ///
 /// A soft body appears in a pair as the collider of its mesh, and twice if it met itself.
@@ -14,7 +16,9 @@ pub struct Report {
     pub(crate) stopped: Vec<[ColliderHandle; 2]>,
     pub(crate) let_go: Vec<[ColliderHandle; 2]>,
     pub(crate) left_out: Vec<ColliderHandle>,
-    pub(crate) void_events: Vec<[ColliderHandle; 2]>,
+    /// The pairs for which a start that Rapier has sent in this step does not hold.
+    pub(crate) void_events: Pairs,
+    /// Those that Rapier does not know of.
     pub(crate) events: Vec<Event>,
 }
 
@@ -77,21 +81,25 @@ impl Report {
         &self.left_out
     }
 
-    /// The pairs for which a `Started` that Rapier sent in this step does not hold, nor a `Stopped` after it.
-    /// Either the path through a sensor was not taken, or the start is among the last step's
-    /// [`events`](Self::events). The two colliders may come in either order.
+    /// Takes the collision events that Rapier has sent in this step, and gives those of the paths that were taken.
+    /// [`step_with_events`](crate::Guard::step_with_events) does this by itself.
     ///
-    /// [`step_with_events`](crate::Guard::step_with_events) has left those events out already.
-    pub fn void_events(&self) -> &[[ColliderHandle; 2]] {
-        &self.void_events
-    }
-
-    /// The collision events that Rapier does not know of, in the order in which to handle them after its own: bounces
-    /// of rigid bodies, and passes through sensors on corrected paths. As with Rapier, a collider has to ask for them.
-    ///
-    /// [`step_with_events`](crate::Guard::step_with_events) has sent them already.
-    pub fn events(&self) -> impl Iterator<Item = CollisionEvent> {
-        self.events.iter().map(
+    /// It discards passes through sensors on paths that the guard has changed, and adds those on the new paths. A
+    /// rigid pair that it has stopped starts in this step, so Rapier's own start of it is discarded in the next.
+    pub fn correct_events(
+        &self,
+        events: impl IntoIterator<Item = CollisionEvent>,
+    ) -> Vec<CollisionEvent> {
+        let mut discarded = Pairs::new();
+        let holds = |event: &CollisionEvent| {
+            // A stop with no start before it is the end of an earlier overlap.
+            let key = pair([event.collider1(), event.collider2()]);
+            if event.started() && self.void_events.contains(&key) {
+                discarded.insert(key);
+            }
+            !discarded.contains(&key)
+        };
+        let own = self.events.iter().map(
             |&Event {
                  colliders: [a, b],
                  flags,
@@ -100,7 +108,8 @@ impl Report {
                 true => CollisionEvent::Started(a, b, flags),
                 false => CollisionEvent::Stopped(a, b, flags),
             },
-        )
+        );
+        events.into_iter().filter(holds).chain(own).collect()
     }
 
     pub(crate) fn sort(&mut self) {
@@ -112,9 +121,6 @@ impl Report {
         tidy(&mut self.bodies, |body| body.0);
         tidy(&mut self.stopped, |pair| pair.map(|collider| collider.0));
         tidy(&mut self.let_go, |pair| pair.map(|collider| collider.0));
-        tidy(&mut self.void_events, |pair| {
-            pair.map(|collider| collider.0)
-        });
         tidy(&mut self.left_out, |collider| collider.0);
     }
 }

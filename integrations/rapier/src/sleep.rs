@@ -166,6 +166,7 @@ fn undo_the_next_fall(index: Index, step: &mut Step) {
     } else if let Some(asked) = step.progress.moved.get(&index) {
         let [start, _] = step.motions.poses(handle, step.sets.bodies);
         step.sets.bodies[handle].set_linvel((start.translation - asked.translation) * rate, false);
+        step.sets.bodies[handle].set_angvel(Vector::ZERO, false);
     }
 }
 

@@ -3,8 +3,10 @@
 mod audit;
 mod bullets;
 mod errors;
+mod events;
 mod judge;
 mod mirroring;
+mod outcomes;
 mod random;
 mod shapes;
 mod soft_bodies;

@@ -308,23 +308,10 @@ fn run(seed: u64, is_guarded: bool) -> Tally {
             tally.has_broken_rapier = true;
             break;
         }
-        let t = std::time::Instant::now();
-        if std::env::var("DBG").is_ok() {
-            println!("in {seed} {step}");
-        } // TEMP
-        let report = match is_guarded && std::env::var("OFF").is_err() {
+        let report = match is_guarded {
             true => guard.after_step(Sets::of(&mut world, &())).unwrap(),
             false => Report::default(),
         };
-        if std::env::var("DBG").is_ok() {
-            println!(
-                "out {seed} {step} {:.1} soft {} stopped {} letgo {}",
-                t.elapsed().as_secs_f64() * 1e3,
-                world.soft_bodies.len(),
-                report.stopped().len(),
-                report.let_go().len()
-            );
-        } // TEMP
         let faults = Judge {
             before: &before,
             world: &world,
