@@ -11,7 +11,7 @@ const MOST_SHRINKING: f32 = 0.875;
 
 /// The share of that which a core gives up as a rule. A hard hit sinks a ball by over half its radius, and
 /// Rapier's contacts still push it out the right way.
-const USUAL_SHRINKING: f32 = 0.75;
+pub(crate) const USUAL_SHRINKING: f32 = 0.75;
 
 /// Passes over the faces at each vertex, to find the way in. Square corners need one, and sharp tips more.
 const PASSES: usize = 16;

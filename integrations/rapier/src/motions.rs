@@ -218,15 +218,14 @@ impl Motions {
         }
     }
 
-    /// The rigid bodies that have moved, each with its poses.
-    pub fn rigid_movers<'a>(
+    /// The rigid bodies that are not fixed, each with its poses.
+    pub fn rigid<'a>(
         &self,
         bodies: &'a RigidBodySet,
     ) -> impl Iterator<Item = (RigidBodyHandle, &'a RigidBody, [Pose; 2])> {
         self.starts.iter().flatten().filter_map(|start| {
             let body = bodies.get(start.body)?;
-            (start.pose != *body.position())
-                .then(|| (start.body, body, [start.pose, *body.position()]))
+            Some((start.body, body, [start.pose, *body.position()]))
         })
     }
 }

@@ -43,7 +43,8 @@ impl Swept {
 
     pub fn of_rigid_movers(sets: &Sets, motions: &Motions) -> Vec<Self> {
         let all = motions
-            .rigid_movers(sets.bodies)
+            .rigid(sets.bodies)
+            .filter(|(_, _, [start, end])| start != end)
             .flat_map(|(_, body, poses)| {
                 let colliders = sets.rigid_colliders(body);
                 colliders.map(move |own| Self::rigid(own, poses, body.local_center_of_mass(), sets))

@@ -6,7 +6,7 @@ use rapier3d::data::Index;
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::prelude::*;
 
-use crate::cores::Cores;
+use crate::cores::{Cores, USUAL_SHRINKING};
 use crate::motions::{Motions, turn_between};
 use crate::nearby::{Pairs, Swept, pair};
 use crate::parting::Hull;
@@ -40,7 +40,7 @@ pub(crate) struct Search {
     /// The pairs that the guard has stopped and that have been fast ever since, up to the last step and in this one.
     watched: [Pairs; 2],
     /// How far any point of each body has moved since its pairs were last looked at, by its slot.
-    creeps: Vec<f32>,
+    creeps: Vec<(RigidBodyHandle, f32)>,
     /// The least half thickness of any core so far.
     thinnest: Option<f32>,
     /// The colliders that this step looks at, and the index of each among them by its slot.
@@ -109,7 +109,10 @@ impl Search {
         {
             // The faster of two finds the pair. The slower has then stayed within this travel of where it ends.
             near.clear();
-            if 2.0 * travel <= sets.reach() {
+            // Rapier has paired all that started within its reach, and cores are further apart than their shapes.
+            let has_core = mover.path.half_thickness.is_some() && !sets.is_mesh(*own);
+            let sinking = self.thinnest.filter(|_| has_core).unwrap_or(0.0) * USUAL_SHRINKING;
+            if 2.0 * travel <= sets.reach() + sinking {
                 let known = sets.narrow_phase.contact_pairs_with(*own);
                 near.extend(known.map(|pair| {
                     if pair.collider1 == *own {
@@ -149,20 +152,22 @@ impl Search {
     fn find_movers(&mut self, sets: &Sets, motions: &Motions) {
         self.movers.clear();
         self.indices.clear();
-        for (handle, body, poses) in motions.rigid_movers(sets.bodies) {
+        for (handle, body, poses) in motions.rigid(sets.bodies) {
             let (index, masses) = (handle.into_raw_parts().0 as usize, body.mass_properties());
-            // A body that is new is looked at, so that its core counts among the thinnest.
             self.creeps
-                .resize(self.creeps.len().max(index + 1), f32::INFINITY);
-            let arm = masses.max_extent() + masses.local_mprops.local_com.abs().element_sum();
-            self.creeps[index] +=
-                poses[0].translation.distance(poses[1].translation) + turn_between(poses) * arm;
-            if self.creeps[index] < CREEP * self.thinnest.unwrap_or(0.0).min(sets.reach())
-                && body.is_dynamic()
-            {
+                .resize(self.creeps.len().max(index + 1), Default::default());
+            let (known, creep) = &mut self.creeps[index];
+            if poses[0] != poses[1] {
+                let arm = masses.max_extent() + masses.local_mprops.local_com.abs().element_sum();
+                *creep +=
+                    poses[0].translation.distance(poses[1].translation) + turn_between(poses) * arm;
+            }
+            // A body that is new is looked at, so that its core counts among the thinnest.
+            let most = CREEP * self.thinnest.unwrap_or(0.0).min(sets.reach());
+            if *known == handle && *creep <= if body.is_dynamic() { most } else { 0.0 } {
                 continue;
             }
-            self.creeps[index] = 0.0;
+            self.creeps[index] = (handle, 0.0);
             for &collider in body.colliders() {
                 if let Some(path) = self.path(collider, sets, motions) {
                     self.indices
