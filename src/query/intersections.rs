@@ -12,7 +12,7 @@ use crate::point::position;
 use crate::point::trajectory;
 use crate::polygon::MovingPair;
 use crate::simd::{best_level, dispatch_f64};
-use crate::simplex::{are_separate, simplices_intersect};
+use crate::simplex::{simplices_intersect, triage};
 use crate::traverse::{Leaves, PairQueues};
 
 /// Two triangles, loose edges or particles that have a point in common, other than in the vertices
@@ -86,9 +86,10 @@ pub(crate) fn find_intersections(
         for [first, second] in cell_pairs {
             let marked = Cell { vertices: per_axis!(i => second.vertices[i] | mark), ..second };
             let trajectories = per_axis!(i => [trajectory(first.vertices[i]), trajectory(marked.vertices[i])]);
-            if !are_separate(simd, first.vertices, marked.vertices, trajectories)
+            let answer = triage(simd, first.vertices, marked.vertices, trajectories);
+            if answer != Some(false)
                 && rules.allows([states[0].tags_of(&first.vertices), states[1].tags_of(&second.vertices)])
-                && simplices_intersect(first.distinct_vertices(), marked.distinct_vertices(), |vertex| position(trajectory(vertex), 0))
+                && answer.unwrap_or_else(|| simplices_intersect(first.distinct_vertices(), marked.distinct_vertices(), |vertex| position(trajectory(vertex), 0)))
             {
                 found.extend(wanted(bodies, rules, owners, [first.element(), second.element()]));
             }

@@ -1,8 +1,9 @@
-//! A float filter that shows two still cells not to intersect.
+//! A float filter that shows whether two still cells intersect.
 //!
 //! It looks for a plane that has one cell on one side and the other's unshared vertices strictly
 //! on the other: first a cell's own plane, then a plane through one of its edges. The two lanes of
-//! a vector try the planes of both cells at once.
+//! a vector try the planes of both cells at once. Triangles that reach through each other's planes go to
+//! [`crossing`].
 //!
 //! The bounds are in terms of the extent `E` of all six vertices along each axis, which no
 //! difference exceeds. Extents have the same floor and limit as the scales of pair culling.
@@ -10,6 +11,7 @@
 use fearless_simd::f64x2;
 use fearless_simd::prelude::*;
 
+use super::crossing;
 use crate::number::UNIT_ROUNDOFF;
 use crate::number::vector::{other_axes, per_axis};
 use crate::pair::cull::{SCALE_FLOOR, SCALE_LIMIT};
@@ -22,15 +24,15 @@ pub(super) const VOLUME_ERROR: f64 = 50.0 * UNIT_ROUNDOFF;
 /// Times `Eᵢ·Eⱼ`: two monomials, each with two rounded differences and two more roundings.
 pub(super) const AREA_ERROR: f64 = 10.0 * UNIT_ROUNDOFF;
 
-/// Whether two cells surely meet only in what they share. It reads the start of the
+/// Whether two cells meet anywhere but in what they share, or `None` if floats cannot tell. It reads the start of the
 /// trajectories, of which `pairs` has one from each cell for each corner.
 #[inline(always)]
-pub(crate) fn are_separate<S: Simd>(
+pub(crate) fn triage<S: Simd>(
     simd: S,
     first: [u32; 3],
     second: [u32; 3],
     pairs: [[&Trajectory; 2]; 3],
-) -> bool {
+) -> Option<bool> {
     let own = per_axis!(i => per_axis!(k => coordinate(simd, pairs[i], k)));
     let extent = per_axis!(k => {
         let [a, b, c] = per_axis!(i => own[i][k]);
@@ -41,19 +43,26 @@ pub(crate) fn are_separate<S: Simd>(
         |vertex: u32, [a, b, c]: [u32; 3]| u64::from((vertex == a) | (vertex == b) | (vertex == c));
     let shared = per_axis!(j => is_among(second[j], first) | is_among(first[j], second) << 1);
     if (extent[0] + extent[1] + extent[2])[0] >= SCALE_LIMIT || shared == [0b11; 3] {
-        return false;
+        return None;
     }
 
     let normal = normal(&own);
     let error = extent[0] * extent[1] * (extent[2] * VOLUME_ERROR);
-    let (mut above, mut below) = (0b11, 0b11);
-    for (vertex, shared) in own.iter().zip(shared) {
-        let height = height(&normal, &own[0], vertex);
-        above &= height.simd_gt(error).to_bitmask() | shared;
-        below &= height.simd_lt(-error).to_bitmask() | shared;
+    let heights = per_axis!(i => height(&normal, &own[0], &own[i]));
+    let above = per_axis!(i => heights[i].simd_gt(error).to_bitmask());
+    let below = per_axis!(i => heights[i].simd_lt(-error).to_bitmask());
+    let of_all =
+        |lanes: [u64; 3]| (lanes[0] | shared[0]) & (lanes[1] | shared[1]) & (lanes[2] | shared[2]);
+    if of_all(above) | of_all(below) != 0 {
+        return Some(false);
     }
-    if above | below != 0 {
-        return true;
+    // A shared vertex has no sure height, and nor has anything over a cell that is no triangle.
+    if (above[0] | below[0]) & (above[1] | below[1]) & (above[2] | below[2]) == 0b11 {
+        let triangles = [0, 1].map(|side| per_axis!(i => per_axis!(k => pairs[i][side][k][0])));
+        let in_front = [1, 0].map(|lane| {
+            (above[0] >> lane & 1) | (above[1] >> lane & 1) << 1 | (above[2] >> lane & 1) << 2
+        });
+        return crossing::cross(triangles, in_front, error[0]);
     }
 
     let [x, y, z] = per_axis!(k => normal[k].abs().total()[0]);
@@ -65,10 +74,10 @@ pub(crate) fn are_separate<S: Simd>(
     // The widest projection is the likeliest to show a gap.
     for axis in [axis, (axis + 1) % 3, (axis + 2) % 3] {
         if apart_in_projection(simd, pairs, shared, &extent, normal[axis], axis) {
-            return true;
+            return Some(false);
         }
     }
-    false
+    None
 }
 
 /// Whether an edge of one cell has the other outside it, seen along `axis`. `area` is twice the

@@ -6,24 +6,63 @@ use rand::seq::SliceRandom;
 
 use crate::number::UNIT_ROUNDOFF;
 use crate::point::{Xyz, trajectory};
-use crate::simplex::separate::{
-    AREA_ERROR, VOLUME_ERROR, are_separate, area_beside, height, normal,
-};
+use crate::simplex::separate::{AREA_ERROR, VOLUME_ERROR, area_beside, height, normal, triage};
 use crate::simplex::simplices_intersect;
 use crate::testing::{Tallied, Tally, levels, pick, seeded};
 
-/// Whether the filter parts the cells on every level. If it does on any, they must not intersect.
+/// Whether the filter parts the cells on every level. Whatever it says on any must be so.
 fn is_soundly_parted(points: [Xyz; 6], first: &[u32], second: &[u32]) -> bool {
+    sound_answer(points, first, second) == Some(false)
+}
+
+fn sound_answer(points: [Xyz; 6], first: &[u32], second: &[u32]) -> Option<bool> {
     let trajectories = points.map(|point| trajectory(point, point));
     let [a, b] = [first, second].map(|cell| [0, 1, 2].map(|i| cell[i.min(cell.len() - 1)]));
     let pairs = [0, 1, 2].map(|i| [&trajectories[a[i] as usize], &trajectories[b[i] as usize]]);
-    let parts = |level| dispatch!(level, simd => are_separate(simd, a, b, pairs));
-    let answers: Vec<bool> = levels().into_iter().map(parts).collect();
-    if answers.contains(&true) {
-        let intersect = simplices_intersect(first, second, |vertex| points[vertex as usize]);
-        assert!(!intersect, "{points:?} {first:?} {second:?}");
+    let answer = |level| dispatch!(level, simd => triage(simd, a, b, pairs));
+    let answers = Vec::from_iter(levels().into_iter().map(answer));
+    let intersect = simplices_intersect(first, second, |vertex| points[vertex as usize]);
+    assert!(
+        !answers.contains(&Some(!intersect)),
+        "{points:?} {first:?} {second:?}"
+    );
+    (!answers.contains(&None)).then_some(intersect)
+}
+
+#[test]
+fn triangles_in_general_position_are_all_decided() {
+    let (random, mut counts) = (&mut seeded(), [0; 2]);
+    for _ in 0..4000 {
+        let points = [(); 6].map(|()| [(); 3].map(|()| random.random()));
+        counts[usize::from(sound_answer(points, &[0, 1, 2], &[3, 4, 5]).unwrap())] += 1;
     }
-    !answers.contains(&false)
+    assert!(counts.iter().all(|&count| count > 500));
+}
+
+/// Two triangles reach through each other's planes, and an edge of each passes the other within rounding.
+#[test]
+fn triangles_whose_edges_nearly_meet_are_decided_only_when_that_is_sure() {
+    let (random, mut undecided) = (&mut seeded(), 0);
+    for _ in 0..4000 {
+        let unit = libm::scalbn(1.0, pick(&[0, 0, 0, 0, 0, 0, 341, -350, -530], random));
+        let [meeting, along, across, tip, other_tip]: [Xyz; 5] =
+            [(); 5].map(|()| [(); 3].map(|()| random.random_range(-1.0..1.0)));
+        let end = |way: Xyz, share: f64| [0, 1, 2].map(|k| meeting[k] + share * way[k]);
+        let points = [
+            end(along, 0.9),
+            end(along, -0.7),
+            tip,
+            end(across, 0.8),
+            end(across, -0.6),
+            other_tip,
+        ];
+        let mut first = [0, 1, 2];
+        first.shuffle(random);
+        undecided += usize::from(
+            sound_answer(points.map(|own| own.map(|x| x * unit)), &first, &[3, 4, 5]).is_none(),
+        );
+    }
+    assert!(undecided > 1000);
 }
 
 #[test]
