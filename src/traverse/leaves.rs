@@ -14,6 +14,9 @@ use crate::simd::{best_level, set_bits};
 /// impact among them soon shortens the horizon.
 pub(super) const ROUND: usize = 64;
 
+/// The same where a body turns. Each such overlap is tested in many pieces, which an impact makes needless.
+pub(super) const TURNING_ROUND: usize = 2;
+
 /// With a horizon up to this time, the cells are tested where they start, with their motion added
 /// to the reach. That halves the work.
 const BRIEF: f64 = power_of_two(-12);

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use fearless_simd::prelude::*;
 
 use super::hit::Hit;
-use super::leaves::{Leaves, ROUND};
+use super::leaves::{Leaves, ROUND, TURNING_ROUND};
 use super::overlap::{LeafOverlap, Span, WHOLE_STEP};
 use super::{ties, turning};
 use crate::array::Each;
@@ -170,22 +170,23 @@ impl<'a> Traversal<'a> {
     /// it ran out of both.
     fn visit_next(&self, count: usize, scope: &Scope, cursor: &mut Cursor) -> bool {
         dispatch_f64!(best_level(), simd => {
-            let mut sides = self.sides([MOVING; 2]);
-            for _ in 0..count {
-                let next_task = || self.tasks.get(self.next_task.fetch_add(1, Relaxed)).copied();
-                let Some(pair) = cursor.stack.pop().or_else(next_task) else {
-                    return false;
-                };
-                if pair.bodies != sides.bodies {
-                    sides = self.sides(pair.bodies);
-                }
-                self.visit(simd, &sides, pair, scope, cursor);
-                if cursor.leaves.overlaps.len() >= ROUND {
-                    break;
-                }
-            }
-            true
-        })
+                    let mut sides = self.sides([MOVING; 2]);
+                    for _ in 0..count {
+                        let next_task = || self.tasks.get(self.next_task.fetch_add(1, Relaxed)).copied();
+                        let Some(pair) = cursor.stack.pop().or_else(next_task) else {
+                            return false;
+                        };
+                        if pair.bodies != sides.bodies {
+                            sides = self.sides(pair.bodies);
+                        }
+                        self.visit(simd, &sides, pair, scope, cursor);
+                        let round = if sides.is_straight { ROUND } else { TURNING_ROUND };
+        if cursor.leaves.overlaps.len() >= round {
+                            break;
+                        }
+                    }
+                    true
+                })
     }
 
     fn sides(&self, bodies: [u32; 2]) -> Sides<'a> {

@@ -69,6 +69,29 @@ impl<'a> Snapshot<'a> {
         }
     }
 
+    /// The centre of a node's box, and how far the box reaches from there along a direction.
+    #[inline(always)]
+    fn along(&self, bound: &Bound, direction: Xyz) -> (Xyz, f64) {
+        let (Aabb { centre, half }, own) = match &self.placement {
+            Some(placement) => {
+                let [x, y, z] = &placement.rotation;
+                let centre = placement.place(bound.aabbs[0].centre);
+                (
+                    Aabb {
+                        centre,
+                        ..bound.aabbs[0]
+                    },
+                    per_axis!(k => x[k] * direction[0] + y[k] * direction[1] + z[k] * direction[2]),
+                )
+            }
+            None => (self.aabb(bound), direction),
+        };
+        (
+            centre,
+            own[0].abs() * half[0] + own[1].abs() * half[1] + own[2].abs() * half[2],
+        )
+    }
+
     #[inline(always)]
     fn point(&self, vertex: u32) -> Xyz {
         let own = &self.state.shape().trajectories[vertex as usize];
@@ -171,6 +194,39 @@ fn are_apart(own: [Aabb; 2], other: [Aabb; 2], other_state: &BodyState, reach: f
         ((offset(0) > width(0)) & (offset(1) > width(1))) | ((-offset(0) > width(0)) & (-offset(1) > width(1)))
     });
     x | y | z
+}
+
+/// The same along the axes of each rigid body, as they are in the middle of the piece. A plank that lies at a slant
+/// fills little of its box in the world.
+///
+/// # Error bound
+///
+/// Any direction is sound, and a mean of two unit vectors measures no more than the distance. The reach holds each
+/// body's deviation, which has over `400u` of a rigid box's arm to spare for turning the direction. The offset has
+/// four roundings, each within `u` of the sum of its terms' magnitudes.
+#[inline(always)]
+fn are_apart_askew(snapshots: &[[Snapshot; 2]; 2], bounds: &[Bound; 2], reach: f64) -> bool {
+    let parts = |axis: Xyz| {
+        let [start, end] = [0, 1].each(|end| {
+            let [(own, own_half), (other, other_half)] =
+                [0, 1].each(|side| snapshots[side][end].along(&bounds[side], axis));
+            let offset = per_axis!(k => (own[k] - other[k]) * axis[k]);
+            let error = LINE_ERROR * (offset[0].abs() + offset[1].abs() + offset[2].abs());
+            (
+                offset[0] + offset[1] + offset[2],
+                (own_half + other_half + reach + error) * ROUNDED_UP,
+            )
+        });
+        ((start.0 > start.1) & (end.0 > end.1)) | ((-start.0 > start.1) & (-end.0 > end.1))
+    };
+    snapshots.iter().any(|[start, end]| {
+        let (Some(start), Some(end)) = (&start.placement, &end.placement) else {
+            return false;
+        };
+        (0..3).any(|axis| {
+            parts(per_axis!(k => 0.5 * (start.rotation[k][axis] + end.rotation[k][axis])))
+        })
+    })
 }
 
 /// Opens the larger of two nodes, which are not both leaves, and calls `meet` for each child that
@@ -304,6 +360,14 @@ fn test_overlap(
     // The pieces must suit the smaller leaf, but one that is nearly a point would ask for too many.
     let sizes = nodes.each(|node| node.size(0));
     let size = sizes[0].min(sizes[1]).max(sizes[0].max(sizes[1]) / 16.0);
+    // A fixed body's leaf is where it was fitted, in every piece.
+    let fitted = [0, 1].each(|side| {
+        let cells = &states[side].shape().cells[leaves[side] as usize];
+        states[side]
+            .settings
+            .is_fixed()
+            .then_some((nodes[side], cells))
+    });
     let mut tick = span[0];
     for next in cuts(
         states,
@@ -322,11 +386,15 @@ fn test_overlap(
                 .each_ref()
                 .each(|snapshot| snapshot.aabb(&bounds[side]))
         });
-        if are_apart(own, other, states[1], reach) {
+        if are_apart(own, other, states[1], reach) || are_apart_askew(&snapshots, &bounds, reach) {
             continue;
         }
         let mut placed = [[[[0.0; 2]; 3]; 3 * WIDTH]; 2];
-        for (side, trajectories) in placed.iter_mut().enumerate() {
+        for (side, trajectories) in placed
+            .iter_mut()
+            .enumerate()
+            .filter(|&(side, _)| fitted[side].is_none())
+        {
             let [start, end] = &snapshots[side];
             for (own, &vertex) in trajectories.iter_mut().zip(clusters[side].vertices()) {
                 *own = trajectory(start.point(vertex), end.point(vertex));
@@ -340,7 +408,7 @@ fn test_overlap(
             open[index] = every;
             return;
         }
-        dispatch!(best_level(), simd => test_placed(simd, &placed, reach, every, (slabs, index, open)));
+        dispatch!(best_level(), simd => test_placed(simd, &placed, fitted, reach, every, (slabs, index, open)));
     }
 }
 
@@ -349,6 +417,7 @@ fn test_overlap(
 fn test_placed<S: Simd>(
     simd: S,
     placed: &[[Trajectory; 3 * WIDTH]; 2],
+    fitted: [Option<(&Node, &Cells)>; 2],
     reach: f64,
     cell_pairs: CellPairs,
     (slabs, index, open): (&mut Slabs, usize, &mut [CellPairs]),
@@ -359,10 +428,12 @@ fn test_placed<S: Simd>(
         [16, 17, 18, 19, 20, 21, 22, 23],
     ];
     let mut leaves = [(Node::BLANK, Cells::BLANK); 2];
-    for ((node, cells), trajectories) in leaves.iter_mut().zip(placed) {
-        cells.fit(simd, node, &IN_ORDER, trajectories);
+    for (side, (node, cells)) in leaves.iter_mut().enumerate() {
+        if fitted[side].is_none() {
+            cells.fit(simd, node, &IN_ORDER, &placed[side]);
+        }
     }
-    let leaves = leaves.each_ref().each(|(node, cells)| (node, cells));
+    let leaves = [0, 1].each(|side| fitted[side].unwrap_or((&leaves[side].0, &leaves[side].1)));
     let pair = LeafPair::new::<S, false>(simd, leaves, reach, Horizon::new(1.0));
     slabs.add::<S, false>(
         simd,
