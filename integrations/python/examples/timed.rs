@@ -11,11 +11,9 @@ use ccd::Scalar;
 use ccd::batch::Batch;
 use ccd::mesh::{Mesh, Options};
 
-fn rows<Row: bytemuck::Pod>(folder: &Path, name: &str) -> std::io::Result<Vec<Row>> {
-    let bytes = std::fs::read(folder.join(name))?;
-    let rows = bytes.chunks_exact(size_of::<Row>());
-    Ok(rows.map(bytemuck::pod_read_unaligned).collect())
-}
+use raw::rows;
+
+mod raw;
 
 fn run<T: Scalar>(
     query: &str,

@@ -41,6 +41,29 @@ fn in_c_order<T: Element>(buffer: &PyBuffer<T>) -> Option<&[T]> {
     buffer.as_slice_ptr().map(|items| unsafe { items.as_ref() })
 }
 
+/// An array in C order that is changed in place.
+pub struct Writable<T>(Array<T>);
+
+impl<T: Element> FromPyObject<'_, '_> for Writable<T> {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        match object.extract::<Array<T>>()? {
+            array if array.0.readonly() => Err(invalid("the array is read-only")),
+            array => Ok(Self(array)),
+        }
+    }
+}
+
+impl<T: Element> Writable<T> {
+    pub fn rows(&mut self) -> &mut [[T; 3]] {
+        // SAFETY: as in `in_c_order`, and the buffer is writable. The Python half passes no other argument that
+        // shares its memory.
+        let items = (self.0.0.as_slice_ptr()).map(|mut items| unsafe { items.as_mut() });
+        items.unwrap_or_default().as_chunks_mut().0
+    }
+}
+
 /// Rows of two or three coordinates, with any strides.
 pub struct Points<T>(PyBuffer<T>);
 

@@ -5,6 +5,7 @@ use std::panic::RefUnwindSafe;
 use std::sync::OnceLock;
 
 use ccd::mesh::Pair;
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
 use crate::records;
@@ -13,9 +14,25 @@ thread_local! {
     static IS_ASKING: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Whether this thread is inside a filter.
-pub fn is_asking() -> bool {
-    IS_ASKING.get()
+/// The query that called a filter holds its object, and the threads that any other would need.
+pub fn refuse_inside(object: &str) -> PyResult<()> {
+    match IS_ASKING.get() {
+        true => Err(PyRuntimeError::new_err(format!(
+            "a filter must not use a {object}"
+        ))),
+        false => Ok(()),
+    }
+}
+
+/// Asks a filter, from any thread.
+pub fn call(function: &Py<PyAny>, question: impl for<'py> IntoPyObject<'py>) -> PyResult<bool> {
+    Python::attach(|py| {
+        let was_asking = IS_ASKING.replace(true);
+        let answer = function.bind(py).call1((question,));
+        let answer = answer.and_then(|answer| answer.is_truthy());
+        IS_ASKING.set(was_asking);
+        answer
+    })
 }
 
 pub struct Filter {
@@ -45,15 +62,9 @@ impl Filter {
 
     pub fn ask(&self, question: impl for<'py> IntoPyObject<'py>) -> bool {
         self.raised.get().is_none()
-            && Python::attach(|py| {
-                let was_asking = IS_ASKING.replace(true);
-                let answer = self.function.bind(py).call1((question,));
-                let answer = answer.and_then(|answer| answer.is_truthy());
-                IS_ASKING.set(was_asking);
-                answer.unwrap_or_else(|error| {
-                    self.raised.get_or_init(|| error);
-                    false
-                })
+            && call(&self.function, question).unwrap_or_else(|error| {
+                self.raised.get_or_init(|| error);
+                false
             })
     }
 

@@ -11,6 +11,7 @@ mod pairs;
 mod records;
 mod response;
 mod rigid;
+mod scene;
 mod threads;
 mod untangle;
 
@@ -35,6 +36,7 @@ mod _native {
         },
         response::{Failure, Memory, resolve},
         rigid::{Motion, rigid_contact, rigid_until},
+        scene::{Body, BodyHandle, ContactSet, Scene},
         untangle::Untangler,
     };
 

@@ -5,7 +5,6 @@ use std::sync::Mutex;
 use bytemuck::Pod;
 use ccd::mesh::{self, Detection, Groups, Options, Pair, SafeStep, SolidStep};
 use ccd::{Error, planar};
-use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
 use crate::arrays::{Array, Bytes, Points, Step, in_precision};
@@ -46,10 +45,7 @@ impl Mesh {
         py: Python<'_>,
         work: impl FnOnce(&mut mesh::Mesh) -> Result<R, Error> + Send,
     ) -> PyResult<R> {
-        // The query that called the filter holds its mesh, and the threads that any other would need.
-        if filter::is_asking() {
-            return Err(PyRuntimeError::new_err("a filter must not use a mesh"));
-        }
+        filter::refuse_inside("mesh")?;
         in_turn(py, &self.0, "mesh", work)
     }
 

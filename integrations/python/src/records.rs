@@ -9,15 +9,18 @@ use ccd::untangle::Fault;
 use crate::arrays::Bytes;
 
 /// Stands for a vertex or a triangle that is not there.
-const ABSENT: i64 = -1;
+pub const ABSENT: i64 = -1;
 
 /// The kind, four vertices and the triangle.
 pub type PairRow = [i64; 6];
 
 pub fn pair(pair: Pair) -> PairRow {
-    let [a, b, c, d] = pair.vertices().map(i64::from);
-    let triangle = pair.triangle().map_or(ABSENT, i64::from);
-    [pair.kind() as i64, a, b, c, d, triangle]
+    pair_row(pair.kind() as i64, pair.vertices(), pair.triangle())
+}
+
+pub fn pair_row(kind: i64, vertices: [u32; 4], triangle: Option<u32>) -> PairRow {
+    let [a, b, c, d] = vertices.map(i64::from);
+    [kind, a, b, c, d, triangle.map_or(ABSENT, i64::from)]
 }
 
 pub type ImpactTuple = (PairRow, f64);
@@ -75,23 +78,34 @@ pub fn impacts(impacts: &[Impact]) -> Bytes {
 }
 
 pub fn contacts(contacts: &[ContactPoint], triangles: &[[u32; 3]]) -> Bytes {
-    let of = |contact: &ContactPoint| {
-        let features = contact.features().map(|side| vertices(side, triangles));
-        let lengths = [contact.distance(), contact.gap()];
-        row::<21>(
-            &[&pair(contact.pair()), features.as_flattened()],
-            &[&contact.weights(), &contact.normal(), &lengths],
-        )
-    };
+    let of = |contact: &ContactPoint| contact_row(pair(contact.pair()), contact, [triangles; 2]);
     contacts.iter().map(of).collect()
 }
 
+/// Each side has the triangles of its own body.
+pub fn contact_row<P: Copy>(
+    pair: PairRow,
+    contact: &ContactPoint<P>,
+    triangles: [&[[u32; 3]]; 2],
+) -> [i64; 21] {
+    let features = [0, 1].map(|side| vertices(contact.features()[side], triangles[side]));
+    let lengths = [contact.distance(), contact.gap()];
+    row(
+        &[&pair, features.as_flattened()],
+        &[&contact.weights(), &contact.normal(), &lengths],
+    )
+}
+
 pub fn impulses(impulses: &[Impulse]) -> Bytes {
-    let of = |push: &Impulse| {
-        let reals: [&[f64]; 3] = [&push.weights(), &push.normal(), &push.impulse()];
-        row::<16>(&[&pair(push.pair())], &reals)
-    };
+    let of = |impulse: &Impulse| impulse_row(pair(impulse.pair()), impulse);
     impulses.iter().map(of).collect()
+}
+
+pub fn impulse_row<P: Copy>(pair: PairRow, impulse: &Impulse<P>) -> [i64; 16] {
+    row(
+        &[&pair],
+        &[&impulse.weights(), &impulse.normal(), &impulse.impulse()],
+    )
 }
 
 pub fn intersections(intersections: &[Intersection], triangles: &[[u32; 3]]) -> Bytes {
@@ -112,13 +126,17 @@ pub fn faults(faults: &[Fault], triangles: &[&[[u32; 3]]]) -> Bytes {
 }
 
 /// Each element has the triangles of its own mesh.
-fn element_pair(elements: [Element; 2], triangles: [&[[u32; 3]]; 2]) -> [i64; 8] {
-    let indices = elements.map(|element| match element {
-        Element::Triangle(index) => index.into(),
-        _ => ABSENT,
-    });
+pub fn element_pair(elements: [Element; 2], triangles: [&[[u32; 3]]; 2]) -> [i64; 8] {
+    let indices = elements.map(triangle);
     let corners = [0, 1].map(|side| vertices(elements[side], triangles[side]));
     row(&[&indices, corners.as_flattened()], &[])
+}
+
+pub fn triangle(element: Element) -> i64 {
+    match element {
+        Element::Triangle(index) => index.into(),
+        _ => ABSENT,
+    }
 }
 
 pub fn vertices(element: Element, triangles: &[[u32; 3]]) -> [i64; 3] {
@@ -132,7 +150,7 @@ pub fn vertices(element: Element, triangles: &[[u32; 3]]) -> [i64; 3] {
 
 /// The integer fields and then the real ones, which have `N` numbers in all.
 #[inline]
-fn row<const N: usize>(integers: &[&[i64]], reals: &[&[f64]]) -> [i64; N] {
+pub fn row<const N: usize>(integers: &[&[i64]], reals: &[&[f64]]) -> [i64; N] {
     let reals = reals.iter().map(|field| bytemuck::cast_slice(field));
     let (mut row, mut filled) = ([0; N], 0);
     for field in integers.iter().copied().chain(reals) {

@@ -20,7 +20,7 @@ pyo3::create_exception!(
 
 /// It never changes: each step gives a new one.
 #[pyclass(frozen, module = "exact_ccd._native")]
-pub struct Memory(response::Memory);
+pub struct Memory(pub response::Memory);
 
 #[pymethods]
 impl Memory {

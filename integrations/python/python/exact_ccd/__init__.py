@@ -4,7 +4,7 @@ Vertices move on straight lines from `start` (t = 0) to `end` (t = 1). For every
 answer is the one that real arithmetic gives: no miss, no false alarm, no tolerance.
 """
 
-from . import batch, contact, ipc, planar, response, rigid, toi
+from . import batch, contact, ipc, planar, response, rigid, scene, toi
 from ._mesh import Mesh
 from ._native import VERSION
 from ._results import (
@@ -27,13 +27,17 @@ from ._touch import edge_edge, point_triangle, segment_segment, touches, vertex_
 from ._untangle import Layer, Movement, Untangled, Untangler, untangle
 from .batch import Batch
 from .response import resolve
+from .scene import Body, BodyHandle, ContactSet, Scene
 
 __version__ = VERSION
 
 __all__ = [
     "Batch",
+    "Body",
+    "BodyHandle",
     "Contact",
     "ContactPoints",
+    "ContactSet",
     "Faults",
     "Impact",
     "Impacts",
@@ -48,6 +52,7 @@ __all__ = [
     "Pair",
     "Pairs",
     "SafeStep",
+    "Scene",
     "SolidStep",
     "Untangled",
     "Untangler",
@@ -60,6 +65,7 @@ __all__ = [
     "resolve",
     "response",
     "rigid",
+    "scene",
     "segment_segment",
     "toi",
     "touches",

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Reals: TypeAlias = NDArray[np.floating[Any]]
+Precision: TypeAlias = np.dtype[np.floating[Any]]
 Step: TypeAlias = tuple[Reals, Reals]
 # It is a union because that is what mypy's stubtest expects of such an alias.
 Detection: TypeAlias = Literal["touch"] | Literal["parity"]  # noqa: PYI030
@@ -39,6 +40,30 @@ def reals(name: str, value: ArrayLike, shape: Shape) -> Reals:
 
 def doubles(name: str, value: ArrayLike, shape: Shape) -> Reals:
     return reals(name, value, shape).astype(np.float64, copy=False)
+
+
+def in_precision(name: str, value: ArrayLike, shape: Shape, dtype: Precision) -> Reals:
+    """An array of `dtype`. It refuses any number that this would change."""
+    array = reals(name, value, shape)
+    if array.dtype == dtype:
+        return array
+    with np.errstate(over="ignore"):
+        converted = array.astype(dtype)
+    if (is_changed := (converted != array) & ~np.isnan(array)).any():
+        place = int(is_changed.argmax())
+        raise ValueError(
+            f"{_entry(name, array, place)} is {array.flat[place]}, which {dtype} cannot hold "
+            f"exactly: pass an array of {dtype}"
+        )
+    return converted
+
+
+def finite(name: str, array: Reals) -> Reals:
+    if not (is_finite := np.isfinite(array)).all():
+        place = int(is_finite.argmin())
+        entry = f"{_entry(name, array, place)} is {array.flat[place]}"
+        raise ValueError(f"{entry}, but must be finite")
+    return array
 
 
 def vector(name: str, value: ArrayLike, length: int = 3) -> list[float]:
@@ -121,6 +146,12 @@ def natural(name: str, value: SupportsIndex) -> int:
 
 def limit(name: str, value: SupportsIndex | None) -> int | None:
     return None if value is None else natural(name, value)
+
+
+def budget(
+    max_sweeps: int | None, max_work: int | None
+) -> tuple[int | None, int | None]:
+    return limit("max_sweeps", max_sweeps), limit("max_work", max_work)
 
 
 def masks(name: str, value: ArrayLike, shape: Shape) -> NDArray[np.uint32]:

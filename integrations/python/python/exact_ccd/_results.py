@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 import numpy as np
@@ -137,7 +138,13 @@ class _Records(np.recarray[Any, np.dtype[np.void]]):
 
     @classmethod
     def _of(cls, data: bytearray) -> Self:
-        return np.frombuffer(data, cls._fields).view(cls)
+        return np.frombuffer(data, cls._layout()).view(cls)
+
+    @classmethod
+    @cache
+    def _layout(cls) -> np.dtype[Any]:
+        """It is kept, since reading the fields takes longer than a small query does."""
+        return np.dtype((np.record, cls._fields))
 
 
 class Pairs(_Records):

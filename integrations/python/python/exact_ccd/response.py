@@ -151,7 +151,7 @@ def resolve(
         None if is_uniform else _arrays.per_vertex("friction", friction),
         _arrays.is_parity(detection),
         bool(check_start),
-        (_arrays.limit("max_sweeps", max_sweeps), _arrays.limit("max_work", max_work)),
+        _arrays.budget(max_sweeps, max_work),
         None if max_stretch is None else real("max_stretch", max_stretch),
         on_rows(filter),
     )
