@@ -50,12 +50,7 @@ impl exact_ccd_array {
     }
 
     fn is_single(&self, name: &str) -> Outcome<bool> {
-        match self.scalar_size {
-            size @ (4 | 8) => Ok(size == 4),
-            size => Err(EXACT_CCD_INVALID_ARGUMENT.because(format!(
-                "{name} has a scalar_size of {size}, but must have 4 or 8"
-            ))),
-        }
+        is_single(name, self.scalar_size)
     }
 
     pub(crate) fn check_columns(&self, name: &str, allowed: &[usize]) -> Outcome {
@@ -109,6 +104,15 @@ impl exact_ccd_array {
             return Err(EXACT_CCD_INVALID_ARGUMENT.because("start and end differ in precision"));
         }
         Ok(())
+    }
+}
+
+pub(crate) fn is_single(name: &str, scalar_size: usize) -> Outcome<bool> {
+    match scalar_size {
+        4 | 8 => Ok(scalar_size == 4),
+        _ => Err(EXACT_CCD_INVALID_ARGUMENT.because(format!(
+            "{name} has a scalar_size of {scalar_size}, but must have 4 or 8"
+        ))),
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::sync::{Mutex, MutexGuard, TryLockError};
 
-use crate::pointers::null;
-use crate::status::exact_ccd_status::{EXACT_CCD_BUSY, EXACT_CCD_INTERNAL_ERROR};
-use crate::status::Outcome;
+use crate::pointers::{null, Output};
+use crate::status::exact_ccd_status::{self, EXACT_CCD_BUSY, EXACT_CCD_INTERNAL_ERROR};
+use crate::status::{guard, Outcome};
 
 /// A type that C sees only through a pointer.
 pub(crate) trait Handle: Sized {
@@ -13,10 +13,15 @@ pub(crate) trait Handle: Sized {
     fn name() -> &'static str;
 
     fn state(&self) -> &Mutex<Self::State>;
+}
 
-    fn into_raw(self) -> *mut Self {
-        Box::into_raw(Box::new(self))
-    }
+/// The body of a function that makes a handle.
+pub(crate) unsafe fn create<H: Handle>(
+    name: &str,
+    place: *mut *mut H,
+    make: impl FnOnce() -> Outcome<H>,
+) -> exact_ccd_status {
+    guard(|| Output::new(name, place)?.set(Box::into_raw(Box::new(make()?))))
 }
 
 /// It does not wait, since the call that holds the handle may be the one whose filter is calling.
@@ -47,8 +52,8 @@ mod tests {
 
     use super::*;
     use crate::mesh::{exact_ccd_mesh_drop_candidates, exact_ccd_mesh_free, exact_ccd_mesh_new};
+    use crate::status::exact_ccd_last_error;
     use crate::status::exact_ccd_status::EXACT_CCD_OK;
-    use crate::status::{exact_ccd_last_error, guard};
 
     #[test]
     fn a_panic_becomes_a_status_and_leaves_a_handle_that_can_only_be_freed() {

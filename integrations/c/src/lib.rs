@@ -22,6 +22,12 @@ pub mod queries;
 
 pub mod response;
 
+pub mod points;
+
+pub mod scene;
+
+pub mod untangle;
+
 mod growing;
 mod handle;
 mod pointers;

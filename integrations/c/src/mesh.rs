@@ -7,7 +7,7 @@ use ccd::planar;
 
 use crate::arrays::{check_length, exact_ccd_array, in_precision, Points, Step};
 use crate::handle::{self, lock, Handle};
-use crate::pointers::{slice, List, Output};
+use crate::pointers::{slice, List};
 use crate::status::{exact_ccd_status, guard, Outcome};
 
 /// A mesh's topology, with a tree and buffers that its queries reuse. Keep it from step to step.
@@ -64,7 +64,7 @@ unsafe fn create(
     place: *mut *mut exact_ccd_mesh,
     make: impl FnOnce() -> Outcome<State>,
 ) -> exact_ccd_status {
-    guard(|| Output::new(name, place)?.set(exact_ccd_mesh(Mutex::new(make()?)).into_raw()))
+    handle::create(name, place, || Ok(exact_ccd_mesh(Mutex::new(make()?))))
 }
 
 /// Makes a mesh in space from 3 indices for each triangle and 2 for each loose edge. It need not be manifold. An
@@ -173,14 +173,21 @@ pub unsafe extern "C" fn exact_ccd_mesh_set_radii(
     guard(|| Ok(lock(mesh)?.mesh.set_radii(&radii.numbers("radii")?)?))
 }
 
-/// Which of 32 groups a vertex is in, and which it collides with. An edge or a face has those of all its vertices.
-/// Two things collide only if each is in a group that the other collides with.
+/// Which of 32 groups a vertex or a body is in, and which it collides with. An edge or a face has those of all
+/// its vertices. Two things collide only if each is in a group that the other collides with.
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub struct exact_ccd_groups {
     /// A bit for each group that it is in.
     pub membership: u32,
     /// A bit for each group that it collides with.
     pub filter: u32,
+}
+
+impl From<exact_ccd_groups> for Groups {
+    fn from(groups: exact_ccd_groups) -> Self {
+        Self::new(groups.membership, groups.filter)
+    }
 }
 
 /// Gives each vertex its groups, or all of them every group if `count` is 0. Groups save time, and a filter none.
@@ -192,7 +199,7 @@ pub unsafe extern "C" fn exact_ccd_mesh_set_groups(
 ) -> exact_ccd_status {
     guard(|| {
         let given = slice("groups", groups, count)?.iter();
-        let groups = Vec::from_iter(given.map(|of| Groups::new(of.membership, of.filter)));
+        let groups = Vec::from_iter(given.map(|&groups| Groups::from(groups)));
         Ok(lock(mesh)?.mesh.set_groups(&groups)?)
     })
 }

@@ -102,17 +102,21 @@ pub unsafe extern "C" fn exact_ccd_options_init(
     })
 }
 
-struct Callback(
-    unsafe extern "C" fn(*const exact_ccd_pair, *mut c_void) -> bool,
-    *mut c_void,
+/// A filter of the pairs `P`, and its context.
+#[derive(Clone, Copy)]
+pub(crate) struct Callback<P>(
+    pub(crate) unsafe extern "C" fn(*const P, *mut c_void) -> bool,
+    pub(crate) *mut c_void,
 );
 
 // SAFETY: the header requires that a filter can be called from several threads at once.
-unsafe impl Sync for Callback {}
+unsafe impl<P> Sync for Callback<P> {}
+// SAFETY: as for `Sync`.
+unsafe impl<P> Send for Callback<P> {}
 
-impl Callback {
-    unsafe fn keeps(&self, pair: Pair) -> bool {
-        self.0(&pair.into(), self.1)
+impl<P> Callback<P> {
+    pub(crate) unsafe fn keeps(&self, pair: P) -> bool {
+        self.0(&pair, self.1)
     }
 }
 
@@ -152,7 +156,7 @@ impl exact_ccd_options {
 
     pub(crate) unsafe fn keeps(&self) -> Option<impl Fn(Pair) -> bool + Sync + RefUnwindSafe> {
         let callback = Callback(self.filter?, self.filter_context);
-        Some(move |pair| callback.keeps(pair))
+        Some(move |pair: Pair| callback.keeps(pair.into()))
     }
 
     /// Runs a mesh query with these settings.

@@ -12,7 +12,7 @@ use crate::growing::{self, Growing};
 use crate::handle::{self, lock, Handle};
 use crate::mesh::exact_ccd_mesh;
 use crate::options::exact_ccd_options;
-use crate::pointers::{slice, List, Output};
+use crate::pointers::{slice, List};
 use crate::results::exact_ccd_pair;
 use crate::status::exact_ccd_status::{self, EXACT_CCD_INVALID_ARGUMENT};
 use crate::status::guard;
@@ -107,8 +107,8 @@ pub unsafe extern "C" fn exact_ccd_mesh_resolve(
 pub unsafe extern "C" fn exact_ccd_response_new(
     response: *mut *mut exact_ccd_response,
 ) -> exact_ccd_status {
-    guard(|| {
-        Output::new("response", response)?.set(exact_ccd_response(Mutex::default()).into_raw())
+    handle::create("response", response, || {
+        Ok(exact_ccd_response(Mutex::default()))
     })
 }
 

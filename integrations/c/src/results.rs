@@ -118,7 +118,7 @@ pub struct exact_ccd_element {
 }
 
 impl exact_ccd_element {
-    fn of(element: Element, triangles: &[[u32; 3]]) -> Self {
+    pub(crate) fn of(element: Element, triangles: &[[u32; 3]]) -> Self {
         let none = EXACT_CCD_ABSENT;
         let (vertices, triangle) = match element {
             Element::Triangle(index) => (triangles[index as usize], index),

@@ -27,7 +27,7 @@ pub enum exact_ccd_status {
     EXACT_CCD_INVALID_ARGUMENT = 5,
     /// The results do not fit.
     EXACT_CCD_BUFFER_TOO_SMALL = 6,
-    /// There are more results than the mesh's limit.
+    /// There are more results than the limit of the mesh or the scene.
     EXACT_CCD_TOO_MANY_RESULTS = 7,
     /// Another call is using the handle.
     EXACT_CCD_BUSY = 8,
@@ -39,6 +39,8 @@ pub enum exact_ccd_status {
     EXACT_CCD_UNRESOLVED = 11,
     /// A bug in this library. The call's handles can then only be freed.
     EXACT_CCD_INTERNAL_ERROR = 12,
+    /// An id names a body that was removed, or that is from another scene.
+    EXACT_CCD_STALE_BODY = 13,
 }
 
 pub(crate) struct Failure(exact_ccd_status, String);
@@ -51,13 +53,21 @@ impl exact_ccd_status {
     }
 }
 
+impl Failure {
+    /// Says which of several arguments it is about.
+    pub(crate) fn within(self, argument: impl Display) -> Self {
+        Self(self.0, format!("{argument}: {}", self.1))
+    }
+}
+
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let status = match error {
             Error::NonFinitePoint { .. }
             | Error::NonFiniteQuery { .. }
             | Error::NonFiniteRestPosition { .. } => EXACT_CCD_NOT_FINITE,
-            Error::LengthMismatch { .. } => EXACT_CCD_WRONG_LENGTH,
+            Error::StaleHandle { .. } => EXACT_CCD_STALE_BODY,
+            Error::LengthMismatch { .. } | Error::ArrayTooShort { .. } => EXACT_CCD_WRONG_LENGTH,
             Error::IndexOutOfRange { .. } | Error::RepeatedVertex { .. } => EXACT_CCD_BAD_INDEX,
             Error::TooManyResults { .. } => EXACT_CCD_TOO_MANY_RESULTS,
             _ => EXACT_CCD_INVALID_ARGUMENT,

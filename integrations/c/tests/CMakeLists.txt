@@ -10,3 +10,6 @@ target_link_libraries(from_c exact_ccd::static)
 
 add_executable(from_cpp main.cpp)
 target_link_libraries(from_cpp exact_ccd::exact_ccd Threads::Threads)
+
+add_executable(cloth ../examples/cloth.c)
+target_link_libraries(cloth exact_ccd::exact_ccd m)

@@ -3,6 +3,8 @@
 #include "meshes.h"
 #include "misuse.h"
 #include "pairs.h"
+#include "scenes.h"
+#include "untangling.h"
 
 int main(int count, char **arguments) {
     CHECK(count == 2 && exact_ccd_last_error()[0] == 0);
@@ -12,5 +14,7 @@ int main(int count, char **arguments) {
     free(linear);
     test_meshes();
     test_misuse();
+    test_scenes();
+    test_untangling();
     printf("The known answers hold from C, with version %s.\n", exact_ccd_version());
 }

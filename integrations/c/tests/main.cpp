@@ -10,6 +10,8 @@
 #include "meshes.h"
 #include "misuse.h"
 #include "pairs.h"
+#include "scenes.h"
+#include "untangling.h"
 
 constexpr size_t THREADS = 8;
 
@@ -70,6 +72,8 @@ int main(int count, char **arguments) {
     free(linear);
     test_meshes();
     test_misuse();
+    test_scenes();
+    test_untangling();
     each_thread_has_its_own_message();
     clones_work_at_once_and_a_shared_mesh_answers_or_is_busy();
     sheets *scene = new_sheets();

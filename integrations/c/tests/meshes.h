@@ -9,11 +9,12 @@ enum { SIDE = 24, SHEET = SIDE * SIDE, VERTICES = 2 * SHEET, TRIANGLES = 4 * (SI
 typedef struct {
     exact_ccd_mesh *mesh;
     double start[3 * VERTICES], end[3 * VERTICES];
+    uint32_t triangles[3 * TRIANGLES];
 } sheets;
 
 static sheets *new_sheets(void) {
     sheets *made = (sheets *)malloc(sizeof *made);
-    uint32_t triangles[3 * TRIANGLES], *next = triangles;
+    uint32_t *next = made->triangles;
     for (uint32_t v = 0; v < VERTICES; v++) {
         const uint32_t upper = v / SHEET, x = v % SIDE, y = v % SHEET / SIDE;
         const double point[] = {x + 0.25 * upper, y + 0.5 * upper, 1.0 * upper};
@@ -26,7 +27,7 @@ static sheets *new_sheets(void) {
             next += 6;
         }
     }
-    OK(exact_ccd_mesh_new(VERTICES, triangles, TRIANGLES, NULL, 0, &made->mesh));
+    OK(exact_ccd_mesh_new(VERTICES, made->triangles, TRIANGLES, NULL, 0, &made->mesh));
     return made;
 }
 
@@ -220,12 +221,16 @@ static void a_rope_in_a_plane_can_be_thick_and_stops_short_of_itself(void) {
     exact_ccd_mesh_free(mesh);
 }
 
+static const double *crumpled(const sheets *scene) {
+    static double end[3 * VERTICES];
+    for (int i = 0; i < 3 * VERTICES; i++) end[i] = scene->end[i] + (i * 7919 % 101 - 50) / 40.0;
+    return end;
+}
+
 static void a_budget_holds_a_step_back(const sheets *scene) {
-    static double masses[VERTICES], end[3 * VERTICES], positions[3 * VERTICES];
-    for (int i = 0; i < 3 * VERTICES; i++) {
-        end[i] = scene->end[i] + (i * 7919 % 101 - 50) / 40.0;
-        masses[i / 3] = 1;
-    }
+    static double masses[VERTICES], positions[3 * VERTICES];
+    const double *end = crumpled(scene);
+    for (int i = 0; i < VERTICES; i++) masses[i] = 1;
     const exact_ccd_array start = xyz(scene->start, VERTICES), weights = exact_ccd_f64(masses, VERTICES, 1);
     exact_ccd_response *response;
     exact_ccd_stats stats[3];
@@ -235,7 +240,8 @@ static void a_budget_holds_a_step_back(const sheets *scene) {
         bool is_clear;
         if (budget == 1) options.max_work = 1;
         if (budget == 2) options.max_sweeps = 1;
-        OK(exact_ccd_mesh_resolve(scene->mesh, start, xyz(end, VERTICES), weights, &options, response, positions, VERTICES));
+        OK(exact_ccd_mesh_resolve(scene->mesh, start, xyz(end, VERTICES), weights, &options, response, positions,
+                                  VERTICES));
         OK(exact_ccd_mesh_is_clear(scene->mesh, start, xyz(positions, VERTICES), NULL, &is_clear));
         OK(exact_ccd_response_stats(response, stats + budget, sizeof *stats));
         CHECK(is_clear && stats[budget].work > 0 && (stats[budget].held_back > 0) == (budget > 0));
