@@ -1,7 +1,7 @@
 """What a scene's calls cost from Python and from C, as a multiple of the same calls from Rust.
 
 A cloth of float32 rests on a wavy scripted sheet, which sways under it. The languages take turns,
-and each figure is the median of the rounds' ratios.
+and each keeps its best time.
 """
 
 import argparse
@@ -140,18 +140,18 @@ def measure(side: int, rounds: int, prefix: Path | None) -> None:
             ]
             seconds, sizes = np.moveaxis(np.array(results), 2, 0)
             assert (sizes == sizes[:, :1]).all(), f"the answers to {call} differ"
-            ratios = np.median(seconds[:, 1:] / seconds[:, :1], 0)
-            cells = " | ".join(f"{ratio:.2f}" for ratio in ratios)
+            rust, *others = seconds.min(0)
+            cells = " | ".join(f"{other / rust:.2f}" for other in others)
             print(
-                f"| {call} | {1e3 * np.median(seconds[:, 0]):.2f} ms | {cells} |",
+                f"| {call} | {1e3 * rust:.2f} ms | {cells} |",
                 flush=True,
             )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=200)
-    parser.add_argument("--sides", type=int, nargs="+", default=[32, 100])
+    parser.add_argument("--rounds", type=int, default=60)
+    parser.add_argument("--sides", type=int, nargs="+", default=[16, 32, 64])
     parser.add_argument(
         "--c", type=Path, metavar="PREFIX", help="of the installed C library"
     )

@@ -1,12 +1,10 @@
-//! NumPy's arrays, read through the buffer protocol, and results as bytes for `numpy.frombuffer`.
+//! NumPy's arrays, read through the buffer protocol.
 
 use std::borrow::Cow;
 
-use bytemuck::Pod;
 use ccd::Kind;
 use pyo3::buffer::{Element, PyBuffer, PyUntypedBuffer};
 use pyo3::prelude::*;
-use pyo3::types::PyByteArray;
 
 use crate::invalid;
 
@@ -162,39 +160,4 @@ pub fn kind_of(number: &Bound<'_, PyAny>) -> PyResult<Kind> {
     let kind = KINDS.get(number.extract::<usize>()?);
     kind.copied()
         .ok_or_else(|| invalid("there is no such kind"))
-}
-
-/// Numbers on their way to Python, where they become a `bytearray`.
-pub struct Bytes(Box<dyn AsBytes>);
-
-trait AsBytes: Send + Sync {
-    fn as_bytes(&self) -> &[u8];
-}
-
-impl<T: Pod + Send + Sync> AsBytes for Vec<T> {
-    fn as_bytes(&self) -> &[u8] {
-        bytemuck::cast_slice(self)
-    }
-}
-
-impl<T: Pod + Send + Sync> From<Vec<T>> for Bytes {
-    fn from(items: Vec<T>) -> Self {
-        Self(Box::new(items))
-    }
-}
-
-impl<T: Pod + Send + Sync> FromIterator<T> for Bytes {
-    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        Vec::from_iter(items).into()
-    }
-}
-
-impl<'py> IntoPyObject<'py> for Bytes {
-    type Target = PyByteArray;
-    type Output = Bound<'py, PyByteArray>;
-    type Error = std::convert::Infallible;
-
-    fn into_pyobject(self, py: Python<'py>) -> Result<Self::Output, Self::Error> {
-        Ok(PyByteArray::new(py, self.0.as_bytes()))
-    }
 }

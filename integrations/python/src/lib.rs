@@ -4,6 +4,7 @@
 //! documentation that users see. This half reads buffers, releases the GIL and calls the library.
 
 mod arrays;
+mod bytes;
 mod filter;
 mod ipc;
 mod mesh;

@@ -7,7 +7,8 @@ use ccd::mesh::{self, Detection, Groups, Options, Pair, SafeStep, SolidStep};
 use ccd::{Error, planar};
 use pyo3::prelude::*;
 
-use crate::arrays::{Array, Bytes, Points, Step, in_precision};
+use crate::arrays::{Array, Points, Step, in_precision};
+use crate::bytes::Bytes;
 use crate::filter::{self, Filter};
 use crate::records::{self, ImpactTuple, PairRow};
 use crate::threads::{detached, in_turn};

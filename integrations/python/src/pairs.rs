@@ -5,7 +5,8 @@ use ccd::toi::{self, HalfSpace};
 use ccd::{Kind, planar};
 use pyo3::prelude::*;
 
-use crate::arrays::{Array, Bytes, Points, kind_of};
+use crate::arrays::{Array, Points, kind_of};
+use crate::bytes::Bytes;
 use crate::invalid;
 use crate::records::{self, ContactTuple};
 use crate::threads::detached;

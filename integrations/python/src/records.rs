@@ -6,7 +6,7 @@ use ccd::response::{Impulse, Stats};
 use ccd::toi::Inversion;
 use ccd::untangle::Fault;
 
-use crate::arrays::Bytes;
+use crate::bytes::Bytes;
 
 /// Stands for a vertex or a triangle that is not there.
 pub const ABSENT: i64 = -1;

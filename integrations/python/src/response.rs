@@ -5,7 +5,8 @@ use ccd::response::{self, Error, Options, Resolved};
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 
-use crate::arrays::{Array, Bytes, Step, in_precision};
+use crate::arrays::{Array, Step, in_precision};
+use crate::bytes::Bytes;
 use crate::filter::Filter;
 use crate::invalid;
 use crate::mesh::{Mesh, detection};

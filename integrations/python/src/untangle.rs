@@ -6,7 +6,8 @@ use ccd::Error;
 use ccd::untangle::{self, Options, Untangled};
 use pyo3::prelude::*;
 
-use crate::arrays::{Array, Bytes};
+use crate::arrays::Array;
+use crate::bytes::Bytes;
 use crate::threads::{detached, in_turn};
 use crate::{invalid, records};
 

@@ -58,6 +58,18 @@ def in_precision(name: str, value: ArrayLike, shape: Shape, dtype: Precision) ->
     return converted
 
 
+def points(name: str, value: ArrayLike, dtype: Precision) -> Reals:
+    """`in_precision` for rows of three. A solver calls it in each substep, so it is quick to accept."""
+    if (
+        type(value) is np.ndarray
+        and value.dtype is dtype
+        and value.shape[1:] == (3,)
+        and value.flags.aligned
+    ):
+        return value
+    return in_precision(name, value, (None, 3), dtype)
+
+
 def finite(name: str, array: Reals) -> Reals:
     if not (is_finite := np.isfinite(array)).all():
         place = int(is_finite.argmin())

@@ -137,7 +137,7 @@ class _Records(np.recarray[Any, np.dtype[np.void]]):
         def __getitem__(self, key: Any, /) -> Any: ...
 
     @classmethod
-    def _of(cls, data: bytearray) -> Self:
+    def _of(cls, data: memoryview) -> Self:
         return np.frombuffer(data, cls._layout()).view(cls)
 
     @classmethod
@@ -225,7 +225,7 @@ class Faults(Intersections):
     _fields = Intersections._fields + [("layers", "i8", 2)]
 
 
-def positions_of(data: bytearray, like: Reals) -> Reals:
+def positions_of(data: memoryview, like: Reals) -> Reals:
     """Rows of three numbers, in the precision and the dimension of a frame."""
     rows = np.frombuffer(data, like.dtype).reshape(-1, 3)
     return np.ascontiguousarray(rows[:, : like.shape[1]])

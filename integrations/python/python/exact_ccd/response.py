@@ -169,7 +169,7 @@ def resolve(
     )
 
 
-def _error_of(cause: str, message: str, records: bytearray) -> ResolveError:
+def _error_of(cause: str, message: str, records: memoryview) -> ResolveError:
     if cause == "TangledStart":
         tangled = TangledStart(message)
         tangled.intersections = Intersections._of(records)

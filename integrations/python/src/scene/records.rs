@@ -7,7 +7,7 @@ use ccd::scene::{
 use ccd::{Error, Scalar};
 
 use super::body::BodyHandle;
-use crate::arrays::Bytes;
+use crate::bytes::Bytes;
 use crate::records::{self, ABSENT, PairRow, StatsTuple, row};
 
 fn primitives(pair: Pair) -> PairRow {

@@ -157,7 +157,7 @@ class Body:
             for name, value in places.items():
                 _arrays.in_precision(name, value, np.shape(value), dtype)
             name = "[point, normal]" if self._kind == "half_space" else "points"
-            points = _arrays.in_precision(name, self._points, (None, 3), dtype)
+            points = _arrays.points(name, self._points, dtype)
             self._natives[dtype] = _native.Body(
                 self._kind, (points, points), self._triangles, given
             )

@@ -71,7 +71,7 @@ class ContactSet:
         share_of_step: how much of the step has passed at its end, from 0 to 1.
         """
         own = _in_c_order(positions)
-        earlier = _arrays.in_precision("before", before, (None, 3), own.dtype)
+        earlier = _arrays.points("before", before, own.dtype)
         if np.may_share_memory(own, earlier):
             earlier = earlier.copy()
         self._native.project(
@@ -139,4 +139,5 @@ def _in_c_order(positions: Reals) -> Reals:
         )
     if not positions.flags.writeable:
         raise ValueError("positions are changed in place, but the array is read-only")
-    return np.ascontiguousarray(_arrays.reals("positions", positions, (None, 3)))
+    dtype = np.dtype(positions.dtype.char)
+    return np.ascontiguousarray(_arrays.points("positions", positions, dtype))

@@ -311,7 +311,7 @@ class Scene(Probes):
         return body._native(self._dtype)
 
     def _frame(self, name: str, positions: ArrayLike) -> Step:
-        array = _arrays.in_precision(name, positions, (None, 3), self._dtype)
+        array = _arrays.points(name, positions, self._dtype)
         return array, array
 
     def _pose(
