@@ -1,7 +1,7 @@
 """What a scene's calls cost from Python and from C, as a multiple of the same calls from Rust.
 
 A cloth of float32 rests on a wavy scripted sheet, which sways under it. The languages take turns,
-and each keeps its best time.
+and each figure is the median of the rounds' ratios.
 """
 
 import argparse
@@ -140,10 +140,10 @@ def measure(side: int, rounds: int, prefix: Path | None) -> None:
             ]
             seconds, sizes = np.moveaxis(np.array(results), 2, 0)
             assert (sizes == sizes[:, :1]).all(), f"the answers to {call} differ"
-            rust, *others = seconds.min(0)
-            cells = " | ".join(f"{other / rust:.2f}" for other in others)
+            ratios = np.median(seconds[:, 1:] / seconds[:, :1], 0)
+            cells = " | ".join(f"{ratio:.2f}" for ratio in ratios)
             print(
-                f"| {call} | {1e3 * rust:.2f} ms | {cells} |",
+                f"| {call} | {1e3 * np.median(seconds[:, 0]):.2f} ms | {cells} |",
                 flush=True,
             )
 

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyMemoryView;
 
 /// Numbers on their way to Python, where they become a writable `memoryview`. They are not copied, which would
-/// cost a long list of contacts a tenth of the time that finding it takes.
+/// cost a long list of contacts over a tenth of the time that finding it takes.
 pub struct Bytes(Exporter);
 
 #[pyclass(frozen, module = "exact_ccd._native")]
