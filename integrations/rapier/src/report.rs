@@ -59,7 +59,7 @@ impl Report {
         &self.particles
     }
 
-    /// The rigid bodies whose pose or velocity was changed.
+    /// The rigid bodies whose pose or velocity was changed, or that were put to sleep. A soft body sleeps by its root.
     pub fn corrected_bodies(&self) -> &[RigidBodyHandle] {
         &self.bodies
     }

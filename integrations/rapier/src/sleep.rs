@@ -48,6 +48,7 @@ impl Sleep {
                         .any(|&(own, _)| step.sets.soft_bodies[own].root_body().0 == index);
                 if !is_written && is_still(index, step) {
                     put_to_sleep(RigidBodyHandle(index), step.sets);
+                    step.report.bodies.push(RigidBodyHandle(index));
                 }
             }
             return;

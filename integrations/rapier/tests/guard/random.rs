@@ -6,6 +6,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rapier3d::prelude::*;
 use rayon::prelude::*;
 
+use crate::audit::rigid_bodies;
 use crate::judge::{Judge, Snapshot, Thing};
 use crate::worlds::{bullet, shooting_range};
 
@@ -291,6 +292,13 @@ struct Tally {
     has_broken_rapier: bool,
 }
 
+fn kinetic_energy(world: &PhysicsWorld) -> f32 {
+    let particles = world.soft_bodies().flat_map(|(_, body)| body.particles());
+    let soft = particles.map(|own| own.mass() * own.velocity().length_squared() / 2.0);
+    soft.chain(rigid_bodies(world).map(RigidBody::kinetic_energy))
+        .sum()
+}
+
 fn run(seed: u64, is_guarded: bool) -> Tally {
     let Maker {
         mut world,
@@ -299,6 +307,15 @@ fn run(seed: u64, is_guarded: bool) -> Tally {
         ..
     } = Maker::new(seed);
     let (mut guard, mut tally) = (Guard::new(), Tally::default());
+    // What is kinematic, driven or dominant does work on others, and so does cloth that draws back to its pins.
+    let is_pinned = world
+        .soft_bodies()
+        .any(|(_, own)| own.particles()[0].is_pinned());
+    let is_passive = !is_pinned
+        && world.multibody_joints.iter().count() == 0
+        && world
+            .rigid_bodies()
+            .all(|(_, own)| !own.is_kinematic() && own.dominance_group() == 0);
     for step in 0..STEPS {
         let before = Snapshot::of(&world);
         guard.before_step(&world.bodies, &world.soft_bodies);
@@ -308,6 +325,7 @@ fn run(seed: u64, is_guarded: bool) -> Tally {
             tally.has_broken_rapier = true;
             break;
         }
+        let unguarded = kinetic_energy(&world);
         let report = match is_guarded {
             true => guard.after_step(Sets::of(&mut world, &())).unwrap(),
             false => Report::default(),
@@ -324,6 +342,13 @@ fn run(seed: u64, is_guarded: bool) -> Tally {
                 .iter()
                 .map(|fault| format!("seed {seed}, step {step}: {fault}")),
         );
+        // A body that is turned otherwise has a little more or less energy at the same spin.
+        let energy = kinetic_energy(&world);
+        if is_passive && energy > 1.05 * unguarded {
+            tally.faults.push(format!(
+                "seed {seed}, step {step}: the energy has grown from {unguarded} to {energy}"
+            ));
+        }
         tally.corrected_steps += usize::from(report.has_corrections());
         tally.steps_let_go += usize::from(!report.let_go().is_empty());
     }
