@@ -220,23 +220,6 @@ impl Mirror {
 }
 
 impl Member {
-    /// Puts it in another scene too, with its step.
-    pub fn copy_to(
-        &self,
-        scene: &mut Scene<f32>,
-        key: Key,
-        sets: &Sets,
-        motions: &Motions,
-    ) -> Result<BodyHandle, ccd::Error> {
-        let handle = scene.insert(self.settings.body(&self.model))?;
-        Self {
-            handle,
-            ..self.clone()
-        }
-        .load(key, scene, sets, motions)?;
-        Ok(handle)
-    }
-
     fn load(
         &self,
         key: Key,

@@ -26,8 +26,12 @@ impl Hull {
         }
     }
 
-    /// `hint` gives one more normal to try, which points from the shape to the core.
-    pub fn is_parted_from(&self, shape: &dyn Shape, hint: &dyn Fn() -> Option<Vector>) -> bool {
+    /// `hint` gives two more normals to try, which point from the shape to the core.
+    pub fn is_parted_from(
+        &self,
+        shape: &dyn Shape,
+        hint: &dyn Fn(usize) -> Option<Vector>,
+    ) -> bool {
         let is_parted_from_triangle = |triangle: &Triangle| {
             let normal = triangle.scaled_normal().normalize_or_zero();
             self.is_beyond(triangle.a, normal) || self.is_beyond(triangle.a, -normal)
@@ -59,7 +63,7 @@ impl Hull {
                         .0
                         .iter()
                         .map(|&(at, radius)| (pose.inverse_transform_point(at), radius));
-                    let hint = || Some(pose.rotation.inverse() * hint()?);
+                    let hint = |attempt| Some(pose.rotation.inverse() * hint(attempt)?);
                     Self(balls.collect()).is_parted_from(&**part, &hint)
                 })
             }
@@ -70,7 +74,7 @@ impl Hull {
                     let middle =
                         self.0.iter().map(|ball| ball.0).sum::<Vector>() / self.0.len() as f32;
                     let away = middle - shape.project_local_point(middle, true).point;
-                    away.try_normalize().is_some_and(parts) || hint().is_some_and(parts)
+                    away.try_normalize().is_some_and(parts) || (0..2).filter_map(hint).any(parts)
                 }
                 None => !shape.compute_local_aabb().intersects(&self.bounds()),
             },

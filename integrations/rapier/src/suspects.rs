@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rapier3d::data::Index;
 use rapier3d::parry::bounding_volume::BoundingVolume;
+use rapier3d::parry::query::contact;
 use rapier3d::prelude::*;
 
 use crate::cores::{Cores, USUAL_SHRINKING};
@@ -29,6 +30,8 @@ pub(crate) struct Sinking {
     pub closing: f32,
     /// They are fast, and have not come to rest on each other.
     pub is_arriving: bool,
+    /// The guard has to carry one on the other.
+    pub is_carried: bool,
 }
 
 pub(crate) type Suspects = BTreeMap<[Index; 2], Sinking>;
@@ -94,10 +97,11 @@ impl Path {
 }
 
 impl Search {
-    /// Adds those of Rapier's own step, in which one of the two bodies has CCD enabled.
-    pub fn add_of_step(&mut self, sets: &Sets, motions: &Motions, found: &mut Suspects) {
+    /// Those of Rapier's own step, in which one of the two bodies has CCD enabled.
+    pub fn of_step(&mut self, sets: &Sets, motions: &Motions) -> Suspects {
+        let mut suspects = Suspects::new();
         if !motions.has_bullets {
-            return;
+            return suspects;
         }
         self.find_movers(sets, motions);
         let (movers, mut near) = (std::mem::take(&mut self.movers), Vec::new());
@@ -142,11 +146,12 @@ impl Search {
                     None => None,
                 };
                 if let Some(path) = path {
-                    self.consider([*own, other], [&mover.path, &path], sets, found);
+                    self.consider([*own, other], [&mover.path, &path], sets, &mut suspects);
                 }
             }
         }
         self.movers = movers;
+        suspects
     }
 
     fn find_movers(&mut self, sets: &Sets, motions: &Motions) {
@@ -185,14 +190,17 @@ impl Search {
         }
     }
 
-    /// Adds those of bodies that the guard has moved, with anything that they may collide with.
-    pub fn add_of_moved(
+    /// Those of bodies that the guard has moved, with anything that they may collide with.
+    pub fn of_moved(
         &mut self,
         moved: &[RigidBodyHandle],
         sets: &Sets,
         motions: &Motions,
-        found: &mut Suspects,
-    ) {
+    ) -> Suspects {
+        let mut suspects = Suspects::new();
+        if moved.is_empty() {
+            return suspects;
+        }
         let movers = Swept::of_rigid_movers(sets, motions);
         for &handle in moved {
             for &own in sets.bodies[handle].colliders() {
@@ -207,12 +215,16 @@ impl Search {
                     .colliders_in(&bounds)
                     .chain(passing.map(|other| other.collider))
                 {
-                    if let Some(other_path) = self.path(other, sets, motions) {
-                        self.consider([own, other], [&path, &other_path], sets, found);
+                    if let Some(other_path) = self
+                        .path(other, sets, motions)
+                        .filter(|own| own.is_near(&path))
+                    {
+                        self.consider([own, other], [&path, &other_path], sets, &mut suspects);
                     }
                 }
             }
         }
+        suspects
     }
 
     pub fn end_step(&mut self, stopped: &[[ColliderHandle; 2]]) {
@@ -302,16 +314,25 @@ impl Search {
         let poses = [0, 1].map(|end| outer.poses[end].inv_mul(&inner.poses[end]));
         let core = self.cores.of(thin);
         self.hull.set(core.vertices(depth), poses, bend + lift);
-        let hint = || {
-            let pair = sets.narrow_phase.contact_pair(thin, thick)?;
-            let normal =
-                outer.poses[0].rotation.inverse() * pair.find_deepest_contact()?.0.data.normal;
-            (if pair.collider1 == thick {
-                normal
-            } else {
-                -normal
-            })
-            .try_normalize()
+        // The normal of Rapier's contact at the start costs least. That at the end takes a search.
+        let hint = |attempt: usize| match attempt {
+            0 => {
+                let pair = sets.narrow_phase.contact_pair(thin, thick)?;
+                let normal =
+                    outer.poses[0].rotation.inverse() * pair.find_deepest_contact()?.0.data.normal;
+                (if pair.collider1 == thick {
+                    normal
+                } else {
+                    -normal
+                })
+                .try_normalize()
+            }
+            _ => {
+                let [shape, own] = [thick, thin].map(|own| sets.colliders[own].shape());
+                shape.as_support_map().and(own.as_support_map())?;
+                let found = contact(&Pose::IDENTITY, shape, &poses[1], own, f32::MAX).ok()??;
+                found.normal1.try_normalize()
+            }
         };
         let is_parted = core.is_known
             && self
@@ -328,6 +349,7 @@ impl Search {
                 depth,
                 closing,
                 is_arriving,
+                is_carried,
             });
         }
     }

@@ -4,16 +4,13 @@
 //! note only as many contacts as it needed. Here they go on together, and bounce off Rapier's own contact points
 //! for that moment. It is a first guess: the sweep that follows certifies it.
 
-use ccd::scene::Scene;
-use rapier3d::data::Index;
 use rapier3d::parry::query::sweep_toi::Sweep;
 use rapier3d::parry::utils::PoseOpt;
 use rapier3d::prelude::*;
 
 use super::step::Step;
-use crate::mirror::Mirror;
+use crate::mirror::{Member, Mirror};
 use crate::model::Key;
-use crate::nearby::pair;
 use crate::sets::Sets;
 use crate::velocities::{Name, Term};
 
@@ -30,50 +27,45 @@ pub(super) struct Touch {
     points: [Vector; 2],
     /// From the second to the first.
     normal: Vector,
+    members: [Member; 2],
 }
 
-/// The first touch of the cores of two bodies in a mirror.
-pub(super) fn first_touch(keys: [Key; 2], mirror: &Mirror, step: &Step) -> Option<Touch> {
-    let (mut scene, members) = (
-        Scene::new(),
-        [mirror.members.get(&keys[0])?, mirror.members.get(&keys[1])?],
-    );
-    let first = members[0]
-        .copy_to(&mut scene, keys[0], step.sets, step.motions)
-        .ok()?;
-    members[1]
-        .copy_to(&mut scene, keys[1], step.sets, step.motions)
-        .ok()?;
-    let impact = scene.first_impact().ok()?.filter(|own| own.time() > 0.0)?;
-    let (found, contact) = (
-        impact.pair().points(),
-        scene.contact(impact.pair(), impact.time()).ok()?,
-    );
-    let collider = |(body, vertex)| {
-        members[usize::from(body != first)]
-            .model
-            .colliders
-            .of(vertex)
-    };
-    let vector = |xyz: [f64; 3]| Vector::from(xyz.map(|x| x as f32));
-    Some(Touch {
-        time: impact.time() as f32,
-        colliders: [found[0], found[3]].map(collider),
-        points: contact.points().map(vector),
-        normal: vector(contact.normal()),
-    })
+impl Touch {
+    /// The first in a mirror of two bodies, unless it is at the start or neither gives way.
+    pub fn first(mirror: &mut Mirror) -> Option<Self> {
+        let impact = mirror
+            .scene
+            .first_impact()
+            .ok()?
+            .filter(|own| own.time() > 0.0)?;
+        let (sides, contact) = (
+            mirror.sides(impact.pair()),
+            mirror.scene.contact(impact.pair(), impact.time()).ok()?,
+        );
+        let (members, vector) = (
+            sides.map(|(key, _)| mirror.members[&key].clone()),
+            |xyz: [f64; 3]| Vector::from(xyz.map(|x| x as f32)),
+        );
+        members
+            .iter()
+            .any(|own| own.settings.inverse_mass > 0.0)
+            .then(|| Self {
+                time: impact.time() as f32,
+                colliders: sides.map(|(_, collider)| collider),
+                points: contact.points().map(vector),
+                normal: vector(contact.normal()),
+                members,
+            })
+    }
 }
 
 impl Step<'_, '_> {
     /// Gives the bodies that it has moved.
-    pub(super) fn land(&mut self, touch: &Touch, mirror: &Mirror) -> Vec<RigidBodyHandle> {
+    pub(super) fn land(&mut self, touch: &Touch) -> Vec<RigidBodyHandle> {
         let sets = &*self.sets;
         let keys = touch.colliders.map(|own| Key::of(own, sets));
-        let members = keys.map(|key| &mirror.members[&key]);
+        let members = touch.members.each_ref();
         let weights = members.map(|own| own.settings.inverse_mass);
-        if weights == [0.0; 2] {
-            return Vec::new();
-        }
         let shares = weights.map(|own| own / (weights[0] + weights[1]));
         let pivots = members.map(|own| own.settings.pivot);
         let paths = [0, 1].map(|side| match keys[side] {
@@ -144,16 +136,11 @@ impl Step<'_, '_> {
                     centres[side] + lack * (sign * shares[side]),
                     rotations[side],
                 );
+                self.progress.pushed.insert(keys[side]);
                 moved.push(RigidBodyHandle(body));
             }
         }
         moved
-    }
-}
-
-impl Touch {
-    pub fn key(&self) -> [Index; 2] {
-        pair(self.colliders)
     }
 }
 

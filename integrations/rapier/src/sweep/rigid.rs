@@ -1,13 +1,15 @@
 //! The sweep of rigid pairs. It judges outcomes: it acts where a core has met something, whoever's job that was.
+//!
+//! Each suspect is tried alone first, which clears or lands nearly all. Only the rest are resolved together.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rapier3d::data::Index;
 use rapier3d::prelude::*;
 
-use super::landing::first_touch;
+use super::landing::Touch;
 use super::positions::Taken;
 use super::step::Step;
+use crate::cores::Cores;
 use crate::mirror::Mirror;
 use crate::model::Key;
 use crate::nearby::{Pairs, pair};
@@ -23,10 +25,12 @@ const MOST_TURN: f32 = 0.25;
 
 #[derive(Clone, Default)]
 pub(crate) struct RigidSweep {
-    mirror: Mirror,
+    /// The scenes of one pair, and of all that are guilty.
+    alone: Mirror,
+    together: Mirror,
     search: Search,
-    /// The rest is of the present step.
-    suspects: Suspects,
+    /// The rest is of the present step. These are the pairs that have to be resolved.
+    guilty: Suspects,
     /// The bodies that start sunk too deep for the cores that their pairs ask for, each with a depth to try.
     sunk: BTreeMap<Key, f32>,
     /// The pairs that overlap even with their smallest core. Rapier pushes them apart.
@@ -38,11 +42,13 @@ pub(crate) struct RigidSweep {
 impl RigidSweep {
     /// Mends what Rapier's step has done.
     pub fn run(&mut self, step: &mut Step) {
-        (self.suspects, self.sunk, self.tangled, self.landed) = Default::default();
+        (self.guilty, self.sunk, self.tangled, self.landed) = Default::default();
         self.search.cores.retain(step.sets.colliders);
-        self.search
-            .add_of_step(step.sets, step.motions, &mut self.suspects);
-        self.mend(step);
+        let suspects = self.search.of_step(step.sets, step.motions);
+        self.mend(suspects, step);
+        if self.guilty.is_empty() {
+            self.together = Mirror::default();
+        }
     }
 
     /// Certifies the new paths of some bodies. Gives those that it has had to move.
@@ -51,11 +57,8 @@ impl RigidSweep {
         step: &mut Step,
         moved: &[RigidBodyHandle],
     ) -> Vec<RigidBodyHandle> {
-        if moved.is_empty() {
-            return Vec::new();
-        }
-        (self.search).add_of_moved(moved, step.sets, step.motions, &mut self.suspects);
-        self.mend(step)
+        let suspects = self.search.of_moved(moved, step.sets, step.motions);
+        self.mend(suspects, step)
     }
 
     /// Notes what the step has stopped, for the next.
@@ -63,111 +66,128 @@ impl RigidSweep {
         self.search.end_step(stopped);
     }
 
-    /// Each round but the last adds a pair, a landing, a ground or a body that is held, so there is a last.
-    fn mend(&mut self, step: &mut Step) -> Vec<RigidBodyHandle> {
-        let (mut all_moved, mut held) = (Vec::new(), BTreeSet::new());
-        let mut round = 0;
-        while let Some(pairs) = self.load(step, &held) {
-            let landed = self.land(&pairs, step);
-            if !landed.is_empty() {
-                (self.search).add_of_moved(&landed, step.sets, step.motions, &mut self.suspects);
+    /// Each round but the last adds a guilty pair, a landing, a ground or a body that is held, so there is a last.
+    fn mend(&mut self, mut suspects: Suspects, step: &mut Step) -> Vec<RigidBodyHandle> {
+        let (mut all_moved, mut held, mut is_due) = (Vec::new(), BTreeSet::new(), false);
+        for round in 1.. {
+            while !suspects.is_empty() {
+                let count = self.guilty.len();
+                is_due |= suspects.keys().any(|key| self.guilty.contains_key(key));
+                let landed = self.try_alone(suspects, step);
+                is_due |= self.guilty.len() > count;
+                suspects = self.search.of_moved(&landed, step.sets, step.motions);
                 all_moved.extend(landed);
-                continue;
             }
-            round += 1;
-            let mut is_done = !step.resolve(&mut self.mirror);
-            let (taken, count) = (step.take_poses(&self.mirror), self.suspects.len());
+            if !is_due {
+                break;
+            }
+            self.load_guilty(step, &held);
+            is_due = step.resolve(&mut self.together);
+            let taken = step.take_poses(&self.together);
             for &(body, _) in taken.iter().filter(|own| own.1 == Taken::Altered) {
-                is_done = false;
+                is_due = true;
                 if round >= LOCKED_ROUNDS {
                     step.hold_at_start(body);
                     held.insert(Key::Rigid(body.0));
                 }
             }
             let moved = Vec::from_iter(taken.into_iter().map(|(body, _)| body));
-            if !moved.is_empty() {
-                (self.search).add_of_moved(&moved, step.sets, step.motions, &mut self.suspects);
-            }
+            suspects = self.search.of_moved(&moved, step.sets, step.motions);
+            suspects.retain(|key, _| !self.guilty.contains_key(key));
             all_moved.extend(moved);
-            if is_done && self.suspects.len() == count {
-                break;
-            }
         }
         all_moved
     }
 
-    /// Lands each body at its first touch with something that it flies into, and gives those that have moved.
-    fn land(&mut self, pairs: &Pairs, step: &mut Step) -> Vec<RigidBodyHandle> {
-        let is_due = |key: &[Index; 2]| {
-            pairs.contains(key) && self.suspects[key].is_arriving && !self.landed.contains(key)
-        };
-        let bodies = pairs
-            .iter()
-            .filter(|key| is_due(key))
-            .map(|key| key.map(|own| Key::of(ColliderHandle(own), step.sets)));
-        let touches = BTreeSet::from_iter(bodies)
-            .into_iter()
-            .filter_map(|keys| first_touch(keys, &self.mirror, step));
-        let mut touches = Vec::from_iter(touches.filter(|touch| is_due(&touch.key())));
+    /// Lands each body at its first touch with something that it flies into, and notes any other pair that is not
+    /// clear as guilty. Gives the bodies that have moved.
+    fn try_alone(&mut self, suspects: Suspects, step: &mut Step) -> Vec<RigidBodyHandle> {
+        let mut touches = Vec::new();
+        for (key, sinking) in suspects {
+            if self.guilty.contains_key(&key) || self.tangled.contains(&key) || step.leaves_out(key)
+            {
+                continue;
+            }
+            let pair = Suspects::from([(key, sinking)]);
+            let depths = BTreeMap::from([(Key::of(sinking.collider, step.sets), sinking.depth)]);
+            load(
+                &mut self.alone,
+                &pair,
+                &depths,
+                &BTreeSet::new(),
+                &mut self.search.cores,
+                step,
+            );
+            if !sinking.is_carried
+                && !is_inside(sinking, &self.alone, step)
+                && self.alone.scene.is_tangled() == Ok(false)
+            {
+                let may_land = sinking.is_arriving && !self.landed.contains(&key);
+                if may_land && let Some(touch) = Touch::first(&mut self.alone) {
+                    touches.push(touch);
+                    continue;
+                }
+                if self.alone.scene.is_clear() == Ok(true) {
+                    continue;
+                }
+            }
+            self.guilty.extend(pair);
+        }
         touches.sort_by(|a, b| a.time.total_cmp(&b.time));
         let mut moved = Vec::new();
         for touch in touches {
+            // A body that has been moved has another path, on which its pairs are suspects again.
             let is_stale = |&own: &ColliderHandle| {
                 step.sets.colliders[own]
                     .parent()
                     .is_some_and(|body| moved.contains(&body))
             };
             if !touch.colliders.iter().any(is_stale) {
-                self.landed.insert(touch.key());
-                moved.extend(step.land(&touch, &self.mirror));
+                self.landed.insert(pair(touch.colliders));
+                moved.extend(step.land(&touch));
             }
         }
         moved
     }
 
-    /// Loads the pairs with cores that start clear, and gives them if there are any.
-    fn load(&mut self, step: &mut Step, held: &BTreeSet<Key>) -> Option<Pairs> {
+    /// Loads them with cores that start clear.
+    fn load_guilty(&mut self, step: &mut Step, held: &BTreeSet<Key>) {
         loop {
-            let pairs = self.suspects.keys().copied();
-            let pairs = Pairs::from_iter(
-                pairs.filter(|key| !self.tangled.contains(key) && !step.leaves_out(*key)),
+            let depths = self.depths(step);
+            load(
+                &mut self.together,
+                &self.guilty,
+                &depths,
+                held,
+                &mut self.search.cores,
+                step,
             );
-            let fast = self.fast_bodies(&pairs, step);
-            let (depths, cores) = (self.depths(&pairs, step), &mut self.search.cores);
-            step.load(&mut self.mirror, &pairs, held, |key, need, models, sets| {
-                let depth = depths.get(&key).copied().unwrap_or(0.0);
-                let model = models.core(key, depth, cores, sets)?;
-                let manner = Manner {
-                    deepest: 0.0,
-                    // Two things are left as far apart as Rapier lets them overlap.
-                    skin: depth + sets.slop() / 2.0,
-                    thickness: need.resting_distance.max(sets.slop()),
-                    meets_rigid_bodies: model.is_posed,
-                    may_turn: !fast.contains(&key),
-                };
-                Ok((model, manner))
+            let crossing = self.together.scene.intersections().unwrap_or_default();
+            let crossing = Pairs::from_iter(
+                crossing
+                    .iter()
+                    .map(|own| pair(self.together.colliders_of(own))),
+            );
+            let mut overlaps = self.guilty.clone();
+            overlaps.retain(|key, sinking| {
+                crossing.contains(key) || is_inside(*sinking, &self.together, step)
             });
-            if pairs.is_empty() {
-                return None;
-            }
-            let overlaps = self.overlaps(&pairs, step);
             if overlaps.is_empty() {
-                self.name_pinches(&pairs, &depths, step);
-                return Some(pairs);
+                return self.name_pinches(&depths, step);
             }
-            for key in overlaps {
-                let thinner = self.suspects[&key].collider;
+            for (key, Sinking { collider, .. }) in overlaps {
                 let (body, most) = (
-                    Key::of(thinner, step.sets),
-                    self.search.cores.of(thinner).most_depth(),
+                    Key::of(collider, step.sets),
+                    self.search.cores.of(collider).most_depth(),
                 );
                 if depths[&body] < most {
-                    let deeper = (2.0 * depths[&body]).max(most / 16.0).min(most);
+                    let deeper = (2.0 * depths[&body]).max(most / 8.0).min(most);
                     self.sunk
                         .entry(body)
                         .and_modify(|own| *own = deeper.max(*own))
                         .or_insert(deeper);
                 } else {
+                    self.guilty.remove(&key);
                     self.tangled.insert(key);
                     step.report.let_go.push(key.map(ColliderHandle));
                 }
@@ -176,50 +196,27 @@ impl RigidSweep {
     }
 
     /// A body that is sunk deep in one thing has too small a core to keep a much thinner thing out.
-    fn name_pinches(&self, pairs: &Pairs, depths: &BTreeMap<Key, f32>, step: &mut Step) {
-        for key in pairs {
-            let Sinking {
-                collider, thicker, ..
-            } = self.suspects[key];
-            let [own, other] = [collider, thicker]
-                .map(|own| depths.get(&Key::of(own, step.sets)).copied().unwrap_or(0.0));
-            if other > 0.0 && own + other > self.search.cores.of(collider).half_thickness {
+    fn name_pinches(&self, depths: &BTreeMap<Key, f32>, step: &mut Step) {
+        for (key, sinking) in &self.guilty {
+            let depth = |own| depths.get(&Key::of(own, step.sets)).copied().unwrap_or(0.0);
+            let [own, other] = [sinking.collider, sinking.thicker].map(depth);
+            if other > 0.0 && own + other > self.search.cores.of(sinking.collider).half_thickness {
                 step.report.let_go.push(key.map(ColliderHandle));
             }
         }
     }
 
-    /// A correction that turned one of these could turn it many times, so that it rolled past what it hit. They
-    /// are only shifted, and get their spin from the contacts.
-    fn fast_bodies(&self, pairs: &Pairs, step: &Step) -> BTreeSet<Key> {
-        let mut fast = BTreeSet::new();
-        for (key, own) in pairs
-            .iter()
-            .flat_map(|key| key.map(|own| (key, ColliderHandle(own))))
-        {
-            let size = step
-                .sets
-                .parent(own)
-                .map_or(0.0, |body| body.mass_properties().max_extent());
-            if self.suspects[key].closing > MOST_TURN * size {
-                fast.insert(Key::of(own, step.sets));
-            }
-        }
-        fast
-    }
-
     /// A body has one core for all its pairs, so it gets the least depth that any of them allows.
-    fn depths(&self, pairs: &Pairs, step: &Step) -> BTreeMap<Key, f32> {
+    fn depths(&self, step: &Step) -> BTreeMap<Key, f32> {
         let mut depths = BTreeMap::<Key, f32>::new();
-        for sinking in pairs.iter().map(|key| self.suspects[key]) {
+        for sinking in self.guilty.values() {
             let depth = depths
                 .entry(Key::of(sinking.collider, step.sets))
                 .or_insert(f32::MAX);
             *depth = depth.min(sinking.depth);
         }
-        for key in pairs {
+        for sinking in self.guilty.values() {
             // What the thicker one is shrunk by adds to the pair's depth. Powers of 2 keep its cores few.
-            let sinking = self.suspects[key];
             if let Some(depth) = depths.get_mut(&Key::of(sinking.thicker, step.sets)) {
                 *depth = depth.min((sinking.depth / 8.0).log2().floor().exp2());
             }
@@ -229,29 +226,55 @@ impl RigidSweep {
         }
         depths
     }
+}
 
-    /// The pairs whose cores intersect at the start, or of which one is inside the other.
-    fn overlaps(&mut self, pairs: &Pairs, step: &Step) -> Pairs {
-        let crossing = self.mirror.scene.intersections().unwrap_or_default();
-        let crossing = crossing
-            .iter()
-            .map(|own| pair(self.mirror.colliders_of(own)));
-        let is_inside = |own: ColliderHandle, other: ColliderHandle| {
-            let point = self.mirror.start_of_a_vertex(own, step.sets, step.motions);
-            let [pose, _] = step.motions.collider_poses(other, step.sets);
-            point.is_some_and(|point| {
-                step.sets.colliders[other]
-                    .shape()
-                    .contains_point(&pose, point)
-            })
-        };
-        let inside = pairs
-            .iter()
-            .copied()
-            .filter(|key| is_inside(self.suspects[key].collider, self.suspects[key].thicker));
-        crossing
-            .chain(inside)
-            .filter(|key| pairs.contains(key))
-            .collect()
+fn load(
+    mirror: &mut Mirror,
+    pairs: &Suspects,
+    depths: &BTreeMap<Key, f32>,
+    held: &BTreeSet<Key>,
+    cores: &mut Cores,
+    step: &mut Step,
+) {
+    // A correction that turned a fast body could turn it many times, so that it rolled past what it hit. It is only
+    // shifted, and gets its spin from the contacts.
+    let mut fast = BTreeSet::new();
+    for sinking in pairs.values() {
+        for own in [sinking.collider, sinking.thicker] {
+            let size = step
+                .sets
+                .parent(own)
+                .map_or(0.0, |body| body.mass_properties().max_extent());
+            fast.extend((sinking.closing > MOST_TURN * size).then(|| Key::of(own, step.sets)));
+        }
     }
+    step.load(
+        mirror,
+        &pairs.keys().copied().collect(),
+        held,
+        |key, need, models, sets| {
+            let depth = depths.get(&key).copied().unwrap_or(0.0);
+            let model = models.core(key, depth, cores, sets)?;
+            let manner = Manner {
+                deepest: 0.0,
+                // Two things are left as far apart as Rapier lets them overlap.
+                skin: depth + sets.slop() / 2.0,
+                thickness: need.resting_distance.max(sets.slop()),
+                meets_rigid_bodies: model.is_posed,
+                may_turn: !fast.contains(&key),
+            };
+            Ok((model, manner))
+        },
+    );
+}
+
+/// Whether the thinner one's core starts inside the other, where it need not cross any surface.
+fn is_inside(sinking: Sinking, mirror: &Mirror, step: &Step) -> bool {
+    let point = mirror.start_of_a_vertex(sinking.collider, step.sets, step.motions);
+    let [pose, _] = step.motions.collider_poses(sinking.thicker, step.sets);
+    point.is_some_and(|point| {
+        step.sets.colliders[sinking.thicker]
+            .shape()
+            .contains_point(&pose, point)
+    })
 }

@@ -83,7 +83,6 @@ impl Step<'_, '_> {
                     Key::Rigid(body) => sets.is_free(RigidBodyHandle(body)),
                     Key::Surface(_) => true,
                 };
-            self.progress.pushed.extend(is_pushed.then_some(key));
             let loaded = wish(key, &need, self.models, sets).and_then(|(model, manner)| {
                 self.report.left_out.extend(&model.left_out);
                 let state = [
@@ -105,6 +104,9 @@ impl Step<'_, '_> {
     /// Resolves a scene, and notes what it has stopped and let go. Gives whether more ground has begun to carry
     /// things, which then need another round.
     pub(super) fn resolve(&mut self, mirror: &mut Mirror) -> bool {
+        self.progress
+            .pushed
+            .extend(mirror.free_members().map(|(key, _)| key));
         let grounds = mirror.carrying.len();
         let options = ResolveOptions::new()
             .cores_only(grounds == 0 || !self.carries)
