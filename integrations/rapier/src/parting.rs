@@ -71,10 +71,17 @@ impl Hull {
                 Some(convex) => {
                     let parts =
                         |normal: Vector| self.is_beyond(convex.local_support_point(normal), normal);
-                    let middle =
-                        self.0.iter().map(|ball| ball.0).sum::<Vector>() / self.0.len() as f32;
-                    let away = middle - shape.project_local_point(middle, true).point;
-                    away.try_normalize().is_some_and(parts) || (0..2).filter_map(hint).any(parts)
+                    let nearest = || {
+                        let middle =
+                            self.0.iter().map(|ball| ball.0).sum::<Vector>() / self.0.len() as f32;
+                        (middle - shape.project_local_point(middle, true).point).try_normalize()
+                    };
+                    // Other shapes take a search to find their nearest point.
+                    let is_quick = matches!(
+                        shape.shape_type(),
+                        ShapeType::Ball | ShapeType::Cuboid | ShapeType::Capsule
+                    );
+                    (is_quick && nearest().is_some_and(parts)) || (0..2).filter_map(hint).any(parts)
                 }
                 None => !shape.compute_local_aabb().intersects(&self.bounds()),
             },

@@ -43,7 +43,8 @@ pub(crate) struct Search {
     /// The pairs that the guard has stopped and that have been fast ever since, up to the last step and in this one.
     watched: [Pairs; 2],
     /// How far any point of each body has moved since its pairs were last looked at, by its slot.
-    creeps: Vec<(RigidBodyHandle, f32)>,
+    /// It is `None` for a body that has no depth to spare, such as a sheet or what ground may have to carry.
+    creeps: Vec<(RigidBodyHandle, Option<f32>)>,
     /// The least half thickness of any core so far.
     thinnest: Option<f32>,
     /// The colliders that this step looks at, and the index of each among them by its slot.
@@ -56,6 +57,8 @@ pub(crate) struct Search {
 struct Mover {
     collider: ColliderHandle,
     has_ccd: bool,
+    /// It may sink into whatever it meets.
+    has_depth: bool,
     path: Path,
     travel: f32,
 }
@@ -114,8 +117,8 @@ impl Search {
             // The faster of two finds the pair. The slower has then stayed within this travel of where it ends.
             near.clear();
             // Rapier has paired all that started within its reach, and cores are further apart than their shapes.
-            let has_core = mover.path.half_thickness.is_some() && !sets.is_mesh(*own);
-            let sinking = self.thinnest.filter(|_| has_core).unwrap_or(0.0) * USUAL_SHRINKING;
+            let sinking =
+                self.thinnest.filter(|_| mover.has_depth).unwrap_or(0.0) * USUAL_SHRINKING;
             if 2.0 * travel <= sets.reach() + sinking {
                 let known = sets.narrow_phase.contact_pairs_with(*own);
                 near.extend(known.map(|pair| {
@@ -162,26 +165,30 @@ impl Search {
             self.creeps
                 .resize(self.creeps.len().max(index + 1), Default::default());
             let (known, creep) = &mut self.creeps[index];
-            if poses[0] != poses[1] {
+            let has_moved = poses[0] != poses[1];
+            if has_moved && let Some(creep) = creep {
                 let arm = masses.max_extent() + masses.local_mprops.local_com.abs().element_sum();
                 *creep +=
                     poses[0].translation.distance(poses[1].translation) + turn_between(poses) * arm;
             }
             // A body that is new is looked at, so that its core counts among the thinnest.
-            let most = CREEP * self.thinnest.unwrap_or(0.0).min(sets.reach());
-            if *known == handle && *creep <= if body.is_dynamic() { most } else { 0.0 } {
+            let most = CREEP * self.thinnest.unwrap_or(0.0);
+            if *known == handle && (!has_moved || creep.is_some_and(|own| own <= most)) {
                 continue;
             }
-            self.creeps[index] = (handle, 0.0);
+            self.creeps[index] = (handle, body.is_dynamic().then_some(0.0));
             for &collider in body.colliders() {
                 if let Some(path) = self.path(collider, sets, motions) {
                     self.indices
                         .resize(self.indices.len().max(slot(collider) + 1), u32::MAX);
+                    let has_depth = path.half_thickness.is_some() && !sets.is_mesh(collider);
+                    self.creeps[index].1.take_if(|_| !has_depth);
                     self.indices[slot(collider)] = self.movers.len() as u32;
                     let travel = path.shift().length() + path.swing();
                     self.movers.push(Mover {
                         collider,
                         has_ccd: body.is_ccd_enabled(),
+                        has_depth,
                         path,
                         travel,
                     });

@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rapier3d::data::Index;
 use rapier3d::prelude::*;
 
 use super::landing::Touch;
@@ -68,21 +69,20 @@ impl RigidSweep {
 
     /// Each round but the last adds a guilty pair, a landing, a ground or a body that is held, so there is a last.
     fn mend(&mut self, mut suspects: Suspects, step: &mut Step) -> Vec<RigidBodyHandle> {
-        let (mut all_moved, mut held, mut is_due) = (Vec::new(), BTreeSet::new(), false);
+        let (mut all_moved, mut held, mut due) = (Vec::new(), BTreeSet::new(), Pairs::new());
         for round in 1.. {
             while !suspects.is_empty() {
-                let count = self.guilty.len();
-                is_due |= suspects.keys().any(|key| self.guilty.contains_key(key));
-                let landed = self.try_alone(suspects, step);
-                is_due |= self.guilty.len() > count;
+                let landed = self.try_alone(&suspects, step);
+                due.extend(suspects.keys().filter(|key| self.guilty.contains_key(*key)));
                 suspects = self.search.of_moved(&landed, step.sets, step.motions);
                 all_moved.extend(landed);
             }
-            if !is_due {
+            if due.is_empty() {
                 break;
             }
-            self.load_guilty(step, &held);
-            is_due = step.resolve(&mut self.together);
+            let mut pairs = self.islands(std::mem::take(&mut due), step);
+            self.load_together(&mut pairs, &held, step);
+            let mut is_due = step.resolve(&mut self.together);
             let taken = step.take_poses(&self.together);
             for &(body, _) in taken.iter().filter(|own| own.1 == Taken::Altered) {
                 is_due = true;
@@ -91,6 +91,7 @@ impl RigidSweep {
                     held.insert(Key::Rigid(body.0));
                 }
             }
+            due.extend(pairs.keys().filter(|_| is_due));
             let moved = Vec::from_iter(taken.into_iter().map(|(body, _)| body));
             suspects = self.search.of_moved(&moved, step.sets, step.motions);
             suspects.retain(|key, _| !self.guilty.contains_key(key));
@@ -101,9 +102,9 @@ impl RigidSweep {
 
     /// Lands each body at its first touch with something that it flies into, and notes any other pair that is not
     /// clear as guilty. Gives the bodies that have moved.
-    fn try_alone(&mut self, suspects: Suspects, step: &mut Step) -> Vec<RigidBodyHandle> {
+    fn try_alone(&mut self, suspects: &Suspects, step: &mut Step) -> Vec<RigidBodyHandle> {
         let mut touches = Vec::new();
-        for (key, sinking) in suspects {
+        for (&key, &sinking) in suspects {
             if self.guilty.contains_key(&key) || self.tangled.contains(&key) || step.leaves_out(key)
             {
                 continue;
@@ -150,13 +151,39 @@ impl RigidSweep {
         moved
     }
 
-    /// Loads them with cores that start clear.
-    fn load_guilty(&mut self, step: &mut Step, held: &BTreeSet<Key>) {
+    /// Some guilty pairs, and all that are linked to them by bodies that may move.
+    fn islands(&self, due: Pairs, step: &Step) -> Suspects {
+        let bodies = |key: &[Index; 2]| {
+            let parents = key.map(|own| step.sets.colliders[ColliderHandle(own)].parent());
+            parents
+                .into_iter()
+                .flatten()
+                .filter(|&own| step.sets.is_free(own))
+                .map(|own| own.0)
+        };
+        let mut of_body = BTreeMap::<_, Vec<_>>::new();
+        for key in self.guilty.keys() {
+            bodies(key).for_each(|body| of_body.entry(body).or_default().push(*key));
+        }
+        let (mut found, mut waiting) = (Suspects::new(), Vec::from_iter(due));
+        while let Some(key) = waiting.pop() {
+            found.insert(key, self.guilty[&key]);
+            waiting.extend(
+                bodies(&key)
+                    .filter_map(|body| of_body.remove(&body))
+                    .flatten(),
+            );
+        }
+        found
+    }
+
+    /// Loads some pairs with cores that start clear, and takes out those that have none.
+    fn load_together(&mut self, pairs: &mut Suspects, held: &BTreeSet<Key>, step: &mut Step) {
         loop {
-            let depths = self.depths(step);
+            let depths = self.depths(pairs, step);
             load(
                 &mut self.together,
-                &self.guilty,
+                pairs,
                 &depths,
                 held,
                 &mut self.search.cores,
@@ -168,12 +195,12 @@ impl RigidSweep {
                     .iter()
                     .map(|own| pair(self.together.colliders_of(own))),
             );
-            let mut overlaps = self.guilty.clone();
+            let mut overlaps = pairs.clone();
             overlaps.retain(|key, sinking| {
                 crossing.contains(key) || is_inside(*sinking, &self.together, step)
             });
             if overlaps.is_empty() {
-                return self.name_pinches(&depths, step);
+                return self.name_pinches(pairs, &depths, step);
             }
             for (key, Sinking { collider, .. }) in overlaps {
                 let (body, most) = (
@@ -188,6 +215,7 @@ impl RigidSweep {
                         .or_insert(deeper);
                 } else {
                     self.guilty.remove(&key);
+                    pairs.remove(&key);
                     self.tangled.insert(key);
                     step.report.let_go.push(key.map(ColliderHandle));
                 }
@@ -196,8 +224,8 @@ impl RigidSweep {
     }
 
     /// A body that is sunk deep in one thing has too small a core to keep a much thinner thing out.
-    fn name_pinches(&self, depths: &BTreeMap<Key, f32>, step: &mut Step) {
-        for (key, sinking) in &self.guilty {
+    fn name_pinches(&self, pairs: &Suspects, depths: &BTreeMap<Key, f32>, step: &mut Step) {
+        for (key, sinking) in pairs {
             let depth = |own| depths.get(&Key::of(own, step.sets)).copied().unwrap_or(0.0);
             let [own, other] = [sinking.collider, sinking.thicker].map(depth);
             if other > 0.0 && own + other > self.search.cores.of(sinking.collider).half_thickness {
@@ -207,15 +235,15 @@ impl RigidSweep {
     }
 
     /// A body has one core for all its pairs, so it gets the least depth that any of them allows.
-    fn depths(&self, step: &Step) -> BTreeMap<Key, f32> {
+    fn depths(&self, pairs: &Suspects, step: &Step) -> BTreeMap<Key, f32> {
         let mut depths = BTreeMap::<Key, f32>::new();
-        for sinking in self.guilty.values() {
+        for sinking in pairs.values() {
             let depth = depths
                 .entry(Key::of(sinking.collider, step.sets))
                 .or_insert(f32::MAX);
             *depth = depth.min(sinking.depth);
         }
-        for sinking in self.guilty.values() {
+        for sinking in pairs.values() {
             // What the thicker one is shrunk by adds to the pair's depth. Powers of 2 keep its cores few.
             if let Some(depth) = depths.get_mut(&Key::of(sinking.thicker, step.sets)) {
                 *depth = depth.min((sinking.depth / 8.0).log2().floor().exp2());

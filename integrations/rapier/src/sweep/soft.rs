@@ -83,4 +83,7 @@ fn load(step: &mut Step, mirror: &mut Mirror, pairs: &Pairs, held: &BTreeSet<Key
         };
         Ok((model, manner))
     });
+    mirror
+        .carrying
+        .retain(|key| mirror.members.contains_key(key));
 }

@@ -75,7 +75,6 @@ impl Step<'_, '_> {
         let sets = &*self.sets;
         let wanted = Need::of_all(pairs, sets);
         mirror.retain(|key| wanted.contains_key(&key));
-        mirror.carrying.retain(|key| wanted.contains_key(key));
         for (key, need) in wanted {
             let is_pushed = need.gives_way
                 && match key {
