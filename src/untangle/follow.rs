@@ -140,6 +140,17 @@ impl Untangler {
 
 /// The solution, the offset to trust, and whether it is a jump.
 fn follow(outfit: &mut Outfit, last: &LastFrame) -> Result<(Solution, f64, bool), Error> {
+    // Following keeps the offset of what is fixed, so one that has only now been fixed could never get back.
+    let is_stranded =
+        |vertex: usize| !outfit.is_free[vertex] && last.output[vertex] != last.input[vertex];
+    if (0..outfit.input.len()).any(is_stranded) {
+        let fresh = Solution::afresh(outfit)?;
+        let (trusted, is_clear) = (
+            fresh.offset,
+            outfit.is_clear_step(&last.output, &fresh.positions)?,
+        );
+        return Ok((fresh, trusted, !is_clear));
+    }
     let mut best = match last.input == outfit.input {
         // Settling again would make a held pose creep.
         true => Solution::finished(outfit, &last.output, None)?,

@@ -645,3 +645,14 @@ fn change_of_topology_is_a_jump() {
             .eq([false, false, true, false])
     );
 }
+
+#[test]
+fn layer_that_is_fixed_in_a_later_frame_is_back_at_its_input() {
+    let [floor, cloth] = [terrain(9, 0.6, |_| 0.0), dented(0.5, 0.01, 0.02)];
+    let frames = [
+        [Part::fixed(floor.clone()), cloth.clone().into()],
+        [floor.into(), Part::fixed(cloth)],
+    ];
+    let results = play(frames.into_iter());
+    assert!(results[0].movement(1).vertices > 0 && results[1].movement(1).vertices == 0);
+}
