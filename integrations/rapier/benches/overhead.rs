@@ -96,6 +96,25 @@ fn ball() -> ColliderBuilder {
     ColliderBuilder::ball(0.1)
 }
 
+/// A hundred small bodies of four shapes fall 2 m into a pile.
+fn pile() -> PhysicsWorld {
+    let mut world = PhysicsWorld::new();
+    world.insert_collider(floor(0.0), None);
+    let shapes = [
+        cube(),
+        ball(),
+        ColliderBuilder::capsule_x(0.05, 0.05),
+        ColliderBuilder::cylinder(0.07, 0.1),
+    ];
+    for index in 0..100 {
+        let cell = Vector::from([index % 4, index / 16, index / 4 % 4].map(|own| own as f32));
+        let body = bullet(cell * 0.35 + Vector::Y * 2.0, Vector::ZERO)
+            .rotation(Vector::new(0.7, 0.4, 0.2) * index as f32);
+        world.insert(body, shapes[index / 3 % 4].clone());
+    }
+    world
+}
+
 /// Two equal bullets meet in line in the second step.
 fn duel(shape: ColliderBuilder) -> PhysicsWorld {
     two_bullets(
@@ -128,7 +147,7 @@ fn measure(make: Make, each: fn(&mut PhysicsWorld)) -> (Vec<[Duration; 2]>, usiz
 }
 
 fn main() {
-    let worlds: [(&str, Make); 21] = [
+    let worlds: [(&str, Make); 22] = [
         ("cloth on a fin, 10 m/s", || cloth_on_fin(10.0)),
         ("cloth on a fin, 30 m/s", || cloth_on_fin(30.0)),
         ("cloth on cloth, 10 m/s", || cloth_on_cloth(10.0)),
@@ -152,6 +171,7 @@ fn main() {
         ("two cylinders in line", || {
             duel(ColliderBuilder::cylinder(0.1, 0.1))
         }),
+        ("100 bodies that fall into a pile", pile),
         ("1,000 resting boxes", || {
             crowd(floor(0.0), cube(), 0.0, false)
         }),

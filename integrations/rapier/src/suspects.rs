@@ -28,8 +28,6 @@ pub(crate) struct Sinking {
     pub depth: f32,
     /// How far any point of either moves in the step, as the other sees it.
     pub closing: f32,
-    /// They are fast, and have not come to rest on each other.
-    pub is_arriving: bool,
     /// The guard has to carry one on the other.
     pub is_carried: bool,
 }
@@ -355,7 +353,6 @@ impl Search {
                 thicker: thick,
                 depth,
                 closing,
-                is_arriving,
                 is_carried,
             });
         }

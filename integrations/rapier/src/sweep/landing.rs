@@ -1,4 +1,4 @@
-//! Stops two rigid bodies that fly into each other at their first touch, as Rapier's own sweep would.
+//! Stops two rigid bodies at the first touch of their cores, as Rapier's own sweep would.
 //!
 //! A scene's response would let them slide on for the rest of the step, along the facets of their cores, and would
 //! note only as many contacts as it needed. Here they go on together, and bounce off Rapier's own contact points

@@ -21,6 +21,10 @@ use crate::suspects::{Search, Sinking, Suspects};
 /// no way out. After them it stays where it started.
 const LOCKED_ROUNDS: usize = 6;
 
+/// In a pile, landing one pair sends a body into the next, and back. That settles after a few turns, each far cheaper
+/// than resolving them together. A pair that needs more is pinched, or holds a heavy load.
+const MOST_LANDINGS: usize = 12;
+
 /// Radians. A correction turns a body by about the length of its step over its size, and may do so up to this.
 const MOST_TURN: f32 = 0.25;
 
@@ -36,14 +40,14 @@ pub(crate) struct RigidSweep {
     sunk: BTreeMap<Key, f32>,
     /// The pairs that overlap even with their smallest core. Rapier pushes them apart.
     tangled: Pairs,
-    /// The pairs that have been stopped at their first touch.
-    landed: Pairs,
+    /// How often each pair has been stopped at its first touch.
+    landings: BTreeMap<[Index; 2], usize>,
 }
 
 impl RigidSweep {
     /// Mends what Rapier's step has done.
     pub fn run(&mut self, step: &mut Step) {
-        (self.guilty, self.sunk, self.tangled, self.landed) = Default::default();
+        (self.guilty, self.sunk, self.tangled, self.landings) = Default::default();
         self.search.cores.retain(step.sets.colliders);
         let suspects = self.search.of_step(step.sets, step.motions);
         self.mend(suspects, step);
@@ -100,7 +104,7 @@ impl RigidSweep {
         all_moved
     }
 
-    /// Lands each body at its first touch with something that it flies into, and notes any other pair that is not
+    /// Lands each body at its first touch, and notes any other pair that is not
     /// clear as guilty. Gives the bodies that have moved.
     fn try_alone(&mut self, suspects: &Suspects, step: &mut Step) -> Vec<RigidBodyHandle> {
         let mut touches = Vec::new();
@@ -123,7 +127,10 @@ impl RigidSweep {
                 && !is_inside(sinking, &self.alone, step)
                 && self.alone.scene.is_tangled() == Ok(false)
             {
-                let may_land = sinking.is_arriving && !self.landed.contains(&key);
+                let may_land = self
+                    .landings
+                    .get(&key)
+                    .is_none_or(|&count| count < MOST_LANDINGS);
                 if may_land && let Some(touch) = Touch::first(&mut self.alone) {
                     touches.push(touch);
                     continue;
@@ -144,7 +151,7 @@ impl RigidSweep {
                     .is_some_and(|body| moved.contains(&body))
             };
             if !touch.colliders.iter().any(is_stale) {
-                self.landed.insert(pair(touch.colliders));
+                *self.landings.entry(pair(touch.colliders)).or_default() += 1;
                 moved.extend(step.land(&touch));
             }
         }
