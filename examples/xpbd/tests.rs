@@ -76,7 +76,8 @@ fn the_character_never_tangles_lets_go_only_while_it_sits_and_comes_to_rest() {
 #[test]
 fn cape_through_the_chest_and_leg_through_the_skirt_come_free_within_a_second() {
     use glam::{Quat, Vec3A};
-    let starts: [(usize, fn(Vec3A) -> Quat); 4] = [
+    type Turn = fn(Vec3A) -> Quat;
+    let starts: [(usize, Turn); 4] = [
         (0, |_| Quat::from_rotation_x(-0.9)),
         (0, |_| Quat::from_rotation_x(-1.15)),
         (1, |_| Quat::from_rotation_y(0.8)),

@@ -10,6 +10,7 @@ mod model;
 mod motions;
 mod nearby;
 mod parting;
+mod path;
 mod report;
 mod sets;
 mod settings;

@@ -11,6 +11,7 @@ use crate::cores::{Cores, USUAL_SHRINKING};
 use crate::motions::{Motions, turn_between};
 use crate::nearby::{Pairs, Swept, pair};
 use crate::parting::Hull;
+use crate::path::Path;
 use crate::sets::Sets;
 
 /// Rapier's own sweep leaves a body sunk by up to 1.25 times its allowed error. This has a little to spare.
@@ -59,42 +60,6 @@ struct Mover {
     has_depth: bool,
     path: Path,
     travel: f32,
-}
-
-/// A collider's step.
-#[derive(Clone, Copy)]
-struct Path {
-    poses: [Pose; 2],
-    /// Of the point that it turns about, in the world.
-    centres: [Vector; 2],
-    turn: f32,
-    /// At least the distance of any vertex from that point. A ball that rolls has none.
-    arm: f32,
-    /// The same with the radii.
-    extent: f32,
-    /// It is `None` for what is fixed or is a sheet. That has no core of its own, so the other of a pair sinks.
-    half_thickness: Option<f32>,
-}
-
-impl Path {
-    fn shift(&self) -> Vector {
-        self.centres[1] - self.centres[0]
-    }
-
-    fn swing(&self) -> f32 {
-        self.turn * self.arm
-    }
-
-    /// Whether the balls round two paths could meet.
-    fn is_near(&self, other: &Self) -> bool {
-        let [start, end] = [0, 1].map(|end| self.centres[end] - other.centres[end]);
-        start.midpoint(end).length() <= start.distance(end) / 2.0 + self.extent + other.extent
-    }
-
-    fn bounds(&self) -> Aabb {
-        let [start, end] = self.centres;
-        Aabb::new(start.min(end) - self.extent, start.max(end) + self.extent)
-    }
 }
 
 impl Search {
@@ -237,51 +202,14 @@ impl Search {
         self.watched[0].extend(stopped.iter().map(|&own| pair(own)));
     }
 
-    /// It is `None` for a collider that is not rigid or stops nothing. For one that can move, this makes its core ready.
     fn path(&mut self, handle: ColliderHandle, sets: &Sets, motions: &Motions) -> Option<Path> {
-        let collider = &sets.colliders[handle];
-        if collider.is_sensor()
-            || !collider.is_enabled()
-            || collider.deformable_mesh_ref().is_some()
-        {
-            return None;
-        }
-        let parent = collider
-            .parent()
-            .filter(|&body| !sets.bodies[body].is_fixed());
-        let Some((body, local)) = parent.zip(collider.position_wrt_parent()) else {
-            let pose = *collider.position();
-            return Some(Path {
-                poses: [pose; 2],
-                centres: [pose.translation; 2],
-                turn: 0.0,
-                arm: 0.0,
-                extent: f32::INFINITY,
-                half_thickness: None,
-            });
-        };
-        self.cores
-            .update(handle, collider.shared_shape(), sets.reach());
-        let (core, poses) = (self.cores.of(handle), motions.poses(body, sets.bodies));
-        let half_thickness = Some(core.half_thickness).filter(|&half| half > 0.0);
+        let path = Path::of(handle, &mut self.cores, sets, motions)?;
         self.thinnest = self
             .thinnest
             .into_iter()
-            .chain(half_thickness)
+            .chain(path.half_thickness)
             .reduce(f32::min);
-        let pivot = sets.bodies[body].local_center_of_mass();
-        let from = local.inverse_transform_point(pivot);
-        let arm = (core.bounds.maxs - from)
-            .max(from - core.bounds.mins)
-            .length();
-        Some(Path {
-            poses: poses.map(|pose| pose * local),
-            centres: poses.map(|pose| pose * pivot),
-            turn: turn_between(poses),
-            arm,
-            extent: arm + core.radius,
-            half_thickness,
-        })
+        Some(path)
     }
 
     fn consider(
