@@ -4,10 +4,11 @@
 //!
 //! 1. An open piece faces the way that the layers under it do.
 //! 2. It faces away from its own centre, as a sleeve does, or else from that of its layer, as a flat panel does.
-//! 3. It faces the side on which most of the later layers are.
+//! 3. It faces the side on which the later layers are nearest to most of it.
+//! 4. It faces the side of its plane on which most of the later layers are, as a wide floor does.
 
 use super::outfit::Outfit;
-use super::tuning::CLEAR_OUTSIDE;
+use super::tuning::{CLEAR_OUTSIDE, SIDE_SAMPLES};
 use crate::array::Each;
 use crate::response::Vector;
 use crate::tangle::unit;
@@ -57,8 +58,11 @@ pub(super) fn outward_signs(outfit: &Outfit) -> Vec<f64> {
             let outer = || piece.vote(|face| face >= triangles.end, |_, towards| towards);
             let evidence = evidence
                 .into_iter()
+                .chain(core::iter::once_with(outer))
                 .find(|own| own.abs() > CLEAR_OUTSIDE)
-                .unwrap_or_else(outer);
+                .unwrap_or_else(|| {
+                    piece.share_in_front(&outfit.input[outfit.firsts[layer + 1][0] as usize..])
+                });
             if evidence < 0.0 {
                 connected
                     .iter()
@@ -117,6 +121,21 @@ impl Piece<'_> {
             most += area.dot(&arm).abs() + 0.1 * area.norm() * arm.norm();
         }
         volume / most
+    }
+
+    /// From 1 if a sample of some points is all in front of its mean plane, to −1 if it is all behind.
+    fn share_in_front(&self, points: &[Vector]) -> f64 {
+        let normal: Vector = self.triangles.iter().map(|&own| self.area(own)).sum();
+        let (centre, samples) = (
+            self.centre(),
+            points
+                .iter()
+                .step_by(points.len().div_ceil(SIDE_SAMPLES).max(1)),
+        );
+        let sides = samples
+            .clone()
+            .map(|point| normal.dot(&(point - centre)).signum());
+        sides.sum::<f64>() / samples.count() as f64
     }
 
     /// From 1 to −1: how well some of its normals agree with what `direction` makes of the nearest face that is

@@ -13,6 +13,10 @@ pub(super) const SEAM_RADIUS: f64 = 0.2;
 /// pick its side. With more, a flared skirt has no outside of its own.
 pub(super) const CLEAR_OUTSIDE: f64 = 0.3;
 
+/// The points of the later layers that tell on which side of a flat piece they are. With fewer, what is nearly half
+/// sunk may go out on the wrong side. With more, a soup of many pieces costs more.
+pub(super) const SIDE_SAMPLES: usize = 127;
+
 // The retreat.
 
 /// How hard one attempt at a retreat goes about it.

@@ -656,3 +656,18 @@ fn layer_that_is_fixed_in_a_later_frame_is_back_at_its_input() {
     let results = play(frames.into_iter());
     assert!(results[0].movement(1).vertices > 0 && results[1].movement(1).vertices == 0);
 }
+
+#[test]
+fn what_is_sunk_in_a_wide_coarse_floor_comes_out_on_its_larger_side() {
+    for (side, is_flipped) in [(1.0, false), (1.0, true), (-1.0, false), (-1.0, true)] {
+        let mut floor = terrain(1, 20.0, |_| 0.0);
+        floor
+            .triangles
+            .iter_mut()
+            .filter(|_| is_flipped)
+            .for_each(|own| own.reverse());
+        let ball = Sheet::ball(dvec3(1.0, 0.3, 0.07 * side), 0.1);
+        let result = cleared(&[Part::fixed(floor), ball.into()], GAP);
+        assert!(points(&result, 1).iter().all(|point| point.z * side > 0.0));
+    }
+}
