@@ -5,6 +5,8 @@
 
 use core::fmt;
 
+use crate::broad::Parts;
+
 /// A triangle, a loose edge or a particle.
 #[derive(Clone, Copy)]
 pub(crate) struct Cell {
@@ -37,9 +39,16 @@ impl Cell {
             Ownership::LOOSE_EDGE,
             Ownership::TRIANGLE,
         ][count - 1];
-        (0..count).for_each(|index| cell.ownership.claim_vertex(index));
-        (0..count * (count - 1) / 2).for_each(|index| cell.ownership.claim_edge(index));
+        (0..count).for_each(|index| cell.ownership.claim_vertex(index, true));
+        (0..count * (count - 1) / 2).for_each(|index| cell.ownership.claim_edge(index, true));
         cell
+    }
+
+    /// The same cell, owning no vertex or edge but these.
+    #[inline(always)]
+    pub(crate) fn within(mut self, parts: Parts) -> Self {
+        self.ownership.0 &= parts | Ownership::TRIANGLE.0;
+        self
     }
 
     pub(crate) fn owned_vertices(&self) -> impl Iterator<Item = u32> {
@@ -84,13 +93,13 @@ impl Ownership {
     pub(super) const LOOSE_EDGE: Self = Self(1 << Self::EDGES);
     pub(super) const PARTICLE: Self = Self(1);
 
-    pub(super) fn claim_vertex(&mut self, index: usize) {
-        self.0 |= 1 << index;
+    pub(super) fn claim_vertex(&mut self, index: usize, is_unclaimed: bool) {
+        self.0 |= u8::from(is_unclaimed) << index;
     }
 
     /// The index is into [`CELL_EDGES`].
-    pub(super) fn claim_edge(&mut self, index: usize) {
-        self.0 |= 1 << (Self::EDGES + index);
+    pub(super) fn claim_edge(&mut self, index: usize, is_unclaimed: bool) {
+        self.0 |= u8::from(is_unclaimed) << (Self::EDGES + index);
     }
 
     pub(super) const fn owns_vertex(self, index: usize) -> bool {

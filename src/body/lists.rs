@@ -38,6 +38,29 @@ impl<T: Copy + Default> Lists<T> {
         Self { starts, items }
     }
 
+    /// The same for three entries from each of some things, given with its index.
+    pub(crate) fn of_each<A>(
+        count: usize,
+        things: &[A],
+        entries: impl Fn(usize, &A) -> [(u32, T); 3] + Copy,
+    ) -> Self {
+        let things = things.iter().enumerate();
+        Self::of(
+            count,
+            things.flat_map(move |(index, thing)| entries(index, thing)),
+        )
+    }
+
+    /// Adds the next list, which `write` appends to the items. It is left empty if that returns false.
+    #[inline(always)]
+    pub(crate) fn try_push(&mut self, write: impl FnOnce(&mut Vec<T>) -> bool) {
+        let start = self.items.len();
+        if !write(&mut self.items) {
+            self.items.truncate(start);
+        }
+        self.starts.push(self.items.len());
+    }
+
     /// Adds the next list.
     pub(crate) fn push(&mut self, list: &[T]) {
         self.items.extend_from_slice(list);

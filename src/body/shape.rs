@@ -168,11 +168,8 @@ impl Shape {
         // The boxes of thin, slanted leaves may all overlap. Capsules part them, and pay for
         // themselves once the pairs of thin leaves far outnumber the leaves.
         if thin_count * thin_count > 32 * clusters.len().max(32) {
-            let points = |leaf: usize| {
-                let vertices = clusters[leaf].cells().flat_map(|cell| cell.vertices);
-                vertices.map(|vertex| &trajectories[vertex as usize])
-            };
-            self.tree.fit_capsules(points);
+            let vertices = |leaf: usize| clusters[leaf].cells().flat_map(|cell| cell.vertices);
+            self.tree.fit_capsules(trajectories, vertices);
         }
     }
 
@@ -257,7 +254,7 @@ impl Shape {
         node.tags = Tags {
             groups: self.groups_of(vertices),
             flags: self.flags_of(vertices, changed) | shapes,
-            min_id: cluster.corners[0].into_iter().fold(u32::MAX, u32::min),
+            min_id: cluster.range[0],
             hub: cluster.hub,
         };
     }

@@ -8,7 +8,7 @@ use super::neighbours::Neighbours;
 use super::rules::{CHANGED, FREE, Gaps, Rules, SmoothPatches};
 use super::shape::Shape;
 use super::smoothness::Smoothness;
-use super::star;
+use super::star::{self, Stars};
 use crate::broad::{Node, Tags};
 use crate::pair_motion::Motion;
 use crate::simd::{best_level, dispatch_f64};
@@ -43,8 +43,7 @@ pub(crate) struct BodyState {
     /// The same for a rigid body, which changes as a whole.
     is_pose_changed: bool,
     tree_state: Stale,
-    /// For each vertex, the time up to which its star is clear.
-    pub(crate) stars: Vec<f32>,
+    pub(crate) stars: Stars,
     star_state: Stale,
     /// The gaps that the stars were tested with.
     star_gaps: Gaps,
@@ -65,7 +64,7 @@ impl BodyState {
             changed: Vec::new(),
             is_pose_changed: false,
             tree_state: Stale::Nothing,
-            stars: Vec::new(),
+            stars: Stars::default(),
             star_state: Stale::Everything,
             star_gaps: Gaps::NONE,
             smoothness: Smoothness::default(),
@@ -256,7 +255,7 @@ impl BodyState {
             shape.groups.len(),
             shape.is_free.len(),
             self.changed.len(),
-            self.stars.len(),
+            self.stars.of_vertices.len(),
         ];
         assert!(
             lengths.iter().all(|&length| length == 0 || length == count),
@@ -313,7 +312,7 @@ impl BodyState {
     }
 
     fn test_stars(&mut self, gaps: Gaps, skips_unchanged: bool) {
-        let mut stars = core::mem::take(&mut self.stars);
+        let mut stars = core::mem::take(&mut self.stars.of_vertices);
         let (rings, trajectories) = (&self.shape.topology.rings, &self.shape.trajectories[..]);
         if stars.len() != trajectories.len() {
             stars = vec![0.0; trajectories.len()];
@@ -339,6 +338,7 @@ impl BodyState {
                 };
             });
         });
-        self.stars = stars;
+        self.stars.of_vertices = stars;
+        self.stars.gather_leaves(&self.shape.topology.clusters);
     }
 }

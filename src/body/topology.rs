@@ -3,8 +3,10 @@
 use std::sync::OnceLock;
 
 use super::cell::{CELL_EDGES, Cell, Element, Ownership};
-use super::cluster::{self, Cluster};
+use super::cluster::Cluster;
 use super::lists::Lists;
+use super::patches::patches;
+use super::rings::rings;
 use super::survey::Survey;
 use crate::Error;
 use crate::array::Each;
@@ -51,16 +53,16 @@ impl Topology {
         Error::check_elements("edge", edges, vertex_count)?;
 
         let survey = Survey::new(vertex_count, triangles, edges);
-        let (clusters, mut scattered) = cluster::patches(vertex_count, &survey);
-        let mut is_owned: Vec<bool> = (0..vertex_count as u32)
-            .map(|vertex| survey.valence(vertex) > 0)
-            .collect();
+        let rings = rings(&survey);
+        let (clusters, mut scattered) = patches(&survey);
+        let mut is_owned = Vec::from_iter(survey.valences.iter().map(|&valence| valence > 0));
         for &[a, b] in &survey.loose_edges {
             let mut ownership = Ownership::LOOSE_EDGE;
             for (index, vertex) in [a, b].into_iter().enumerate() {
-                if !core::mem::replace(&mut is_owned[vertex as usize], true) {
-                    ownership.claim_vertex(index);
-                }
+                ownership.claim_vertex(
+                    index,
+                    !core::mem::replace(&mut is_owned[vertex as usize], true),
+                );
             }
             scattered.push(Cell::loose([a, b, b], ownership));
         }
@@ -74,7 +76,7 @@ impl Topology {
             patch_count: clusters.len(),
             clusters,
             scattered,
-            rings: survey.rings,
+            rings,
             edges: OnceLock::new(),
             adjacent: OnceLock::new(),
             incident: OnceLock::new(),
@@ -134,8 +136,11 @@ impl Topology {
 
     /// The triangles of each vertex, in order.
     pub(crate) fn incident(&self) -> &Lists<u32> {
-        self.incident
-            .get_or_init(|| Survey::incident(self.vertex_count, &self.triangles))
+        self.incident.get_or_init(|| {
+            Lists::of_each(self.vertex_count, &self.triangles, |triangle, vertices| {
+                vertices.each(|vertex| (vertex, triangle as u32))
+            })
+        })
     }
 
     /// Whether the body may have a loose edge or a particle.

@@ -1,7 +1,7 @@
 //! The cells of a leaf, with their corners rounded to a grid of 16 bits across the leaf's box.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, f64x2, f64x8, i32x8, u32x8};
+use fearless_simd::{f32x8, f64x2, f64x8, u32x8};
 
 use super::build::WIDTH;
 use super::node::Node;
@@ -88,6 +88,20 @@ impl Cells {
         }
     }
 
+    /// Takes some nodes as cells, each of which is the diagonal of its box.
+    #[inline(always)]
+    pub(super) fn fit_boxes<'a, S: Simd>(&mut self, simd: S, node: impl Fn(usize) -> &'a Node) {
+        const HIGHS: [u32; WIDTH] = [1, 3, 5, 7, 9, 11, 13, 15];
+        const DIAGONALS: Corners = [[0, 2, 4, 6, 8, 10, 12, 14], HIGHS, HIGHS];
+        let mut ends = [[[[0.0; 2]; 3]; 2]; WIDTH];
+        for (lane, [low, high]) in ends.iter_mut().enumerate() {
+            let node = node(lane);
+            *low = per_axis!(k => [node.low(k, 0), node.low(k, 1)]);
+            *high = per_axis!(k => [node.high(k, 0), node.high(k, 1)]);
+        }
+        self.fit(simd, &mut { Node::BLANK }, &DIAGONALS, ends.as_flattened());
+    }
+
     /// The normal of each cell's rounded corners, of any length, as `[frame][axis]`. It is 0 for a
     /// cell with no area, and in a leaf that is too large to measure.
     #[inline(always)]
@@ -95,7 +109,7 @@ impl Cells {
         let mut normals = [[f32x8::splat(simd, 0.0); 3]; 2];
         if self.unit.is_finite() {
             let [a, b, c] = per_axis!(corner => {
-                per_axis!(k => frames(u32x8::load_array(simd, self.steps[corner][k])))
+                per_axis!(k => frames::<S, f32x8<S>>(u32x8::load_array(simd, self.steps[corner][k])))
             });
             for (frame, normal) in normals.iter_mut().enumerate() {
                 let u = per_axis!(k => b[k][frame] - a[k][frame]);
@@ -110,11 +124,22 @@ impl Cells {
     }
 }
 
+/// A vector of `f32`, of any width.
+pub(super) trait Floats<S: Simd>:
+    SimdFloat<S, Element = f32> + SimdCvtFloat<<Self::Bits as SimdInt<S>>::Signed>
+{
+}
+
+impl<S: Simd, F> Floats<S> for F where
+    F: SimdFloat<S, Element = f32> + SimdCvtFloat<<F::Bits as SimdInt<S>>::Signed>
+{
+}
+
 /// Packed steps as floats, at the start and at the end.
 #[inline(always)]
-pub(super) fn frames<S: Simd>(steps: u32x8<S>) -> [f32x8<S>; 2] {
-    let low: f32x8<S> = (steps & 0xffff).bitcast::<i32x8<S>>().to_float();
-    let high: f32x8<S> = (steps >> 16).bitcast::<i32x8<S>>().to_float();
+pub(super) fn frames<S: Simd, F: Floats<S>>(steps: F::Bits) -> [F; 2] {
+    let low = F::float_from((steps & 0xffff).cast_signed());
+    let high = F::float_from((steps >> 16).cast_signed());
     if cfg!(target_endian = "little") {
         [low, high]
     } else {

@@ -49,6 +49,8 @@ pub(crate) struct Node {
     /// The largest radius below. The box does not include it.
     pub(crate) radius: f64,
     pub(crate) tags: Tags,
+    /// The leaves below differ in their radii, groups or flags, or one of several has a hub.
+    pub(crate) is_mixed: bool,
 }
 
 impl Node {
@@ -62,6 +64,7 @@ impl Node {
             min_id: 0,
             hub: Tags::NO_HUB,
         },
+        is_mixed: false,
     };
 
     #[inline(always)]
@@ -103,8 +106,18 @@ impl Node {
         for (own, other) in self.sides.iter_mut().zip(other.sides) {
             *own = f64x8::load_array(simd, *own).min(other).to_array();
         }
+        self.is_mixed |= self.differs_from(other);
         self.radius = self.radius.max(other.radius);
         self.tags = self.tags.union(other.tags);
+    }
+
+    #[inline(always)]
+    fn differs_from(&self, other: &Self) -> bool {
+        other.is_mixed
+            | (self.radius != other.radius)
+            | (self.tags.groups != other.tags.groups)
+            | (self.tags.flags != other.tags.flags)
+            | (self.tags.hub & other.tags.hub != Tags::NO_HUB)
     }
 
     /// Whether including another node would change nothing.
@@ -117,6 +130,7 @@ impl Node {
         sides.all(|(own, other)| own <= other)
             && self.radius >= other.radius
             && self.tags.union(other.tags) == self.tags
+            && (self.is_mixed || !self.differs_from(other))
     }
 
     /// The box with its halves swapped, as [`Horizon::parts`] takes its second one.
@@ -160,6 +174,13 @@ impl Horizon {
     #[inline(always)]
     pub(crate) fn time(self) -> f64 {
         self.time
+    }
+
+    /// With such a horizon cells are tested where they start, with their motion added to the reach.
+    /// That halves the work.
+    #[inline(always)]
+    pub(crate) fn is_brief(self) -> bool {
+        self.time <= power_of_two(-12)
     }
 
     /// The frame that stands for the end of the step: the start again if only that counts.

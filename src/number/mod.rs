@@ -149,28 +149,38 @@ macro_rules! inlined_formulas {
 use inlined_formulas;
 
 /// Plain floats carry no bound, so their user must have one.
+macro_rules! plain_ring {
+    () => {
+        inlined_formulas!();
+
+        #[inline(always)]
+        fn plus(&self, other: &Self) -> Self {
+            *self + *other
+        }
+
+        #[inline(always)]
+        fn minus(&self, other: &Self) -> Self {
+            *self - *other
+        }
+
+        #[inline(always)]
+        fn times(&self, other: &Self) -> Self {
+            *self * *other
+        }
+
+        #[inline(always)]
+        fn negated(&self) -> Self {
+            -*self
+        }
+    };
+}
+
 impl Ring for f64 {
-    inlined_formulas!();
+    plain_ring!();
+}
 
-    #[inline(always)]
-    fn plus(&self, other: &Self) -> Self {
-        self + other
-    }
-
-    #[inline(always)]
-    fn minus(&self, other: &Self) -> Self {
-        self - other
-    }
-
-    #[inline(always)]
-    fn times(&self, other: &Self) -> Self {
-        self * other
-    }
-
-    #[inline(always)]
-    fn negated(&self) -> Self {
-        -self
-    }
+impl<S: fearless_simd::Simd> Ring for fearless_simd::f64x8<S> {
+    plain_ring!();
 }
 
 /// A number whose sign may be known.

@@ -8,7 +8,7 @@ use super::cull::SweptPolygon;
 use crate::number::{Bernstein, ROUNDS_ONCE};
 use crate::point::Trajectory;
 use crate::polygon::MovingPair;
-use crate::simd::dispatch_f64;
+use crate::simd::{CoupleMask, dispatch_f64};
 
 /// Calls `kernel::<_, QUAD, GAP>(simd, arguments…)`, compiled for the level, the kind and the gap.
 ///
@@ -136,11 +136,26 @@ fn beyond_kernel<S: Simd, const QUAD: bool, const GAP: bool>(
     trajectories: &[Trajectory; 4],
     gap: f64,
 ) -> bool {
-    let swept = swept_polygon::<S, QUAD, GAP>(simd, trajectories, gap);
-    swept.in_range() != 0
-        && (swept.off_plane() != 0
-            || swept.beyond_and_within()[0] != 0
-            || swept.clear_when_trimmed() != 0)
+    let points = load::<S, f64x2<S>>(simd, &[trajectories]);
+    not_beyond::<S, _, QUAD>(&points, f64x2::splat(simd, gap), 1) == 0
+}
+
+/// Of the `open` couples of some points, those that may come within a positive gap.
+#[inline(always)]
+pub(crate) fn not_beyond<S: Simd, V: SimdFloat<S, Element = f64>, const QUAD: bool>(
+    points: &[[V; 3]; 4],
+    gap: V,
+    mut open: CoupleMask,
+) -> CoupleMask {
+    let swept = SweptPolygon::<S, V, QUAD, true>::new(points, gap);
+    open &= !((swept.beside_axis_plane() | swept.off_plane()) & swept.in_range());
+    if open != 0 {
+        open &= !(swept.beyond_and_within()[0] & swept.in_range());
+    }
+    if open != 0 {
+        open &= !(swept.clear_when_trimmed() & swept.in_range());
+    }
+    open
 }
 
 /// What holds throughout a span of time.

@@ -25,9 +25,9 @@ use fearless_simd::Level;
 
 pub(crate) use block::Block;
 pub(crate) use boundary::RootParity;
-pub(crate) use dispatch::{Culled, range_of, stays_beyond};
+pub(crate) use dispatch::{Culled, not_beyond, range_of, stays_beyond};
 pub(crate) use inversion::first_flat_time;
-pub(crate) use search::FIRST_CUT;
+pub(crate) use search::coarse_ceiling;
 pub use stage::Stage;
 
 use self::certify::Meeting;

@@ -47,11 +47,11 @@ pub(super) const MOST_DEPTH: u32 = 34;
 const MOST_DEPTH_IN_NOISE: u32 = 2;
 
 /// The first cut is off centre, so that no cut falls on a round time such as 1/2.
-pub(crate) const FIRST_CUT: f64 = 31.0 / 64.0;
+pub(super) const FIRST_CUT: f64 = 31.0 / 64.0;
 
 /// Rounds a time up to eight significant bits, and to at least 2⁻⁶⁰. With [`FIRST_CUT`] and
 /// [`MOST_DEPTH`] halvings after it, every cut is then exact.
-pub(super) fn coarse_ceiling(time: f64) -> f64 {
+pub(crate) fn coarse_ceiling(time: f64) -> f64 {
     const DROPPED: u64 = (1 << 45) - 1;
     f64::from_bits((time.max(power_of_two(-60)).to_bits() + DROPPED) & !DROPPED)
 }

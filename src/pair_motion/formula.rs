@@ -92,7 +92,7 @@ impl PairMotion<'_> {
             let size = normal[0].abs() + normal[1].abs() + normal[2].abs();
             (1.0 / NORMAL_RANGE..NORMAL_RANGE).contains(&size)
         };
-        self.motions.iter().flatten().all(|motion| motion.is_tame())
+        self.has_tame_motions()
             && self
                 .half_space
                 .is_none_or(|half_space| is_moderate(half_space.normal()))

@@ -46,16 +46,16 @@ impl PairMotion<'_> {
         (time.filter(|&time| time <= bound), stage)
     }
 
-    /// False if the chords of the whole step show that the pair stays beyond `gap`.
+    /// False if a quick test shows that the pair stays beyond `gap` up to `time`.
     #[cfg(feature = "std")]
-    pub(crate) fn may_come_within(&self, gap: f64) -> bool {
-        !chord::Chords::new(self, gap).are_clear(self.ends().each_ref(), 1.0)
+    pub(crate) fn may_come_within(&self, gap: f64, time: f64) -> bool {
+        search::may_come_within(self, gap, time)
     }
 
     /// Whether its chords show that the pair stays beyond `gap` from one time to another.
     #[cfg(feature = "std")]
     pub(crate) fn stays_beyond(&self, gap: f64, [from, to]: [f64; 2]) -> bool {
-        self.motions.iter().flatten().all(|motion| motion.is_tame())
+        self.has_tame_motions()
             && chord::Chords::new(self, gap)
                 .are_clear([&self.points(from), &self.points(to)], to - from)
     }

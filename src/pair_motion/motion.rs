@@ -1,10 +1,13 @@
 //! How a rigid body moves through a step, and how far that is from straight lines.
 
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
+
 use crate::array::Each;
-use crate::number::vector::per_axis;
+use crate::number::vector::{self, per_axis};
 use crate::number::{Grid, Int, Ring, Sign, UNIT_ROUNDOFF, power_of_two};
 use crate::point::{Xyz, widen};
-use crate::{Error, Point, Scalar};
+use crate::{Error, Point, Scalar, simd};
 
 /// `[x, y, z, w]`.
 pub(crate) type Quaternion = [f64; 4];
@@ -48,8 +51,8 @@ pub struct Motion {
 /// Where a body is at one time, in floating point.
 #[derive(Clone, Copy)]
 pub(crate) struct Placement {
-    pivot: Xyz,
-    centre: Xyz,
+    pub(crate) pivot: Xyz,
+    pub(crate) centre: Xyz,
     /// By rows.
     pub(crate) rotation: [Xyz; 3],
 }
@@ -161,6 +164,22 @@ impl Motion {
         }
     }
 
+    /// Moves local points to where they are at a time for each lane, by the formulas of [`at`](Self::at) and
+    /// [`Placement::place`]. The motion must be tame.
+    #[inline(always)]
+    pub(super) fn place_in_lanes<S: Simd>(&self, times: f64x8<S>, points: &mut [[f64x8<S>; 3]]) {
+        let ([c0, c1], [q0, q1], rest) = (&self.centres, &self.quaternions, -times + 1.0);
+        let [x, y, z] = per_axis!(i => rest * q0[i] + times * q1[i]);
+        let (matrix, norm) = scaled_rotation(&[x, y, z, rest * q0[3] + times * q1[3]]);
+        let scale = f64x8::splat(times.simd, 1.0) / norm;
+        let rotation = per_axis!(row => per_axis!(column => matrix[row][column] * scale));
+        for point in points {
+            let offset = per_axis!(k => point[k] - self.pivot[k]);
+            *point =
+                per_axis!(k => (rest * c0[k] + times * c1[k]) + simd::dot(&rotation[k], &offset));
+        }
+    }
+
     /// At least the largest of some local points' distances from the pivot.
     #[inline(always)]
     pub(crate) fn arm(&self, points: impl IntoIterator<Item = Xyz>) -> f64 {
@@ -216,10 +235,10 @@ impl Placement {
 pub(super) fn scaled_rotation<R: Ring>([x, y, z, w]: &[R; 4]) -> ([[R; 3]; 3], R) {
     let vector = [x, y, z];
     let (squares, ww) = (per_axis!(k => vector[k].times(vector[k])), w.times(w));
-    let twice = |product: R| product.plus(&product);
     // Entry `k` of these is about the two other axes.
-    let even = per_axis!(k => twice(vector[(k + 1) % 3].times(vector[(k + 2) % 3])));
-    let odd = per_axis!(k => twice(w.times(vector[k])));
+    let even = per_axis!(k => vector[(k + 1) % 3].times(vector[(k + 2) % 3]));
+    let odd = per_axis!(k => w.times(vector[k]));
+    let (even, odd) = (vector::sum(&even, &even), vector::sum(&odd, &odd));
     let matrix = per_axis!(row => per_axis!(column => {
         let third = (6 - row - column) % 3;
         match (3 + column - row) % 3 {

@@ -1,5 +1,8 @@
 //! Where a pair's points are, and what moves them.
 
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
+
 use super::half_space::HalfSpace;
 use super::motion::{Motion, Placement};
 use crate::number::vector::per_axis;
@@ -33,6 +36,11 @@ impl<'a> PairMotion<'a> {
         matches!((self.motions, self.half_space), ([None, None], None))
     }
 
+    #[inline(always)]
+    pub(super) fn has_tame_motions(&self) -> bool {
+        self.motions.iter().flatten().all(|motion| motion.is_tame())
+    }
+
     /// The offset in the equation of its half-space, unless that is 0.
     #[inline(always)]
     pub(super) fn plane_offset(&self) -> Option<f64> {
@@ -55,6 +63,22 @@ impl<'a> PairMotion<'a> {
             #[inline(always)]
             |motion| motion.at(t),
         )
+    }
+
+    /// The same at a time for each lane, if the motions are tame.
+    #[inline(always)]
+    pub(super) fn points_in_lanes<S: Simd>(&self, times: f64x8<S>) -> [[f64x8<S>; 3]; 4] {
+        let mut points = [[times; 3]; 4];
+        for (point, trajectory) in points.iter_mut().zip(self.local.trajectories) {
+            *point = per_axis!(k => (-times + 1.0) * trajectory[k][0] + times * trajectory[k][1]);
+        }
+        let (first, second) = points.split_at_mut(self.local.kind.first_count());
+        for (motion, points) in self.motions.into_iter().zip([first, second]) {
+            if let Some(motion) = motion {
+                motion.place_in_lanes(times, points);
+            }
+        }
+        points
     }
 
     /// The same at the start and at the end.

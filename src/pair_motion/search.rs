@@ -4,20 +4,25 @@
 //! is not, each target's value has one sign, or does not count there, or is monotonic. Then it has a root
 //! exactly when its ends differ.
 
-use super::chord::Chords;
+use super::chord::{Chords, PIECES};
 use super::formula::{Scaled, Target};
 use super::points::PairMotion;
 use crate::array::Each;
 use crate::number::{Double, Interval, Jet, ROUNDS_ONCE, Signed};
-use crate::pair::FIRST_CUT;
-use crate::point::Xyz;
+use crate::pair::coarse_ceiling;
+use crate::simd::CoupleMask;
 
-/// Signs are first tried after this many cuts, and then after every second one.
-const FIRST_DEPTH: u32 = 6;
+/// Signs are tried on pieces shorter than this. They cost as much as some dozens of cuts, so a piece whose neighbours
+/// are clear is first cut down to the second length.
+const SHORT: f64 = 1.0 / 50.0;
+const SHORT_ALONE: f64 = 1.0 / 800.0;
+
+/// The first cuts are this share apart, so that no cut falls on a round time such as 1/2.
+const FIRST_SHARE: f64 = 63.0 / 256.0;
 
 /// These limits hand a query to the exact stage; they never decide it.
-const MOST_DEPTH: u32 = 30;
-const MOST_PIECES: u32 = 400;
+const MOST_DEPTH: u32 = 15;
+const MOST_CUTS: u32 = 250;
 const MOST_NEWTON_STEPS: u32 = 10;
 
 /// Floats could not settle the query.
@@ -31,66 +36,89 @@ struct Search<'a> {
     gap: f64,
     /// Contacts from this time on do not matter.
     latest: f64,
-    pieces: u32,
+    cuts: u32,
     has_tested_start: bool,
 }
 
 /// The first contact, rounded down. One that rounds to more than `bound` may be left out.
 #[inline]
 pub(super) fn first_time(pair_motion: &PairMotion, gap: f64, bound: f64) -> Answer {
-    let (chords, ends) = (Chords::new(pair_motion, gap), pair_motion.ends());
-    let ends = ends.each_ref();
-    if chords.are_clear(ends, 1.0) {
-        return Ok(None);
+    let mut search = Search::new(pair_motion, gap, bound);
+    match pair_motion.has_tame_motions() {
+        true => search.cut(search.span(), 0),
+        false if search.is_clear_at_once() => Ok(None),
+        false => Err(Undecided),
     }
-    if !pair_motion
-        .motions
-        .iter()
-        .flatten()
-        .all(|motion| motion.is_tame())
-    {
-        return Err(Undecided);
-    }
-    let mut search = Search {
-        pair_motion,
-        chords,
-        gap,
-        latest: bound.next_up(),
-        pieces: 0,
-        has_tested_start: false,
-    };
-    search.cut([0.0, 1.0], ends, 0)
 }
 
-impl Search<'_> {
-    /// Searches both parts of a piece that its chords do not clear. There is no contact before it.
-    fn cut(&mut self, [from, to]: [f64; 2], [start, end]: [&[Xyz; 4]; 2], depth: u32) -> Answer {
-        self.pieces += 1;
-        if depth >= FIRST_DEPTH && depth.is_multiple_of(2) {
-            if !(ROUNDS_ONCE && self.pair_motion.is_tame(self.gap)) {
-                return Err(Undecided);
-            }
-            // A contact at t = 0 is no root.
-            if from == 0.0
-                && !core::mem::replace(&mut self.has_tested_start, true)
-                && self.pair_motion.starts_within(self.gap)
-            {
-                return Ok(Some(0.0));
-            }
-            if let Some(answer) = self.settle([from, to]) {
-                return answer;
-            }
+/// False if the first chords show that the pair stays beyond `gap` up to `bound`.
+#[cfg(feature = "std")]
+pub(super) fn may_come_within(pair_motion: &PairMotion, gap: f64, bound: f64) -> bool {
+    let search = Search::new(pair_motion, gap, bound);
+    match pair_motion.has_tame_motions() {
+        true => search.open_pieces(search.span(), 0).1 != 0,
+        false => !search.is_clear_at_once(),
+    }
+}
+
+impl<'a> Search<'a> {
+    #[inline(always)]
+    fn new(pair_motion: &'a PairMotion<'a>, gap: f64, bound: f64) -> Self {
+        Self {
+            pair_motion,
+            chords: Chords::new(pair_motion, gap),
+            gap,
+            latest: bound.next_up(),
+            cuts: 0,
+            has_tested_start: false,
         }
-        if depth == MOST_DEPTH || self.pieces > MOST_PIECES {
+    }
+
+    /// Many pairs may tie with the bound, and a root at the very end would have no sign after it.
+    fn span(&self) -> [f64; 2] {
+        [0.0, coarse_ceiling(self.latest + SHORT).min(1.0)]
+    }
+
+    /// The ends of the step can be placed even for a motion that is not tame.
+    #[cold]
+    fn is_clear_at_once(&self) -> bool {
+        self.chords
+            .are_clear(self.pair_motion.ends().each_ref(), 1.0)
+    }
+
+    /// Cuts a span. Gives the cuts, and the pieces that matter and that their chords do not clear.
+    #[inline(always)]
+    fn open_pieces(&self, [from, to]: [f64; 2], depth: u32) -> ([f64; PIECES + 1], CoupleMask) {
+        let step = (to - from) * if depth == 0 { FIRST_SHARE } else { 0.25 };
+        let cuts = [from, from + step, from + 2.0 * step, from + 3.0 * step, to];
+        let matters = |piece: usize| u64::from(cuts[piece] < self.latest) << (2 * piece);
+        (
+            cuts,
+            self.chords
+                .open_pieces(&cuts, (0..PIECES).map(matters).sum()),
+        )
+    }
+
+    /// Searches the pieces of a span before which there is no contact.
+    fn cut(&mut self, span: [f64; 2], depth: u32) -> Answer {
+        self.cuts += 1;
+        if depth == MOST_DEPTH || self.cuts > MOST_CUTS {
             return Err(Undecided);
         }
-        let cut = from + (to - from) * if depth == 0 { FIRST_CUT } else { 0.5 };
-        let middle = &self.pair_motion.points(cut);
-        for (span, ends) in [([from, cut], [start, middle]), ([cut, to], [middle, end])] {
-            if span[0] < self.latest
-                && !self.chords.are_clear(ends, span[1] - span[0])
-                && let Some(time) = self.cut(span, ends, depth + 1)?
-            {
+        let (cuts, open) = self.open_pieces(span, depth);
+        if open == 0 {
+            return Ok(None);
+        }
+        let is_short = cuts[1] - cuts[0]
+            < if open.is_power_of_two() {
+                SHORT_ALONE
+            } else {
+                SHORT
+            };
+        for piece in (0..PIECES).filter(|piece| open >> (2 * piece) & 1 == 1) {
+            let span = [cuts[piece], cuts[piece + 1]];
+            let settled = if is_short { self.settle(span) } else { None };
+            if let Some(time) = settled.unwrap_or_else(|| self.cut(span, depth + 1))? {
                 return Ok(Some(time));
             }
         }
@@ -98,7 +126,18 @@ impl Search<'_> {
     }
 
     /// `None` when cutting the piece may help.
-    fn settle(&self, span: [f64; 2]) -> Option<Answer> {
+    #[inline(never)]
+    fn settle(&mut self, span: [f64; 2]) -> Option<Answer> {
+        if !(ROUNDS_ONCE && self.pair_motion.is_tame(self.gap)) {
+            return Some(Err(Undecided));
+        }
+        // A contact at t = 0 is no root.
+        if span[0] == 0.0
+            && !core::mem::replace(&mut self.has_tested_start, true)
+            && self.pair_motion.starts_within(self.gap)
+        {
+            return Some(Ok(Some(0.0)));
+        }
         let jets = self.jets(span);
         let ends = span.each(|time| self.pair_motion.intervals_at(time, self.gap));
         // There are at most nine targets.

@@ -6,9 +6,8 @@ use super::overlap::LeafOverlap;
 use super::{straight, turning};
 use crate::array::Each;
 use crate::body::{Bodies, BodyState, Cell, Rules, SmoothPatches};
-use crate::broad::{CellPairs, Horizon, Slabs, WIDTH};
-use crate::number::power_of_two;
-use crate::simd::{best_level, set_bits};
+use crate::broad::{Horizon, Open, Slabs, WIDTH};
+use crate::simd::best_level;
 
 /// The traversal stops to test its overlaps when it has this many. So they never pile up, and an
 /// impact among them soon shortens the horizon.
@@ -17,16 +16,12 @@ pub(super) const ROUND: usize = 64;
 /// The same where a body turns. Each such overlap is tested in many pieces, which an impact makes needless.
 pub(super) const TURNING_ROUND: usize = 2;
 
-/// With a horizon up to this time, the cells are tested where they start, with their motion added
-/// to the reach. That halves the work.
-const BRIEF: f64 = power_of_two(-12);
-
 /// The overlaps of one round.
 #[derive(Clone, Default)]
 pub(crate) struct Leaves {
     pub(super) overlaps: Vec<LeafOverlap>,
     /// For each overlap, the pairs of cells that no test has parted.
-    open: Vec<CellPairs>,
+    open: Open,
     slabs: Box<Slabs>,
 }
 
@@ -65,9 +60,8 @@ impl Leaves {
             open,
             slabs,
         } = self;
-        open.clear();
-        open.resize(overlaps.len(), 0);
-        if horizon.time() <= BRIEF {
+        open.reset(overlaps.len());
+        if horizon.is_brief() {
             dispatch!(best_level(), simd => straight::test_leaves::<_, true>(simd, (bodies, rules), overlaps, horizon, slabs, open));
         } else {
             dispatch!(best_level(), simd => straight::test_leaves::<_, false>(simd, (bodies, rules), overlaps, horizon, slabs, open));
@@ -77,18 +71,15 @@ impl Leaves {
         }
     }
 
-    /// For each overlap that has any left, the overlap and its pairs of cells that may meet.
+    /// For each overlap that has any left, the overlap and its pairs of cells that may meet. Each cell
+    /// owns only those of its parts that may meet the other.
     #[inline(always)]
     pub(crate) fn cell_pairs<'a>(
         &'a self,
         bodies: &'a Bodies,
     ) -> impl Iterator<Item = (&'a LeafOverlap, impl Iterator<Item = [Cell; 2]>)> {
-        let open = self
-            .overlaps
-            .iter()
-            .zip(&self.open)
-            .filter(|(_, open)| **open != 0);
-        open.map(|(overlap, &open)| {
+        self.open.iter().map(|(index, open)| {
+            let overlap = &self.overlaps[index];
             let cluster = |side: usize| {
                 &bodies[overlap.bodies[side]].shape().topology.clusters
                     [overlap.leaves[side] as usize]
@@ -96,7 +87,12 @@ impl Leaves {
             let (first, second) = (cluster(0), cluster(1));
             (
                 overlap,
-                set_bits(open).map(|bit| [first.cell(bit / WIDTH), second.cell(bit % WIDTH)]),
+                open.map(|(bit, parts)| {
+                    [
+                        first.cell(bit / WIDTH).within(parts[0]),
+                        second.cell(bit % WIDTH).within(parts[1]),
+                    ]
+                }),
             )
         })
     }

@@ -14,6 +14,7 @@ mod hit;
 mod kept;
 mod leaves;
 mod overlap;
+mod passage;
 mod queues;
 mod straight;
 #[cfg(test)]

@@ -237,7 +237,7 @@ impl PairQueues {
             let reach = rules.gaps_between(pair.bodies).reach(bodies.radii(&pair));
             bodies.wind(&mut pair);
             bodies.with_pair_motion(&pair, |pair_motion| {
-                if pair_motion.may_come_within(reach)
+                if pair_motion.may_come_within(reach, time)
                     && rules.filter.is_none_or(|filter| filter(pair))
                 {
                     let moving = MovingPair {

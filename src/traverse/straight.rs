@@ -6,11 +6,11 @@
 //! to start on another.
 
 use fearless_simd::prelude::*;
-use fearless_simd::u32x8;
+use fearless_simd::{u32x8, u32x16};
 
 use super::overlap::LeafOverlap;
-use crate::body::{Bodies, Cluster, Rules, Shape, SmoothPatches};
-use crate::broad::{CellPairs, Cells, Horizon, LeafPair, Node, Slabs, WIDTH, all_cell_pairs};
+use crate::body::{Bodies, Cluster, Rules, Shape, SmoothPatches, Stars};
+use crate::broad::{CellPairs, Cells, Horizon, LeafPair, Node, Open, Slabs, WIDTH, all_cell_pairs};
 use crate::number::vector::per_axis;
 use crate::simd::set_bits;
 
@@ -32,12 +32,17 @@ impl<'a> Side<'a> {
     }
 
     #[inline(always)]
+    fn cluster(&self, leaf: u32) -> &'a Cluster {
+        &self.clusters[leaf as usize]
+    }
+
+    #[inline(always)]
     fn leaf(&self, leaf: u32) -> (&'a Node, &'a Cells) {
         (&self.nodes[leaf as usize], &self.cells[leaf as usize])
     }
 }
 
-/// Sets `open[i]` to the pairs of cells of `overlaps[i]` that may meet. It skips the overlaps
+/// Opens the pairs of cells of each overlap that may meet. It skips the overlaps
 /// that need the turning tests. `STILL` is for a horizon so near that the cells can be taken
 /// not to move.
 #[inline(always)]
@@ -47,7 +52,7 @@ pub(super) fn test_leaves<S: Simd, const STILL: bool>(
     overlaps: &[LeafOverlap],
     horizon: Horizon,
     slabs: &mut Slabs,
-    open: &mut [CellPairs],
+    open: &mut Open,
 ) {
     /// A group this small stays in the first-level cache from one test to the next.
     const GROUP: usize = 16;
@@ -72,34 +77,29 @@ pub(super) fn test_leaves<S: Simd, const STILL: bool>(
                     horizon,
                 ));
             }
-            let (mut cell_pairs, mut left) = ([0; GROUP], 0);
+            let (mut cell_pairs, mut joined) = ([0; GROUP], 0);
             for (index, pair) in pairs[..overlaps.len()].iter().flatten().enumerate() {
-                cell_pairs[index] = pair.by_boxes::<S, STILL>(simd) & overlaps[index].cell_pairs;
-                left |= u64::from(cell_pairs[index] != 0) << index;
-            }
-            for index in set_bits(left) {
-                let [i, j] = overlaps[index].leaves;
-                let clusters = [
-                    &sides[0].clusters[i as usize],
-                    &sides[1].clusters[j as usize],
-                ];
-                let mut cell_pairs = cell_pairs[index]
+                let (overlap, [i, j]) = (&overlaps[index], overlaps[index].leaves);
+                let clusters = [sides[0].cluster(i), sides[1].cluster(j)];
+                cell_pairs[index] = pair.by_boxes::<S, STILL>(simd)
+                    & overlap.cell_pairs
                     & all_cell_pairs([clusters[0].len(), clusters[1].len()], (a, i) == (b, j));
                 // The stars were tested with the reach of a smooth patch.
-                if a == b
-                    && (overlaps[index].is_smooth
-                        || rules.gaps.smooth_patches == SmoothPatches::Tested)
-                {
-                    cell_pairs = outside_clear_stars(
-                        simd,
-                        cell_pairs,
-                        clusters,
-                        &bodies[a].stars,
-                        horizon.time(),
-                    );
-                }
+                let has_stars = (a == b)
+                    & (overlap.is_smooth | (rules.gaps.smooth_patches == SmoothPatches::Tested));
+                let may_join = clusters[0].may_join(clusters[1]) & (cell_pairs[index] != 0);
+                joined |= u64::from(has_stars & may_join) << index;
+            }
+            for index in set_bits(joined) {
+                let [i, j] = overlaps[index].leaves;
+                let clusters = [sides[0].cluster(i), sides[1].cluster(j)];
+                cell_pairs[index] &=
+                    !in_clear_stars(simd, clusters, i, &bodies[a].stars, horizon.time());
+            }
+            let is_left = |index: usize| u64::from(cell_pairs[index] != 0) << index;
+            for index in set_bits((0..GROUP).map(is_left).sum()) {
                 if let Some(pair) = &pairs[index] {
-                    slabs.add::<S, STILL>(simd, pair, cell_pairs, first + index, open);
+                    slabs.add::<S, STILL>(simd, pair, cell_pairs[index], first + index, open);
                 }
             }
             first += overlaps.len();
@@ -108,33 +108,39 @@ pub(super) fn test_leaves<S: Simd, const STILL: bool>(
     slabs.flush::<STILL>(open);
 }
 
-/// Drops the pairs of cells that share a vertex whose star is clear up to `time`.
+/// The pairs of cells that share a vertex whose star is clear up to `time`. `leaf` is the index of
+/// the first cluster.
 #[inline(always)]
-fn outside_clear_stars<S: Simd>(
+fn in_clear_stars<S: Simd>(
     simd: S,
-    mut cell_pairs: CellPairs,
     [first, second]: [&Cluster; 2],
-    stars: &[f32],
+    leaf: u32,
+    stars: &Stars,
     time: f64,
 ) -> CellPairs {
-    let [a, b, c] = second.corners;
-    let columns = [
-        u32x8::load_array(simd, a),
-        u32x8::load_array(simd, b),
-        u32x8::load_array(simd, c),
-    ];
-    let mut unseen = cell_pairs;
-    while unseen != 0 {
-        let row = unseen.trailing_zeros() as usize / WIDTH;
-        let [x, y, z] = per_axis!(corner => {
-            // A vertex whose star is not clear is replaced by an index that matches no other.
-            let vertex = first.corners[corner][row];
-            let vertex = if f64::from(stars[vertex as usize]) >= time { vertex } else { u32::MAX };
-            columns[0].simd_eq(vertex) | columns[1].simd_eq(vertex) | columns[2].simd_eq(vertex)
-        });
-        let shared = (x | y | z).to_bitmask();
-        cell_pairs &= !(shared << (WIDTH * row));
-        unseen &= !(0xff << (WIDTH * row));
+    let (mut rows, mut masked) = (&first.corners, [[0; WIDTH]; 3]);
+    if f64::from(stars.of_leaves[leaf as usize]) < time {
+        // A vertex whose star is not clear is replaced by an index that matches no other.
+        for (own, &vertex) in masked.as_flattened_mut().iter_mut().zip(first.vertices()) {
+            *own = if stars.is_clear(vertex, time) {
+                vertex
+            } else {
+                u32::MAX
+            };
+        }
+        rows = &masked;
     }
-    cell_pairs
+    let [a, b, c] = per_axis!(corner => {
+        let column = u32x8::load_array(simd, second.corners[corner]);
+        column.combine(column)
+    });
+    let mut shared = 0;
+    for row in (0..WIDTH).step_by(2) {
+        let [x, y, z]: [u32x16<S>; 3] = per_axis!(corner => {
+            let own = u32x8::splat(simd, rows[corner][row]).combine(u32x8::splat(simd, rows[corner][row + 1]));
+            (own ^ a).min(own ^ b).min(own ^ c)
+        });
+        shared |= x.min(y).min(z).simd_eq(0).to_bitmask() << (WIDTH * row);
+    }
+    shared
 }

@@ -87,6 +87,8 @@ pub(crate) struct Traversal<'a> {
     /// Node pairs that together cover the query, for threads to take one by one.
     tasks: &'a [NodePair],
     next_task: AtomicUsize,
+    /// The tasks are still being listed, so a pair of leaves must become one too.
+    is_splitting: bool,
 }
 
 impl<'a> Traversal<'a> {
@@ -105,6 +107,7 @@ impl<'a> Traversal<'a> {
             rules,
             tasks: &[],
             next_task: AtomicUsize::new(0),
+            is_splitting: true,
         };
         let at_roots = |bodies: [u32; 2]| {
             let nodes = [
@@ -150,7 +153,7 @@ impl<'a> Traversal<'a> {
             tasks.clone_from(&spare.stack);
         }
         spare.stack.clear();
-        traversal.tasks = tasks;
+        (traversal.tasks, traversal.is_splitting) = (tasks, false);
         traversal
     }
 
@@ -170,23 +173,23 @@ impl<'a> Traversal<'a> {
     /// it ran out of both.
     fn visit_next(&self, count: usize, scope: &Scope, cursor: &mut Cursor) -> bool {
         dispatch_f64!(best_level(), simd => {
-                    let mut sides = self.sides([MOVING; 2]);
-                    for _ in 0..count {
-                        let next_task = || self.tasks.get(self.next_task.fetch_add(1, Relaxed)).copied();
-                        let Some(pair) = cursor.stack.pop().or_else(next_task) else {
-                            return false;
-                        };
-                        if pair.bodies != sides.bodies {
-                            sides = self.sides(pair.bodies);
-                        }
-                        self.visit(simd, &sides, pair, scope, cursor);
-                        let round = if sides.is_straight { ROUND } else { TURNING_ROUND };
-        if cursor.leaves.overlaps.len() >= round {
-                            break;
-                        }
-                    }
-                    true
-                })
+            let mut sides = self.sides([MOVING; 2]);
+            for _ in 0..count {
+                let next_task = || self.tasks.get(self.next_task.fetch_add(1, Relaxed)).copied();
+                let Some(pair) = cursor.stack.pop().or_else(next_task) else {
+                    return false;
+                };
+                if pair.bodies != sides.bodies {
+                    sides = self.sides(pair.bodies);
+                }
+                self.visit(simd, &sides, pair, scope, cursor);
+                let round = if sides.is_straight { ROUND } else { TURNING_ROUND };
+                if cursor.leaves.overlaps.len() >= round {
+                    break;
+                }
+            }
+            true
+        })
     }
 
     fn sides(&self, bodies: [u32; 2]) -> Sides<'a> {
@@ -241,16 +244,18 @@ impl<'a> Traversal<'a> {
         }) else {
             return;
         };
-        if let [Some(first), Some(second)] = [ids[0].leaf(), ids[1].leaf()] {
+        let overlap = |[first, second]: [NodeId; 2]| {
+            Some(LeafOverlap {
+                bodies,
+                leaves: [first.leaf()? as u32, second.leaf()? as u32],
+                span,
+                reach,
+                cell_pairs: CellPairs::MAX,
+                is_smooth: false,
+            })
+        };
+        if let Some(overlap) = overlap(ids) {
             if let Some([state, _]) = states {
-                let overlap = LeafOverlap {
-                    bodies,
-                    leaves: [first as u32, second as u32],
-                    span,
-                    reach,
-                    cell_pairs: CellPairs::MAX,
-                    is_smooth: false,
-                };
                 return cursor.leaves.push(overlap, state, self.rules);
             }
             // A body's collisions with itself are a task of their own.
@@ -279,13 +284,25 @@ impl<'a> Traversal<'a> {
             [(trees[0], ids[0]), (trees[1], ids[1])],
             bodies[0] == bodies[1] && ids[0] == ids[1],
         );
-        Tree::descend(simd, places, is_itself, reach, scope.horizon, |nodes| {
-            cursor.stack.push(NodePair {
-                bodies,
-                nodes,
-                span,
-            })
-        });
+        // What `reach` has found for two plain nodes holds for their leaves, which then need no visit.
+        let is_plain = trees[0].is_plain(ids[0]) && trees[1].is_plain(ids[1]);
+        let plain = states.filter(|_| is_plain && !scope.is_tied && !self.is_splitting);
+        Tree::descend(
+            simd,
+            places,
+            is_itself,
+            reach,
+            scope.horizon,
+            #[inline(always)]
+            |nodes| match (plain, overlap(nodes)) {
+                (Some([state, _]), Some(overlap)) => cursor.leaves.push(overlap, state, self.rules),
+                _ => cursor.stack.push(NodePair {
+                    bodies,
+                    nodes,
+                    span,
+                }),
+            },
+        );
         if scope.is_tied {
             self.order(&mut cursor.stack[before..]);
         }
@@ -334,10 +351,11 @@ impl<'a> Traversal<'a> {
             ),
         };
         let (reach, hub) = (gaps.reach(radii), tags[0].hub);
-        let is_in_clear_star = hub != Tags::NO_HUB
+        let meet_only_at_hub = hub != Tags::NO_HUB
             && (hub, bodies[0]) == (tags[1].hub, bodies[1])
-            && states
-                .is_some_and(|[own, _]| f64::from(own.stars[hub as usize]) >= scope.horizon.time());
+            && states.is_some_and(|[own, _]| {
+                own.stars.is_clear(hub, scope.horizon.time()) || trees[0].rims_part(ids, reach)
+            });
         let is_known = states.is_none()
             && self.rules.known_until > 0
             && (tags[0].flags | tags[1].flags) & AWAKE == 0;
@@ -345,7 +363,7 @@ impl<'a> Traversal<'a> {
         // The tests of ties and of capsules need both trees to be in the world's frame.
         let is_ruled_out = !self.rules.allows(tags)
             || is_known
-            || is_in_clear_star
+            || meet_only_at_hub
             || (is_straight && scope.is_tied && scope.best.as_ref().is_some_and(loses))
             || (is_straight
                 && Tree::capsules_part([(trees[0], ids[0]), (trees[1], ids[1])], reach));

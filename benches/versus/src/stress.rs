@@ -20,7 +20,14 @@ const TIED: &[&str] = &[
     "aligned_sheets+gap",
 ];
 const IN_CONTACT_AT_THE_START: &[&str] = &["boxes-at-gap", "sheets-at-gap", "soup", "gap-all"];
-const OVERLAPPING_BOXES: &[&str] = &["fan", "ngon", "tube+tilt", "cylinder+tilt", "hair-long"];
+const OVERLAPPING_BOXES: &[&str] = &[
+    "fan",
+    "hourglass+tilt",
+    "ngon",
+    "tube+tilt",
+    "cylinder+tilt",
+    "hair-long",
+];
 /// Each is followed by the same bodies close together.
 const FAR_APART: &[&str] = &["far-1e9", "far-near", "parked", "parked-near"];
 

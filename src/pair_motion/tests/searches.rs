@@ -5,9 +5,11 @@ use rand::Rng;
 use crate::Kind;
 use crate::number::power_of_two;
 use crate::pair::Stage;
+use crate::pair_motion::chord::Chords;
 use crate::pair_motion::{HalfSpace, Motion, PairMotion};
 use crate::point::{Xyz, trajectories};
 use crate::polygon::MovingPair;
+use crate::testing::apart::widest_gap;
 use crate::testing::{Random, pick, seeded};
 
 /// A pair motion that owns its parts.
@@ -166,8 +168,8 @@ fn chords_clear_a_turning_vertex_that_no_axis_parts_from_a_face() {
         gap: 0.0,
     };
     // The vertex starts 1/√3, or about 0.577, from the face, and drifts away from it.
-    assert!(!case.ask(|pair_motion| pair_motion.may_come_within(0.57)));
-    assert!(case.ask(|pair_motion| pair_motion.may_come_within(0.58)));
+    assert!(!case.ask(|pair_motion| pair_motion.may_come_within(0.57, 1.0)));
+    assert!(case.ask(|pair_motion| pair_motion.may_come_within(0.58, 1.0)));
 }
 
 #[cfg(feature = "std")]
@@ -190,4 +192,35 @@ fn no_piece_that_holds_the_first_contact_is_said_to_stay_beyond_the_gap() {
         earlier += usize::from(time > 2e-3 && stays_beyond([time - 2e-3, time - 1e-3]));
     }
     assert!(earlier > 100, "{earlier}");
+}
+
+/// On short pieces the chords are nearly exact, so a deviation or a lane that is wrong shows.
+#[test]
+fn pieces_that_are_cleared_at_once_hold_no_contact_even_at_the_widest_gap() {
+    let (random, mut cleared, mut close) = (&mut seeded(), 0, 0);
+    for _ in 0..400 {
+        let (case, step) = (
+            Case::any(random),
+            pick(&[0.25, 0.0625, power_of_two(-12)], random),
+        );
+        let (cuts, pieces) = (
+            [0.0, 1.0, 2.0, 3.0, 4.0].map(|cut| cut * step),
+            random.random_range(1..=4),
+        );
+        let open = 0b0101_0101 >> (2 * (4 - pieces));
+        let is_clear = |gap| {
+            case.ask(|pair_motion| Chords::new(pair_motion, gap).open_pieces(&cuts, open) == 0)
+        };
+        let Some(gap) = widest_gap(is_clear) else {
+            continue;
+        };
+        let meets = |gap| {
+            case.ask(|pair_motion| pair_motion.exact_first_time(gap, 1.0))
+                .is_some_and(|time| time < cuts[pieces])
+        };
+        assert!(!meets(gap), "{case:?} at {gap:e} in {pieces} of {cuts:?}");
+        cleared += 1;
+        close += usize::from(meets(1.001 * gap));
+    }
+    assert!(cleared > 200 && close > 50, "{cleared} and {close}");
 }

@@ -4,7 +4,7 @@ use super::step::{Hit, Step, hit};
 use crate::generate::{pick, rotation};
 use crate::runner::{Random, drawn, for_all};
 use ccd::Kind;
-use ccd::mesh::Options;
+use ccd::mesh::{Element, Mesh, Options};
 use glam::{DMat3, DVec3};
 use rand::{Rng, seq::SliceRandom};
 use std::cell::Cell;
@@ -207,6 +207,79 @@ fn impacts_of_large_fans_that_fold_or_are_hit_equal_brute_force() {
         step
     };
     check(40, draw, starts_clear_and_collides);
+}
+
+/// Two fans of slivers on one hub, whose star is therefore not clear. There are enough for the tree to be given capsules.
+/// A few arms of the smaller fan fall towards the other, which they can meet with their rim alone.
+fn fans_on_one_hub(random: &mut Random) -> Step {
+    const ARMS: u32 = 400;
+    let mut step = Step::default();
+    add_vertex(&mut step, DVec3::ZERO, DVec3::ZERO);
+    for (radius, height) in [(1.0, 0.0), (0.5, 0.3)] {
+        for arm in 0..ARMS {
+            let (y, x) = (2.0 * (f64::from(arm) + height) / f64::from(ARMS)).sin_cos();
+            let is_falling = height > 0.0 && random.random_ratio(1, 100);
+            let fall = if is_falling {
+                pick(&[0.2999, 0.3 + 1e-9, 0.4], random)
+            } else {
+                0.0
+            };
+            let vertex = add_vertex(
+                &mut step,
+                DVec3::new(radius * x, radius * y, height),
+                -fall * DVec3::Z,
+            );
+            step.triangles
+                .extend((arm > 0).then_some([0, vertex - 1, vertex]));
+        }
+    }
+    step.gap = pick(&[0.0, 2e-4], random);
+    step
+}
+
+#[test]
+fn impacts_between_two_fans_on_one_hub_equal_brute_force() {
+    check(4, fans_on_one_hub, starts_clear_and_collides);
+}
+
+#[test]
+fn intersections_between_two_fans_on_one_hub_equal_those_of_each_pair_of_triangles() {
+    let count = Cell::new(0);
+    let steps = drawn(|random| shuffled(fans_on_one_hub(random), random));
+    for_all(3, steps, |step| {
+        let is_tangled = |[i, j]: [usize; 2]| {
+            let faces = [step.triangles[i], step.triangles[j]];
+            let mut ids = faces.concat();
+            ids.sort_unstable();
+            ids.dedup();
+            let faces = faces.map(|face| face.map(|id| ids.binary_search(&id).unwrap() as u32));
+            let points = Vec::from_iter(ids.iter().map(|&id| step.end[id as usize]));
+            Mesh::new(points.len(), &faces)
+                .unwrap()
+                .is_tangled(&points)
+                .unwrap()
+        };
+        // Nothing intersects at the start, so one of the two triangles has moved.
+        let all = 0..step.triangles.len();
+        let moves = |i: usize| {
+            step.triangles[i]
+                .iter()
+                .any(|&id| step.start[id as usize] != step.end[id as usize])
+        };
+        let pairs = all
+            .clone()
+            .flat_map(|i| (i + 1..all.end).map(move |j| [i, j]));
+        let expected = pairs.filter(|&[i, j]| (moves(i) || moves(j)) && is_tangled([i, j]));
+        let expected =
+            Vec::from_iter(expected.map(|pair| pair.map(|i| Element::Triangle(i as u32))));
+        let found = step.mesh().intersections(&step.end).unwrap();
+        assert_eq!(
+            Vec::from_iter(found.iter().map(|pair| pair.elements())),
+            expected
+        );
+        count.set(count.get() + expected.len());
+    });
+    assert!(count.get() > 0);
 }
 
 /// Long rods or slivers side by side along a diagonal. Some lean over to a neighbour, and just

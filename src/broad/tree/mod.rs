@@ -1,23 +1,22 @@
-//! A tree of eight-wide branches over given leaves: how it is kept fitted, and how it meets a tree.
+//! A tree of eight-wide branches over given leaves, and how it is kept fitted.
+
+mod capsules;
+mod descent;
 
 use core::ops::Range;
 
-use fearless_simd::prelude::*;
-
 use super::build::{Order, WIDTH};
 use super::capsule::Capsule;
-use super::node::{Horizon, Node};
+use super::cells::Cells;
+use super::node::Node;
 use crate::array::Each;
 use crate::array::sort_few;
-use crate::point::{Trajectory, Xyz};
-use crate::simd::{best_level, dispatch_f64, set_bits};
+use crate::point::Xyz;
+use crate::simd::{best_level, dispatch_f64};
 use crate::threads;
 
 /// A tree is built anew when its nodes have grown or shrunk by this many doublings, on average.
 const MOST_DRIFT: f64 = 0.2;
-
-/// Of two nodes that meet, one is left whole when the other is this many times larger.
-const MUCH_LARGER: f64 = 3.0;
 
 const NODES_PER_JOB: usize = 256;
 
@@ -118,8 +117,12 @@ pub(crate) struct Tree {
     nodes: PerNode<Node>,
     /// Empty unless many leaves are long and thin.
     capsules: PerNode<Capsule>,
+    /// Those round the points of each node but its hub. Empty unless there are capsules and hubs.
+    rims: PerNode<Capsule>,
     /// Those of each branch. Branches are numbered level by level from the root.
     children: Vec<Children>,
+    /// For each branch its children's boxes, in the form in which all their pairs are tested at once.
+    boxes: Vec<Cells>,
     /// Where each level begins, and where the last ends. Empty when the tree must be built.
     levels: Vec<usize>,
     mean_size_when_built: f64,
@@ -165,6 +168,7 @@ impl Tree {
     /// their `centre`.
     pub(crate) fn fit(&mut self, centre: impl Fn(&Node) -> Xyz + Sync) {
         self.capsules.leaves.clear();
+        self.rims.leaves.clear();
         let is_built = !self.levels.is_empty();
         if is_built {
             self.fit_branches();
@@ -179,6 +183,7 @@ impl Tree {
             self.fit_branches();
             self.mean_size_when_built = Self::mean_size(&self.nodes.branches);
         }
+        self.fit_boxes();
         if cfg!(debug_assertions) {
             self.assert_well_formed();
         }
@@ -273,6 +278,9 @@ impl Tree {
         self.nodes.branches.clear();
         self.nodes.branches.reserve(leaves.len() / 2);
         threads::fill_with_copies(&mut self.nodes.branches, level.end, &Node::BLANK);
+        self.boxes.clear();
+        self.boxes.reserve(leaves.len() / 2);
+        threads::fill_with_copies(&mut self.boxes, level.end, &Cells::BLANK);
     }
 
     fn fit_branches(&mut self) {
@@ -287,54 +295,20 @@ impl Tree {
         });
     }
 
-    /// Gives the nodes of a fitted tree capsules as well. `points` gives those of a leaf.
-    pub(crate) fn fit_capsules<'a, I>(&mut self, points: impl Fn(usize) -> I + Sync)
-    where
-        I: Iterator<Item = &'a Trajectory> + Clone,
-    {
+    fn fit_boxes(&mut self) {
         let (nodes, children) = (&self.nodes, &self.children);
-        self.capsules
-            .leaves
-            .resize(nodes.leaves.len(), Capsule::NONE);
-        threads::for_each_chunk(
-            &mut self.capsules.leaves,
-            NODES_PER_JOB,
-            |first, capsules| {
-                for (capsule, leaf) in capsules.iter_mut().zip(first..) {
-                    *capsule = Capsule::around(points(leaf).map(|trajectory| (trajectory, 0.0)));
-                }
-            },
-        );
-        self.capsules
-            .branches
-            .resize(nodes.branches.len(), Capsule::NONE);
-        self.capsules.fit(&self.levels, |first, branches, below| {
-            for (branch, children) in branches.iter_mut().zip(&children[first..]) {
-                let balls = children.as_slice().iter();
-                *branch = Capsule::around(balls.flat_map(|&child| below.get(child).balls()));
-            }
+        threads::for_each_chunk(&mut self.boxes, NODES_PER_JOB, |first, boxes| {
+            dispatch_f64!(best_level(), simd => for (boxes, children) in boxes.iter_mut().zip(&children[first..]) {
+                let ids = children.as_slice();
+                boxes.fit_boxes(simd, #[inline(always)] |lane| nodes.get(ids[lane.min(ids.len() - 1)]));
+            });
         });
     }
 
-    /// A node's capsule, if that says more than its box.
+    /// Whether all that is below a node is alike, so that only its boxes can rule any of it out.
     #[inline(always)]
-    fn thin_capsule(&self, id: NodeId) -> Option<&Capsule> {
-        let capsule = (!self.capsules.leaves.is_empty()).then(|| self.capsules.get(id));
-        capsule.filter(|capsule| capsule.is_thin)
-    }
-
-    /// Whether capsules show that two nodes stay more than `reach` apart.
-    #[inline(always)]
-    pub(crate) fn capsules_part(
-        [(a, first), (b, second)]: [(&Self, NodeId); 2],
-        reach: f64,
-    ) -> bool {
-        match (a.thin_capsule(first), b.thin_capsule(second)) {
-            (None, None) => false,
-            (Some(first), Some(second)) => first.stays_beyond(second, reach),
-            (Some(first), None) => first.stays_beyond(&Capsule::ball(b.node(second)), reach),
-            (None, Some(second)) => second.stays_beyond(&Capsule::ball(a.node(first)), reach),
-        }
+    pub(crate) fn is_plain(&self, id: NodeId) -> bool {
+        !self.node(id).is_mixed && self.capsules.leaves.is_empty()
     }
 
     /// Visits the leaves whose `cost` is at most a bound, the cheaper branches first. A node costs no
@@ -356,59 +330,6 @@ impl Tree {
                     sort_few(&mut stack[first..], |a, b| a.0 > b.0);
                 }
             }
-        }
-    }
-
-    /// Replaces two nodes, which are not both leaves, with the pairs below them whose boxes come
-    /// within `reach`. A node with itself gives each pair of children once, and each with itself.
-    #[inline(always)]
-    pub(crate) fn descend<S: Simd>(
-        simd: S,
-        [(a, first), (b, second)]: [(&Self, NodeId); 2],
-        is_itself: bool,
-        reach: f64,
-        horizon: Horizon,
-        mut meet: impl FnMut([NodeId; 2]),
-    ) {
-        let nodes = [a.node(first), b.node(second)];
-        let sizes = [nodes[0].size(0), nodes[1].size(0)];
-        let stays = |own: NodeId, other: NodeId, side: usize| {
-            own.leaf().is_some()
-                || (other.leaf().is_none() && sizes[1 - side] > MUCH_LARGER * sizes[side])
-        };
-        let (whole_first, whole_second) = ([first], [second]);
-        let rows = match stays(first, second, 0) {
-            true => &whole_first[..],
-            false => a.children[first.index()].as_slice(),
-        };
-        let columns = match stays(second, first, 1) {
-            true => &whole_second[..],
-            false => b.children[second.index()].as_slice(),
-        };
-        let mut open_columns = 0;
-        let facing = nodes[0].facing(simd);
-        for (column, &id) in columns.iter().enumerate() {
-            open_columns |= u64::from(!horizon.parts(b.node(id), facing, reach)) << column;
-        }
-        if open_columns == 0 {
-            return;
-        }
-        let mut open_rows = 0;
-        let facing = nodes[1].facing(simd);
-        for (row, &id) in rows.iter().enumerate() {
-            open_rows |= u64::from(!horizon.parts(a.node(id), facing, reach)) << row;
-        }
-        let mut cell_pairs = 0;
-        for row in set_bits(open_rows) {
-            let facing = a.node(rows[row]).facing(simd);
-            let first_column = if is_itself { row } else { 0 };
-            for column in set_bits(open_columns >> first_column << first_column) {
-                let is_open = !horizon.parts(b.node(columns[column]), facing, reach);
-                cell_pairs |= u64::from(is_open) << (WIDTH * row + column);
-            }
-        }
-        for bit in set_bits(cell_pairs) {
-            meet([rows[bit / WIDTH], columns[bit % WIDTH]]);
         }
     }
 }
