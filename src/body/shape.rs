@@ -168,8 +168,11 @@ impl Shape {
         // The boxes of thin, slanted leaves may all overlap. Capsules part them, and pay for
         // themselves once the pairs of thin leaves far outnumber the leaves.
         if thin_count * thin_count > 32 * clusters.len().max(32) {
-            let vertices = |leaf: usize| clusters[leaf].cells().flat_map(|cell| cell.vertices);
-            self.tree.fit_capsules(trajectories, vertices);
+            let points = |leaf: usize| {
+                let vertices = clusters[leaf].cells().flat_map(|cell| cell.vertices);
+                vertices.map(|vertex| &trajectories[vertex as usize])
+            };
+            self.tree.fit_capsules(points);
         }
     }
 

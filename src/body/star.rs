@@ -22,14 +22,12 @@
 use fearless_simd::f64x2;
 use fearless_simd::prelude::*;
 
-use super::cluster::Cluster;
 use crate::array::Each;
 use crate::number::UNIT_ROUNDOFF;
 use crate::number::vector::{other_axes, per_axis};
 use crate::pair::cull::{SCALE_FLOOR, SCALE_LIMIT};
 use crate::point::Trajectory;
 use crate::simd::Couples;
-use crate::threads;
 
 /// Times `M·M′`.
 pub(super) const AREA_ERROR: f64 = 32.0 * UNIT_ROUNDOFF;
@@ -40,33 +38,6 @@ const LENGTH_ERROR: f64 = 64.0 * UNIT_ROUNDOFF;
 
 /// The time of a star that is not known to be clear even at the start.
 pub(super) const NEVER: f32 = -1.0;
-
-/// The times up to which a body's stars are clear.
-#[derive(Clone, Default)]
-pub(crate) struct Stars {
-    pub(super) of_vertices: Vec<f32>,
-    /// The least among each leaf's vertices.
-    pub(crate) of_leaves: Vec<f32>,
-}
-
-impl Stars {
-    #[inline(always)]
-    pub(crate) fn is_clear(&self, vertex: u32, time: f64) -> bool {
-        f64::from(self.of_vertices[vertex as usize]) >= time
-    }
-
-    pub(super) fn gather_leaves(&mut self, clusters: &[Cluster]) {
-        threads::fill(&mut self.of_leaves, clusters.len(), |leaf| {
-            let [a, b, c] = clusters[leaf].corners.each_ref().each(|vertices| {
-                let times = vertices
-                    .iter()
-                    .map(|&vertex| self.of_vertices[vertex as usize]);
-                times.fold(1.0, |least, time| if time < least { time } else { least })
-            });
-            f32::min(a, b).min(c)
-        });
-    }
-}
 
 /// A projected spoke at both ends of the step.
 #[derive(Clone, Copy)]

@@ -8,7 +8,8 @@ use super::neighbours::Neighbours;
 use super::rules::{CHANGED, FREE, Gaps, Rules, SmoothPatches};
 use super::shape::Shape;
 use super::smoothness::Smoothness;
-use super::star::{self, Stars};
+use super::star;
+use super::stars::Stars;
 use crate::broad::{Node, Tags};
 use crate::pair_motion::Motion;
 use crate::simd::{best_level, dispatch_f64};
@@ -339,6 +340,6 @@ impl BodyState {
             });
         });
         self.stars.of_vertices = stars;
-        self.stars.gather_leaves(&self.shape.topology.clusters);
+        self.stars.sum_up(&self.shape);
     }
 }

@@ -78,7 +78,7 @@ pub(crate) fn all_cell_pairs([rows, columns]: [usize; 2], is_one_leaf: bool) -> 
 #[derive(Clone, Copy)]
 pub(super) struct Placement<'a> {
     pub(super) cells: &'a Cells,
-    /// The leaf's unit, and its shares for the start and the end at the horizon.
+    /// The leaf's unit, and its shares for the start and the end at the horizon. The last is not used.
     pub(super) units: [f32; 4],
     /// The box's low corner at the start and at the horizon.
     pub(super) offsets: [[f32; 4]; 2],
@@ -154,7 +154,7 @@ impl<'a> LeafPair<'a> {
             return Self::collapsed([first_cells, second_cells]);
         }
         let scale = 1.0 / larger(own_unit, spread);
-        let units = f64x4::load_array(simd, [1.0, 1.0 - time, time, 0.0]) * scale;
+        let units = f64x4::load_array(simd, [1.0, 1.0 - time, time, time]) * scale;
         let units = (units * first_cells.unit)
             .narrow(units * second_cells.unit)
             .split();

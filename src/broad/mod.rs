@@ -18,4 +18,5 @@ pub(crate) use leaf_pair::{CellPairs, LeafPair, all_cell_pairs};
 pub(crate) use node::{Horizon, Node, Tags};
 pub(crate) use open::{Open, Parts};
 pub(crate) use slabs::Slabs;
+pub(crate) use tree::capsules::Rims;
 pub(crate) use tree::{NodeId, Tree};

@@ -354,7 +354,8 @@ impl<'a> Traversal<'a> {
         let meet_only_at_hub = hub != Tags::NO_HUB
             && (hub, bodies[0]) == (tags[1].hub, bodies[1])
             && states.is_some_and(|[own, _]| {
-                own.stars.is_clear(hub, scope.horizon.time()) || trees[0].rims_part(ids, reach)
+                own.stars.is_clear(hub, scope.horizon.time())
+                    || trees[0].rims_part(&own.stars.rims, ids, reach)
             });
         let is_known = states.is_none()
             && self.rules.known_until > 0

@@ -1,56 +1,76 @@
 //! A tree's capsules, which part long, thin nodes whose boxes overlap.
 
-use super::{NODES_PER_JOB, NodeId, Tree};
-use crate::broad::Tags;
+use super::{NODES_PER_JOB, NodeId, PerNode, Tree};
 use crate::broad::capsule::Capsule;
 use crate::point::Trajectory;
 use crate::threads;
 
+/// For each node of a tree that has a hub, a capsule round its other points. It may be empty.
+#[derive(Clone, Default)]
+pub(crate) struct Rims(PerNode<Capsule>);
+
+impl Rims {
+    pub(crate) fn clear(&mut self) {
+        self.0.leaves.clear();
+    }
+}
+
 impl Tree {
-    /// Gives the nodes of a fitted tree capsules as well. `ids` gives those of a leaf's points.
-    pub(crate) fn fit_capsules<I>(&mut self, points: &[Trajectory], ids: impl Fn(usize) -> I + Sync)
+    /// Gives the nodes of a fitted tree capsules as well. `points` gives those of a leaf.
+    pub(crate) fn fit_capsules<'a, I>(&mut self, points: impl Fn(usize) -> I + Sync)
     where
-        I: Iterator<Item = u32> + Clone,
+        I: Iterator<Item = &'a Trajectory> + Clone,
     {
-        let (nodes, children) = (&self.nodes, &self.children);
-        let has_hubs = nodes
-            .leaves
-            .iter()
-            .any(|leaf| leaf.tags.hub != Tags::NO_HUB);
-        let both = [(&mut self.capsules, false), (&mut self.rims, true)];
-        for (capsules, are_rims) in both.into_iter().take(1 + usize::from(has_hubs)) {
-            capsules.leaves.resize(nodes.leaves.len(), Capsule::NONE);
-            threads::for_each_chunk(&mut capsules.leaves, NODES_PER_JOB, |first, capsules| {
-                for (capsule, leaf) in capsules.iter_mut().zip(first..) {
-                    let hub = nodes.leaves[leaf].tags.hub;
-                    let ids =
-                        ids(leaf).filter(|&id| !are_rims || (hub != Tags::NO_HUB && id != hub));
-                    *capsule = Capsule::around(ids.map(|id| (&points[id as usize], 0.0)));
-                }
-            });
-            capsules
-                .branches
-                .resize(nodes.branches.len(), Capsule::NONE);
-            capsules.fit(&self.levels, |first, branches, below| {
-                for (branch, children) in branches.iter_mut().zip(&children[first..]) {
-                    let balls = children.as_slice().iter();
-                    *branch = Capsule::around(balls.flat_map(|&child| below.get(child).balls()));
-                }
-            });
+        let mut capsules = core::mem::take(&mut self.capsules);
+        self.fit_around(&mut capsules, points);
+        self.capsules = capsules;
+    }
+
+    /// Fits the rims of a tree, if it has capsules. `points` gives those of a leaf but its hub.
+    pub(crate) fn fit_rims<'a, I>(&self, rims: &mut Rims, points: impl Fn(usize) -> I + Sync)
+    where
+        I: Iterator<Item = &'a Trajectory> + Clone,
+    {
+        if !self.capsules.leaves.is_empty() {
+            self.fit_around(&mut rims.0, points);
         }
+    }
+
+    fn fit_around<'a, I>(&self, capsules: &mut PerNode<Capsule>, points: impl Fn(usize) -> I + Sync)
+    where
+        I: Iterator<Item = &'a Trajectory> + Clone,
+    {
+        capsules
+            .leaves
+            .resize(self.nodes.leaves.len(), Capsule::NONE);
+        threads::for_each_chunk(&mut capsules.leaves, NODES_PER_JOB, |first, capsules| {
+            for (capsule, leaf) in capsules.iter_mut().zip(first..) {
+                *capsule = Capsule::around(points(leaf).map(|trajectory| (trajectory, 0.0)));
+            }
+        });
+        capsules
+            .branches
+            .resize(self.nodes.branches.len(), Capsule::NONE);
+        capsules.fit(&self.levels, |first, branches, below| {
+            for (branch, children) in branches.iter_mut().zip(&self.children[first..]) {
+                let balls = children.as_slice().iter();
+                *branch = Capsule::around(balls.flat_map(|&child| below.get(child).balls()));
+            }
+        });
     }
 
     /// Whether two nodes with one hub come within `reach` in no primitives but those that share it.
     ///
     /// Of any other two primitives, one lacks the hub and so is on its node's rim. Of two triangles
     /// that meet in more than the hub, one is met on its rim too.
-    pub(crate) fn rims_part(&self, [first, second]: [NodeId; 2], reach: f64) -> bool {
-        let misses = |rim, other| {
-            self.rims
-                .get(rim)
-                .stays_beyond(self.capsules.get(other), reach)
-        };
-        !self.rims.leaves.is_empty() && misses(first, second) && misses(second, first)
+    pub(crate) fn rims_part(
+        &self,
+        Rims(rims): &Rims,
+        [first, second]: [NodeId; 2],
+        reach: f64,
+    ) -> bool {
+        let misses = |rim, other| rims.get(rim).stays_beyond(self.capsules.get(other), reach);
+        !rims.leaves.is_empty() && misses(first, second) && misses(second, first)
     }
 
     /// A node's capsule, if that says more than its box.

@@ -1,6 +1,6 @@
 //! A tree of eight-wide branches over given leaves, and how it is kept fitted.
 
-mod capsules;
+pub(super) mod capsules;
 mod descent;
 
 use core::ops::Range;
@@ -117,8 +117,6 @@ pub(crate) struct Tree {
     nodes: PerNode<Node>,
     /// Empty unless many leaves are long and thin.
     capsules: PerNode<Capsule>,
-    /// Those round the points of each node but its hub. Empty unless there are capsules and hubs.
-    rims: PerNode<Capsule>,
     /// Those of each branch. Branches are numbered level by level from the root.
     children: Vec<Children>,
     /// For each branch its children's boxes, in the form in which all their pairs are tested at once.
@@ -168,7 +166,6 @@ impl Tree {
     /// their `centre`.
     pub(crate) fn fit(&mut self, centre: impl Fn(&Node) -> Xyz + Sync) {
         self.capsules.leaves.clear();
-        self.rims.leaves.clear();
         let is_built = !self.levels.is_empty();
         if is_built {
             self.fit_branches();
