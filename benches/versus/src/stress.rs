@@ -23,6 +23,7 @@ const IN_CONTACT_AT_THE_START: &[&str] = &["boxes-at-gap", "sheets-at-gap", "sou
 const OVERLAPPING_BOXES: &[&str] = &[
     "fan",
     "hourglass+tilt",
+    "star+tilt",
     "ngon",
     "tube+tilt",
     "cylinder+tilt",
