@@ -58,6 +58,30 @@ impl Case {
         }
     }
 
+    /// A vertex whose arc bulges towards a wall, and is nearest to it at about `time`.
+    fn swinging_past_a_wall(time: f64) -> Self {
+        let quaternion = |t: f64| [0.0, 0.0, 0.25 * (t - time), 1.0];
+        Self {
+            kind: Kind::VertexFace,
+            points: [
+                [1.0, 0.0, 0.0],
+                [1.125, -4.0, -1.0],
+                [1.125, 4.0, -1.0],
+                [1.125, 0.0, 4.0],
+            ],
+            motions: [
+                Some(Motion::of(
+                    [0.0; 3],
+                    [[0.0; 3]; 2],
+                    [0.0, 1.0].map(quaternion),
+                )),
+                None,
+            ],
+            half_space: None,
+            gap: 0.0,
+        }
+    }
+
     fn any(random: &mut Random) -> Self {
         pick(&[Self::any_pair, Self::any_vertex_and_plane], random)(random)
     }
@@ -194,19 +218,18 @@ fn no_piece_that_holds_the_first_contact_is_said_to_stay_beyond_the_gap() {
     assert!(earlier > 100, "{earlier}");
 }
 
-/// On short pieces the chords are nearly exact, so a deviation or a lane that is wrong shows.
+/// Chords are nearly exact on short pieces, and their bound is where an arc bulges towards a wall.
 #[test]
 fn pieces_that_are_cleared_at_once_hold_no_contact_even_at_the_widest_gap() {
     let (random, mut cleared, mut close) = (&mut seeded(), 0, 0);
     for _ in 0..400 {
-        let (case, step) = (
-            Case::any(random),
-            pick(&[0.25, 0.0625, power_of_two(-12)], random),
-        );
+        let step = pick(&[0.25, 0.0625, power_of_two(-12)], random);
         let (cuts, pieces) = (
             [0.0, 1.0, 2.0, 3.0, 4.0].map(|cut| cut * step),
             random.random_range(1..=4),
         );
+        let swinging = Case::swinging_past_a_wall(cuts[pieces] - 0.5 * step);
+        let case = pick(&[swinging, Case::any(random), Case::any(random)], random);
         let open = 0b0101_0101 >> (2 * (4 - pieces));
         let is_clear = |gap| {
             case.ask(|pair_motion| Chords::new(pair_motion, gap).open_pieces(&cuts, open) == 0)

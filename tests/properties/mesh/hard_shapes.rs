@@ -240,6 +240,12 @@ fn fans_on_one_hub(random: &mut Random) -> Step {
 #[test]
 fn impacts_between_two_fans_on_one_hub_equal_brute_force() {
     check(4, fans_on_one_hub, starts_clear_and_collides);
+    // This gap reaches past the next leaf of each fan.
+    let thick = |random: &mut Random| Step {
+        gap: 0.04,
+        ..fans_on_one_hub(random)
+    };
+    check(1, thick, |hits| !hits.is_empty());
 }
 
 #[test]
