@@ -38,7 +38,7 @@ OVER_PEER = [
     Speedup("Mesh: first impact", STEP, "first impact, 2 threads", 50),
     Speedup("Mesh: first impact, gap", STEP, "first impact, gap, 2 threads", 5),
     Speedup("Mesh: all impacts", STEP, "all impacts, 2 threads", 25),
-    Speedup("Mesh: self-intersections", "ipctk check", "check, 2 threads", 10),
+    Speedup("Mesh: self-intersections", "ipctk check", "check, 2 threads", 12),
 ]
 OVER_OTHERS = [
     Speedup("Parity over touch", "touch", "parity", 1 / 1.5),

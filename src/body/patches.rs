@@ -13,7 +13,7 @@ use crate::simd::set_bits;
 /// A connected piece with fewer triangles than this would waste a leaf.
 const LEAST_PATCH: usize = 4;
 
-/// A patch has at most three neighbours for each member.
+/// Room for three neighbours of each member, and a power of two.
 const MOST_MET: usize = 32;
 
 /// Returns the patches, and the triangles of the pieces that are too small to be one.

@@ -92,11 +92,8 @@ impl<'a> Search<'a> {
         let step = (to - from) * if depth == 0 { FIRST_SHARE } else { 0.25 };
         let cuts = [from, from + step, from + 2.0 * step, from + 3.0 * step, to];
         let matters = |piece: usize| u64::from(cuts[piece] < self.latest) << (2 * piece);
-        (
-            cuts,
-            self.chords
-                .open_pieces(&cuts, (0..PIECES).map(matters).sum()),
-        )
+        let wanted = (0..PIECES).map(matters).sum();
+        (cuts, self.chords.open_pieces(&cuts, wanted))
     }
 
     /// Searches the pieces of a span before which there is no contact.
@@ -109,12 +106,8 @@ impl<'a> Search<'a> {
         if open == 0 {
             return Ok(None);
         }
-        let is_short = cuts[1] - cuts[0]
-            < if open.is_power_of_two() {
-                SHORT_ALONE
-            } else {
-                SHORT
-            };
+        let is_alone = open.is_power_of_two();
+        let is_short = cuts[1] - cuts[0] < if is_alone { SHORT_ALONE } else { SHORT };
         for piece in (0..PIECES).filter(|piece| open >> (2 * piece) & 1 == 1) {
             let span = [cuts[piece], cuts[piece + 1]];
             let settled = if is_short { self.settle(span) } else { None };
