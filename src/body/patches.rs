@@ -56,7 +56,7 @@ pub(super) fn patches(survey: &Survey) -> (Vec<Cluster>, Vec<Cell>) {
 struct Status {
     /// It is in no patch, and not on the rim of the one that is growing.
     is_free: bool,
-    /// How many of its neighbours are in no patch.
+    /// How many of its neighbours are in no patch. Beside a crowded edge it is only about that.
     untaken_neighbours: i8,
 }
 

@@ -1,4 +1,5 @@
 //! The cells of a leaf, with their corners rounded to a grid of 16 bits across the leaf's box.
+//! A branch keeps its children's boxes in the same form.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f64x2, f64x8, u32x8};

@@ -9,8 +9,8 @@ use crate::body::{Bodies, BodyState, Cell, Rules, SmoothPatches};
 use crate::broad::{Horizon, Open, Slabs, WIDTH};
 use crate::simd::best_level;
 
-/// The traversal stops to test its overlaps when it has this many. So they never pile up, and an
-/// impact among them soon shortens the horizon.
+/// The traversal stops to test its overlaps once it has this many or more. So they never pile up,
+/// and an impact among them soon shortens the horizon.
 pub(super) const ROUND: usize = 64;
 
 /// The same where a body turns. Each such overlap is tested in many pieces, which an impact makes needless.

@@ -211,8 +211,8 @@ impl<'a> Traversal<'a> {
         }
     }
 
-    /// Pushes the pairs of children that may meet onto the cursor's stack or, for two leaves of
-    /// bodies, notes their overlap.
+    /// Pushes the pairs of children that may meet onto the cursor's stack. Two leaves of bodies
+    /// are noted as an overlap, when they are visited or at once if their parents are plain.
     #[inline(always)]
     fn visit<S: Simd>(
         &self,
