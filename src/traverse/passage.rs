@@ -20,14 +20,15 @@ impl<'a> Snapshot<'a> {
     #[inline(always)]
     fn new(state: &'a BodyState, tick: u16) -> Self {
         let time = f64::from(tick) / f64::from(TICKS);
-        Self {
+        let mut snapshot = Self {
             state,
             time,
-            placement: state.motion().map(
-                #[inline(always)]
-                |motion| motion.at(time),
-            ),
+            placement: None,
+        };
+        if let Some(motion) = state.motion() {
+            snapshot.placement = Some(motion.at(time));
         }
+        snapshot
     }
 
     #[inline(always)]

@@ -93,6 +93,17 @@ fn are_apart_askew(stops: [&Stop; 2], bounds: &[Bound; 2], reach: f64) -> bool {
     false
 }
 
+/// Whether a box of the body on one `side` may come within `reach` of the other's between two stops.
+#[inline(always)]
+fn may_meet(boxes: &[Aabb; 2], side: usize, [start, end]: [&Stop; 2], reach: f64) -> bool {
+    let own = [
+        start.snapshots[side].aabb(boxes),
+        end.snapshots[side].aabb(boxes),
+    ];
+    let other = [start.aabbs[1 - side], end.aabbs[1 - side]];
+    !are_apart(own, other, start.snapshots[1 - side].state, reach)
+}
+
 /// Opens the larger of two nodes, which are not both leaves, and calls `meet` for each child that
 /// comes within `reach` of the other node. The children that meet it latest come first, so the
 /// earliest ends on top of the caller's stack.
@@ -111,18 +122,6 @@ pub(super) fn descend(
     let (passage, children) = (Passage::new(states, nodes), trees[side].children(ids[side]));
     let ends = [&passage.stop(span[0]), &passage.stop(span[1])];
     let boxes = |child: NodeId| [0, 1].each(|frame| Aabb::of(trees[side].node(child), frame));
-    let may_meet = |boxes: &[Aabb; 2], [start, end]: [&Stop; 2], reach: f64| {
-        let own = [
-            start.snapshots[side].aabb(boxes),
-            end.snapshots[side].aabb(boxes),
-        ];
-        !are_apart(
-            own,
-            [start.aabbs[1 - side], end.aabbs[1 - side]],
-            states[1 - side],
-            reach,
-        )
-    };
     // Most children are far from the whole span. For the rest, the span in which they meet the other node.
     let (mut near, mut found, mut count) = (
         [[Aabb::default(); 2]; WIDTH],
@@ -132,7 +131,7 @@ pub(super) fn descend(
     let wider = reach + passage.deviation(ends);
     for &child in children {
         (near[count], found[count].1) = (boxes(child), child);
-        count += usize::from(may_meet(&near[count], ends, wider));
+        count += usize::from(may_meet(&near[count], side, ends, wider));
     }
     if count == 0 {
         return;
@@ -141,7 +140,7 @@ pub(super) fn descend(
     passage.for_each_piece(ends, [nodes[side].size(0), DEVIATION_OF_BRANCH], |piece| {
         let wider = reach + passage.deviation(piece);
         for ((met, _), boxes) in found.iter_mut().zip(&near) {
-            if may_meet(boxes, piece, wider) {
+            if may_meet(boxes, side, piece, wider) {
                 *met = Some([met.map_or(piece[0].tick, |[from, _]| from), piece[1].tick]);
             }
         }
@@ -218,6 +217,13 @@ fn test_overlap(
             .then_some((nodes[side], cells))
     });
     let ends = [&passage.stop(span[0]), &passage.stop(span[1])];
+    if are_apart_askew(
+        ends,
+        &passage.bounds,
+        (reach + passage.deviation(ends)) * ROUNDED_UP,
+    ) {
+        return;
+    }
     passage.for_each_piece(ends, [size, DEVIATION_OF_LEAF], |piece @ [start, end]| {
         let reach = (reach + passage.deviation(piece)) * ROUNDED_UP;
         let [own, other] = [0, 1].each(|side| [start.aabbs[side], end.aabbs[side]]);
